@@ -1,0 +1,65 @@
+// Package event defines what edged tells the outside world about a visit. The
+// same JSON goes to standard output, MQTT and the console.
+package event
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"time"
+)
+
+// Type is the decision that a visit came to.
+type Type string
+
+// The decisions. A visit yields at most one Known, at most one Unknown before
+// it, or, at its end, one Unclear.
+const (
+	Known   Type = "known"   // an enrolled person
+	Unknown Type = "unknown" // clearly seen and not enrolled
+	Unclear Type = "unclear" // too little evidence either way
+)
+
+// Types lists every Type.
+func Types() []Type { return []Type{Known, Unknown, Unclear} }
+
+// Event is one decision about one visit. Its JSON form is a fixed interface.
+type Event struct {
+	Type Type      `json:"event_type"`
+	ID   string    `json:"id"` // unique; receivers use it to drop duplicates
+	Time time.Time `json:"time"`
+	// ClockSynced is false while Time may be far off, as on a Pi that has
+	// just booted without a network.
+	ClockSynced bool     `json:"clock_synced"`
+	Device      string   `json:"device"`
+	Camera      string   `json:"camera"`
+	Visit       string   `json:"visit"`
+	Frame       int      `json:"frame"`            // from 0; the frame on which the decision fell
+	Name        string   `json:"name,omitempty"`   // only when Known
+	Person      string   `json:"person,omitempty"` // the gallery's id for Name; only when Known
+	Score       float32  `json:"score"`
+	Box         [4]int   `json:"box"` // x, y, width, height
+	Yaw         int      `json:"yaw"` // degrees
+	Zones       []string `json:"zones"`
+	Reason      string   `json:"reason,omitempty"` // why Unclear, in plain words; never holds a name
+	Model       string   `json:"model"`
+}
+
+// New returns an event with a fresh ID, stamped with the clock and its state.
+func New(t Type) Event {
+	return Event{
+		Type:        t,
+		ID:          rand.Text(),
+		Time:        time.Now().UTC().Truncate(time.Millisecond),
+		ClockSynced: ClockSynced(),
+	}
+}
+
+// MarshalJSON writes no zones as an empty list, so that a receiver's template
+// can always iterate over them.
+func (e Event) MarshalJSON() ([]byte, error) {
+	type plain Event
+	if e.Zones == nil {
+		e.Zones = []string{}
+	}
+	return json.Marshal(plain(e))
+}
