@@ -1,0 +1,82 @@
+package api
+
+import "context"
+
+// Device is what only a running daemon can tell and do.
+type Device interface {
+	// System must be quick: it is called for each health check and each scrape of the metrics.
+	System(ctx context.Context) System
+	// SetAreas stores a camera's zones and masks, which apply from its next frame.
+	SetAreas(ctx context.Context, camera string, areas Areas) error
+	// TestPin pulses one output.
+	TestPin(ctx context.Context, name string) error
+	SetArmed(ctx context.Context, armed bool) error
+	// CheckForUpdate starts a look at the update server and does not wait for it. With retry, a
+	// version that failed before gets another chance.
+	CheckForUpdate(ctx context.Context, retry bool) error
+}
+
+// System is the state of the daemon's parts.
+type System struct {
+	Device string `json:"device"`
+	// Version is the program's.
+	Version string   `json:"version"`
+	Armed   bool     `json:"armed"`
+	People  int      `json:"people"`
+	Cameras []Camera `json:"cameras,omitempty"`
+	// Broker is absent when none is configured.
+	Broker *Broker `json:"broker,omitempty"`
+	Pins   []Pin   `json:"pins,omitempty"`
+	// Celsius is the processor's temperature, absent without a sensor.
+	Celsius *float64 `json:"celsius,omitempty"`
+	// Warnings are whole sentences for the owner, such as that the gallery was damaged.
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Camera is one camera's health and areas.
+type Camera struct {
+	Name   string `json:"name"`
+	Online bool   `json:"online"`
+	// Error says why it is offline. It holds no password.
+	Error string `json:"error,omitempty"`
+	// Dropped counts the frames that recognition had no time for.
+	Dropped uint64 `json:"dropped"`
+	Areas   Areas  `json:"areas"`
+}
+
+// Areas are the parts of a camera's picture that matter, or do not.
+type Areas struct {
+	// Zones label the events that happen in them.
+	Zones []Zone `json:"zones,omitempty"`
+	// Masks hide the faces in them from recognition.
+	Masks []Polygon `json:"masks,omitempty"`
+}
+
+// Zone is a named part of the picture.
+type Zone struct {
+	Name    string  `json:"name"`
+	Polygon Polygon `json:"polygon"`
+}
+
+// Polygon lists corners as x and y, in fractions of the frame from 0 to 1.
+type Polygon [][2]float32
+
+// Broker is the state of the MQTT connection.
+type Broker struct {
+	// URL holds no password.
+	URL       string `json:"url"`
+	Connected bool   `json:"connected"`
+	Error     string `json:"error,omitempty"`
+	// Waiting counts the events in the outbox, and Lost those that overflowed it.
+	Waiting int    `json:"waiting"`
+	Lost    uint64 `json:"lost"`
+}
+
+// Pin is one GPIO output.
+type Pin struct {
+	// Name is unique, and is what [Device.TestPin] takes.
+	Name string `json:"name"`
+	// Purpose says in a few words what drives it, such as "on known".
+	Purpose string `json:"purpose,omitempty"`
+	Error   string `json:"error,omitempty"`
+}

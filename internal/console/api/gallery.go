@@ -1,0 +1,83 @@
+package api
+
+import (
+	"context"
+	"io"
+	"time"
+)
+
+// Gallery is the enrolled people and the search among them. A parameter called who is a person's
+// ID or name.
+type Gallery interface {
+	// People lists everyone, sorted by name.
+	People(ctx context.Context) ([]Person, error)
+	// Person finds one person.
+	Person(ctx context.Context, who string) (Person, error)
+	// Enroll adds a photo to the person of that name, who is created if need be.
+	Enroll(ctx context.Context, name string, photo io.Reader, o EnrollOptions) (Person, error)
+	// AddCounterExample records that a face is not this person. It takes small and turned faces
+	// too. For face, see [EnrollOptions].
+	AddCounterExample(ctx context.Context, who string, photo io.Reader, face int) (Person, error)
+	Rename(ctx context.Context, who, name string) (Person, error)
+	// Remove erases a person with all their photos.
+	Remove(ctx context.Context, who string) error
+	// Photo returns the stored crop of a photo or counter-example, as an image file.
+	Photo(ctx context.Context, who, photoID string) ([]byte, error)
+	// RemovePhoto erases one photo or counter-example.
+	RemovePhoto(ctx context.Context, who, photoID string) error
+	// Export writes a backup of everyone.
+	Export(ctx context.Context, w io.Writer) error
+	// Import adds a backup's people. With replace it also removes whoever is not in it.
+	Import(ctx context.Context, backup io.Reader, replace bool) (Imported, error)
+	// Identify lists a photo's faces from left to right, as [EnrollOptions] counts them, with
+	// boxes in the upright photo's own pixels.
+	Identify(ctx context.Context, photo io.Reader) ([]Face, error)
+}
+
+// EnrollOptions settle what an enrolment would otherwise refuse.
+type EnrollOptions struct {
+	// Face picks the Nth face from the left, from 1. With 0 the photo must show only one.
+	Face int
+	// Force enrols a face that resembles someone else, or that does not resemble this person.
+	Force bool
+}
+
+// Person is someone enrolled.
+type Person struct {
+	ID              string  `json:"id"`
+	Name            string  `json:"name"`
+	Photos          []Photo `json:"photos"`
+	CounterExamples []Photo `json:"counter_examples,omitempty"`
+}
+
+// Photo stands for one stored crop.
+type Photo struct {
+	ID    string    `json:"id"`
+	Added time.Time `json:"added"`
+}
+
+// Imported counts the people that an import changed.
+type Imported struct {
+	Added   int `json:"added"`
+	Updated int `json:"updated"`
+	Removed int `json:"removed"`
+}
+
+// Box is x, y, width and height, in pixels.
+type Box [4]int
+
+// Face is one face in a picture and what edged makes of it.
+type Face struct {
+	Box Box `json:"box"`
+	// Yaw is the turn of the head, in degrees.
+	Yaw int `json:"yaw"`
+	// Decision is "known", "unknown" or "unclear".
+	Decision string `json:"decision"`
+	// Name is set only when the decision is "known".
+	Name string `json:"name,omitempty"`
+	// Candidate is the nearest person's name, whatever the decision.
+	Candidate string  `json:"candidate,omitempty"`
+	Score     float32 `json:"score"`
+	// Reason says in plain words why a face is unclear.
+	Reason string `json:"reason,omitempty"`
+}
