@@ -1,0 +1,133 @@
+package configs
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// setValue parses text into a single setting, and holds it to the field's tags:
+// oneof lists the choices, range gives the least and the most, and path marks a file or folder.
+func setValue(t target, text, base string) error {
+	if t.value.Type() != reflect.TypeFor[Secret]() {
+		text = strings.TrimSpace(text)
+	}
+	if strings.HasPrefix(text, "“") || strings.HasPrefix(text, "‘") || strings.HasPrefix(text, "„") {
+		return errors.New(`begins with a typographic quote; use plain "quotes"`)
+	}
+	if choices := strings.Fields(t.tag.Get("oneof")); len(choices) > 0 {
+		if text = strings.ToLower(text); !slices.Contains(choices, text) {
+			return fmt.Errorf("must be %s, not %q", either(choices), text)
+		}
+	}
+	if t.value.Kind() == reflect.String {
+		var err error
+		if _, isPath := t.tag.Lookup("path"); isPath {
+			text, err = anchor(text, base)
+		}
+		t.value.SetString(text)
+		return err
+	}
+	if t.value.Kind() == reflect.Bool {
+		return setBool(t.value, text)
+	}
+	return setNumber(t, text)
+}
+
+func setBool(v reflect.Value, text string) error {
+	switch strings.ToLower(text) {
+	case "true", "yes", "on", "1":
+		v.SetBool(true)
+	case "false", "no", "off", "0":
+		v.SetBool(false)
+	default:
+		return fmt.Errorf("must be true or false, not %q", text)
+	}
+	return nil
+}
+
+func setNumber(t target, text string) error {
+	parse, want := parseDecimal, "a number such as 0.5"
+	switch {
+	case t.value.Type() == reflect.TypeFor[time.Duration]():
+		parse, want = parseDuration, "a time with its unit, such as 500ms, 30s, 5m or 6h"
+	case t.value.CanInt():
+		parse, want = parseWhole, "a whole number, in digits only"
+	}
+	number, err := parse(text)
+	if err != nil || math.IsNaN(number) {
+		return fmt.Errorf("must be %s, not %q", want, text)
+	}
+	if least, most, bounded := strings.Cut(t.tag.Get("range"), " "); bounded {
+		low, _ := parse(least)
+		high, _ := parse(most)
+		if number < low || number > high {
+			return fmt.Errorf("must be from %s to %s, not %s", least, most, text)
+		}
+	}
+	t.value.Set(reflect.ValueOf(number).Convert(t.value.Type()))
+	return nil
+}
+
+func parseDecimal(text string) (float64, error) { return strconv.ParseFloat(text, 64) }
+
+func parseWhole(text string) (float64, error) {
+	n, err := strconv.Atoi(text)
+	return float64(n), err
+}
+
+func parseDuration(text string) (float64, error) {
+	d, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
+	return float64(d), err
+}
+
+// either joins words as "a, b or c".
+func either(words []string) string {
+	last := len(words) - 1
+	if last == 0 {
+		return words[0]
+	}
+	return strings.Join(words[:last], ", ") + " or " + words[last]
+}
+
+// unknownSetting explains a key that its section lacks: a typo, a line indented wrongly, or neither.
+func unknownSetting(section target, key string) string {
+	// "password:hunter2" without its space can end up as a key.
+	key, _, _ = strings.Cut(key, ":")
+	message := fmt.Sprintf("there is no setting %q", key)
+	if section.setting != "" {
+		message += " in " + section.setting
+	}
+	var keys []string
+	for _, field := range section.fields() {
+		keys = append(keys, field.key)
+	}
+	nearest := slices.MinFunc(keys, func(a, b string) int { return editDistance(key, a) - editDistance(key, b) })
+	if editDistance(key, nearest) <= min(2, len(nearest)/2) {
+		return fmt.Sprintf("%s; did you mean %q?", message, nearest)
+	}
+	return fmt.Sprintf("%s; check its indentation, or use %s", message, either(keys))
+}
+
+func editDistance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}
