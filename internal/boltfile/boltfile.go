@@ -1,0 +1,223 @@
+// Package boltfile makes a bbolt file fit for a device that loses power and
+// whose SD card wears out.
+//
+// It adds four things to bbolt. A file is created under another name, so a
+// power cut leaves a whole one or none. A damaged file gives ErrDamaged, where
+// bbolt would panic or loop. Values carry a checksum, by which they can be
+// salvaged. Deleted values can be erased from the disk.
+package boltfile
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+	"golang.org/x/sys/unix"
+)
+
+// pageSize is pinned, so that a card moves between a Pi 5 (16 kB pages) and older boards.
+const pageSize = 4096
+
+var (
+	// ErrDamaged means that the file is not what was written.
+	ErrDamaged = errors.New("the file is damaged")
+	// ErrStorage means that the disk is full, read-only or failing.
+	ErrStorage = errors.New("cannot write to the data folder")
+	// ErrBusy means that another process has the file open.
+	ErrBusy = errors.New("in use by another edged process")
+)
+
+// Options say how to open a file.
+type Options struct {
+	// ReadOnly shares the file with other readers and never creates it.
+	ReadOnly bool
+	// Init fills a file that has to be created, before it gets its name. It may be nil.
+	Init func(*bbolt.Tx) error
+	// NoFallback reports an unreadable meta page as damage. Otherwise bbolt
+	// falls back on the other one, which may silently undo the last commit.
+	NoFallback bool
+}
+
+// File is an open database. Its methods are safe for concurrent use.
+type File struct {
+	db   *bbolt.DB
+	file *os.File
+	// pages is shared by transactions. Scrub takes it whole, because it writes behind bbolt's back.
+	pages sync.RWMutex
+}
+
+// Open opens the database at path, and creates it if it is missing.
+// It finishes an Erase that a crash interrupted.
+func Open(path string, o Options) (*File, error) {
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) && !o.ReadOnly {
+		if err := create(path, o.Init); err != nil {
+			return nil, err
+		}
+	}
+	f, err := open(path, o)
+	if err != nil || o.ReadOnly {
+		return f, err
+	}
+	// A full disk must not keep the file shut: the next Erase or Open tries again.
+	if err := f.finishErase(); err != nil && !errors.Is(err, ErrStorage) {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
+}
+
+func open(path string, o Options) (*File, error) {
+	f := &File{}
+	options := &bbolt.Options{
+		ReadOnly: o.ReadOnly, PageSize: pageSize, Timeout: time.Nanosecond, NoStatistics: true,
+		OpenFile: func(name string, flag int, _ os.FileMode) (file *os.File, err error) {
+			f.file, err = openChecked(name, flag&^os.O_CREATE, o)
+			return f.file, err
+		},
+	}
+	var err error
+	f.db, err = bbolt.Open(path, 0o600, options)
+	if errors.Is(err, bolterrors.ErrTimeout) {
+		return nil, fmt.Errorf("%s is %w", path, ErrBusy)
+	}
+	if err != nil {
+		return nil, Explain(err)
+	}
+	return f, nil
+}
+
+// openChecked gives bbolt only a file whose pages are sound. It locks first,
+// because a file that another process is writing looks damaged.
+func openChecked(path string, flag int, o Options) (*os.File, error) {
+	file, err := os.OpenFile(path, flag, 0)
+	if err != nil {
+		return nil, err
+	}
+	if err = Lock(file, !o.ReadOnly); err == nil {
+		err = checkPages(file, o.NoFallback)
+	}
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+// Lock takes an advisory lock on a file or folder until it is closed, or returns ErrBusy.
+func Lock(file *os.File, exclusive bool) error {
+	how := unix.LOCK_SH
+	if exclusive {
+		how = unix.LOCK_EX
+	}
+	err := unix.Flock(int(file.Fd()), how|unix.LOCK_NB)
+	if errors.Is(err, unix.EWOULDBLOCK) {
+		return fmt.Errorf("%s is %w", file.Name(), ErrBusy)
+	}
+	return err
+}
+
+func create(path string, init func(*bbolt.Tx) error) error {
+	draft := path + ".new"
+	if err := os.Remove(draft); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return Explain(err)
+	}
+	db, err := bbolt.Open(draft, 0o600, &bbolt.Options{PageSize: pageSize})
+	if err == nil {
+		if init != nil {
+			err = db.Update(init)
+		}
+		err = errors.Join(err, db.Close())
+	}
+	if err != nil {
+		_ = os.Remove(draft) // The next attempt removes it otherwise.
+		return Explain(err)
+	}
+	return Rename(draft, path)
+}
+
+// Rename moves a file within its folder, and returns once that would survive a power cut.
+func Rename(from, to string) error {
+	if err := os.Rename(from, to); err != nil {
+		return Explain(err)
+	}
+	return SyncDir(filepath.Dir(to))
+}
+
+// SyncDir makes the names in a folder survive a power cut.
+func SyncDir(path string) error {
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return Explain(errors.Join(dir.Sync(), dir.Close()))
+}
+
+// Close waits for running transactions and releases the file.
+func (f *File) Close() error {
+	f.pages.Lock()
+	defer f.pages.Unlock()
+	return f.db.Close()
+}
+
+// View runs a read-only transaction. fn must not call the File's methods.
+func (f *File) View(fn func(*bbolt.Tx) error) error {
+	f.pages.RLock()
+	defer f.pages.RUnlock()
+	return f.transact(f.db.View, fn)
+}
+
+// Update runs a transaction, which is on the disk when it returns nil.
+// fn must not call the File's methods.
+func (f *File) Update(fn func(*bbolt.Tx) error) error {
+	f.pages.RLock()
+	defer f.pages.RUnlock()
+	return Explain(f.transact(f.db.Update, fn))
+}
+
+// transact reports as damage what goes wrong inside the memory map: a sector
+// that cannot be read, or a page that has changed since Open checked it.
+func (f *File) transact(run func(func(*bbolt.Tx) error) error, fn func(*bbolt.Tx) error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w: %v", ErrDamaged, cause)
+		}
+	}()
+	return run(func(tx *bbolt.Tx) error {
+		// What was read would otherwise stay resident for good. It remains in the page cache.
+		defer unix.Syscall(unix.SYS_MADVISE, f.db.Info().Data, uintptr(tx.Size()), unix.MADV_DONTNEED) //nolint:errcheck // Only advice.
+		return fn(tx)
+	})
+}
+
+// Explain turns a failed write into an ErrStorage that says what to do.
+// It returns other errors, and nil, as they are.
+func Explain(err error) error {
+	if err == nil || errors.Is(err, ErrStorage) {
+		return err
+	}
+	for _, cause := range []struct {
+		errno  syscall.Errno
+		advice string
+	}{
+		{unix.ENOSPC, "the disk is full; free some space and try again"},
+		{unix.EDQUOT, "the disk quota is used up; free some space and try again"},
+		{unix.EFBIG, "the file has reached its size limit; raise the limit and try again"},
+		{unix.EROFS, "the disk is read-only; check the card and mount it for writing"},
+		{unix.EACCES, "permission is denied; run edged as the user who owns the folder"},
+		{unix.EIO, "the disk is failing; replace the card"},
+	} {
+		// bbolt flattens some errors to text.
+		if errors.Is(err, cause.errno) || strings.HasSuffix(err.Error(), cause.errno.Error()) {
+			return fmt.Errorf("%w: %s (%w)", ErrStorage, cause.advice, err)
+		}
+	}
+	return err
+}

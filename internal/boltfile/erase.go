@@ -1,0 +1,87 @@
+package boltfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"go.etcd.io/bbolt"
+)
+
+// erasingBucket exists from the commit of an Erase until its scrub is on the disk.
+const erasingBucket = "boltfile-erasing"
+
+// ErrNotErased comes from an Erase whose change is committed but whose scrub
+// failed. The next Erase or Open scrubs again.
+var ErrNotErased = errors.New("deleted, but not yet erased from the disk")
+
+// Erase is Update followed by Scrub. If the process dies between the two, Open scrubs.
+func (f *File) Erase(fn func(*bbolt.Tx) error) error {
+	err := f.Update(func(tx *bbolt.Tx) error {
+		if _, err := tx.CreateBucketIfNotExists([]byte(erasingBucket)); err != nil {
+			return err
+		}
+		return fn(tx)
+	})
+	if err != nil {
+		return err
+	}
+	if err := f.finishErase(); err != nil {
+		return fmt.Errorf("%w: %w", ErrNotErased, err)
+	}
+	return nil
+}
+
+func (f *File) finishErase() error {
+	f.pages.Lock()
+	defer f.pages.Unlock()
+	var owed bool
+	err := f.transact(f.db.View, func(tx *bbolt.Tx) error {
+		owed = tx.Bucket([]byte(erasingBucket)) != nil
+		return nil
+	})
+	if err != nil || !owed {
+		return err
+	}
+	if err := f.scrub(); err != nil {
+		return err
+	}
+	return Explain(f.transact(f.db.Update, func(tx *bbolt.Tx) error { return tx.DeleteBucket([]byte(erasingBucket)) }))
+}
+
+// Scrub overwrites with zeros every value that was ever deleted or replaced.
+//
+// bbolt writes each page afresh from zeroed memory, so old values survive only
+// in pages that are no longer used. Zeroing those in place needs no spare disk,
+// and unlike compaction it does not rewrite all that is kept.
+func (f *File) Scrub() error {
+	f.pages.Lock()
+	defer f.pages.Unlock()
+	return f.scrub()
+}
+
+func (f *File) scrub() error {
+	// The older meta page still leads to the deleted values, until an empty commit replaces it.
+	if err := f.transact(f.db.Update, func(*bbolt.Tx) error { return nil }); err != nil {
+		return Explain(err)
+	}
+	used, err := usedPages(f.file)
+	if err != nil {
+		return err
+	}
+	page, zeros := make([]byte, pageSize), make([]byte, pageSize)
+	for id, inUse := range used {
+		if inUse {
+			continue
+		}
+		// Reading first spares the card, and keeps the holes of a sparse file.
+		offset := int64(id) * pageSize
+		if _, err := f.file.ReadAt(page, offset); err == nil && bytes.Equal(page, zeros) {
+			continue
+		}
+		if _, err := f.file.WriteAt(zeros, offset); err != nil {
+			return Explain(err)
+		}
+	}
+	return Explain(f.file.Sync())
+}
