@@ -65,7 +65,8 @@ gpio:
     active_low: false
   input:
     pin: ""
-    # arm: a switch arms and disarms the alerts.
+    # arm: a switch; the alerts are armed while it is active.
+    # toggle: a button; each press arms or disarms them.
     # wake: faces are only looked for while a motion sensor is active, and for `hold` after.
     action: arm
     active_low: false

@@ -93,10 +93,10 @@ type LED struct {
 	ActiveLow bool   `yaml:"active_low"`
 }
 
-// Input is a switch that arms the alerts, or a motion sensor that wakes the cameras.
+// Input is a switch or button that arms the alerts, or a motion sensor that wakes the cameras.
 type Input struct {
 	Pin       string `yaml:"pin"`
-	Action    string `yaml:"action" oneof:"arm wake"`
+	Action    string `yaml:"action" oneof:"arm toggle wake"`
 	ActiveLow bool   `yaml:"active_low"`
 	Pull      string `yaml:"pull" oneof:"none up down"`
 	// Hold is how long the cameras stay awake after the sensor falls idle.

@@ -1,0 +1,31 @@
+# `make help` lists the targets. Each file in mk/ adds those of one topic, and may add to:
+#   TEST_PACKAGES  Debian packages that `make test` installs if they are missing
+#   CHECKS         targets that `make test` runs besides its own
+
+GO      ?= go
+VERSION ?= $(shell git describe --tags --match 'v*' --dirty 2>/dev/null | sed 's/^v//')
+# nodynamic keeps the HEIC decoder from loading a system library, so the binary stays static.
+TAGS     := nodynamic
+GO_BUILD  = CGO_ENABLED=0 $(GO) build -trimpath -tags $(TAGS) -ldflags '-s -w -X main.release=$(VERSION)'
+
+TEST_PACKAGES :=
+CHECKS        :=
+
+.DEFAULT_GOAL := build
+.PHONY: build demo clean help
+
+build: ## Build bin/edged
+	$(GO_BUILD) -o bin/edged ./cmd/edged
+
+demo: build ## Enrol the built-in people and play a scene with them
+	bin/edged demo
+
+clean: ## Remove what was built
+	rm -rf bin dist
+
+help: ## List the targets
+	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1\t\2/p' $(MAKEFILE_LIST) | expand -t 20
+
+include $(filter-out mk/test.mk,$(sort $(wildcard mk/*.mk)))
+# Last, because it reads what the others added.
+include mk/test.mk

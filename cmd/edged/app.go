@@ -1,0 +1,89 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+
+	"edged/configs"
+)
+
+// app is what every command is given: the global flags, the settings, the log and the output.
+// Nothing is loaded until a command asks for it.
+type app struct {
+	globals
+
+	// stdout takes results; stderr takes everything else.
+	stdout, stderr io.Writer
+	// log follows the settings' level and format once they are loaded.
+	log *slog.Logger
+
+	screen *screen
+	loaded *configs.Settings
+}
+
+func newApp(g globals, stdout, stderr io.Writer) *app {
+	a := &app{globals: g, screen: newScreen(stderr)}
+	a.stdout, a.stderr = a.screen.above(stdout), a.screen.above(stderr)
+	a.setLog(configs.Default().Log)
+	return a
+}
+
+// settings loads the file, the variables, the global flags and the command's own flags.
+// Later calls return the first one's result.
+func (a *app) settings(flags ...configs.Flag) (configs.Settings, error) {
+	if a.loaded != nil {
+		return *a.loaded, nil
+	}
+	from := configs.Sources{File: a.Config, Environ: os.Environ(), Flags: append([]configs.Flag{
+		{Name: "--data", Setting: "data", Value: a.Data},
+		{Name: "--pack", Setting: "pack", Value: a.Pack},
+	}, flags...)}
+	if from.File == "" {
+		from.File = configs.FindFile()
+	}
+	settings, err := configs.Load(from)
+	if err != nil {
+		return settings, err
+	}
+	a.loaded = &settings
+	a.setLog(settings.Log)
+	return settings, nil
+}
+
+func (a *app) setLog(settings configs.Log) {
+	levels := map[string]slog.Level{"debug": slog.LevelDebug, "info": slog.LevelInfo, "warn": slog.LevelWarn, "error": slog.LevelError}
+	options := &slog.HandlerOptions{Level: levels[settings.Level]}
+	if a.Verbose {
+		options.Level = slog.LevelDebug
+	}
+	if settings.Format == "json" {
+		a.log = slog.New(slog.NewJSONHandler(a.stderr, options))
+		return
+	}
+	a.log = slog.New(slog.NewTextHandler(a.stderr, options))
+}
+
+// printf writes one result: value as a line of JSON under --json, and otherwise the formatted text and a newline.
+func (a *app) printf(value any, format string, args ...any) error {
+	if a.JSON {
+		encoder := json.NewEncoder(a.stdout)
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(value)
+	}
+	_, err := fmt.Fprintf(a.stdout, format+"\n", args...)
+	return err
+}
+
+// warnf tells the user, in one line, of something that failed.
+func (a *app) warnf(format string, args ...any) {
+	fmt.Fprintf(a.stderr, "edged: %s\n", oneLine(fmt.Sprintf(format, args...)))
+}
+
+// progress returns a function that shows how far long work has come. It is safe for concurrent
+// use, cheap to call often, and silent about work that takes under a second.
+func (a *app) progress(label string) func(done, total int) {
+	return a.screen.progress(label)
+}

@@ -1,0 +1,17 @@
+package main
+
+// commandLine lists the commands, in the order of the help text.
+type commandLine struct {
+	globals
+
+	Version versionCmd `cmd:"" help:"Print the program's version."`
+}
+
+// globals are the flags that every command takes.
+type globals struct {
+	Config  string `env:"EDGED_CONFIG" placeholder:"FILE" help:"Settings file; by default ~/.config/edged/edged.yaml or /etc/edged/edged.yaml."`
+	Data    string `placeholder:"DIR" help:"Folder of the gallery and other state."`
+	Pack    string `placeholder:"FILE" help:"Model pack to use instead of the built-in or updated one."`
+	JSON    bool   `help:"Print one JSON object per line."`
+	Verbose bool   `short:"v" help:"Log in detail."`
+}

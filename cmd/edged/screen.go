@@ -1,0 +1,93 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"golang.org/x/term"
+)
+
+// screen keeps one line of progress below whatever else is printed.
+// Where standard error is no terminal, progress is a plain line now and then.
+type screen struct {
+	stderr   io.Writer
+	terminal bool
+
+	mu      sync.Mutex
+	showing bool
+}
+
+func newScreen(stderr io.Writer) *screen {
+	file, isFile := stderr.(*os.File)
+	return &screen{stderr: stderr, terminal: isFile && term.IsTerminal(int(file.Fd()))}
+}
+
+type writerFunc func([]byte) (int, error)
+
+func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
+
+// above returns a writer that takes the progress line out of w's way.
+func (s *screen) above(w io.Writer) io.Writer {
+	return writerFunc(func(p []byte) (int, error) {
+		s.clearProgress()
+		return w.Write(p)
+	})
+}
+
+func (s *screen) clearProgress() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.showing {
+		s.showing = false
+		fmt.Fprint(s.stderr, "\r\x1b[K")
+	}
+}
+
+func (s *screen) progress(label string) func(done, total int) {
+	start := time.Now()
+	next := start.Add(time.Second)
+	return func(done, total int) {
+		if done == total {
+			s.clearProgress()
+			return
+		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		now := time.Now()
+		if now.Before(next) {
+			return
+		}
+		line := progressLine(label, done, total, now.Sub(start))
+		if s.terminal {
+			s.showing, next = true, now.Add(100*time.Millisecond)
+			fmt.Fprintf(s.stderr, "\r%s\x1b[K", line)
+			return
+		}
+		next = now.Add(5 * time.Second)
+		fmt.Fprintln(s.stderr, line)
+	}
+}
+
+func progressLine(label string, done, total int, spent time.Duration) string {
+	if done <= 0 || total < done {
+		return fmt.Sprintf("%s: %d", label, done)
+	}
+	share := float64(done) / float64(total)
+	left := time.Duration(float64(spent) * (1 - share) / share).Round(time.Second)
+	return fmt.Sprintf("%s: %d%%, about %s left", label, int(100*share), max(left, time.Second))
+}
+
+// oneLine keeps joined errors, and file names with control characters, from breaking a line or steering the terminal.
+func oneLine(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, strings.ReplaceAll(strings.TrimSpace(text), "\n", "; "))
+}

@@ -1,0 +1,29 @@
+# `make test` and its steps, each of which is also a target.
+
+TEST_PACKAGES += ffmpeg mosquitto qemu-user shellcheck gcc libc6-dev
+
+LINT_VERSION := 2.12.2
+# An installed linter of that version spares building it.
+LINT = $(if $(findstring $(LINT_VERSION),$(shell golangci-lint version 2>/dev/null)),golangci-lint,\
+	$(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION))
+
+.PHONY: test test-packages lint vet test-go test-race
+
+test: test-packages ## Install what the checks need, then run them all
+	@$(MAKE) --no-print-directory lint vet test-go test-race $(CHECKS)
+
+test-packages:
+	@mk/install-packages.sh $(sort $(TEST_PACKAGES))
+
+lint: ## Run golangci-lint and shellcheck
+	$(LINT) run
+	grep -rlE '^#!.*\b(ba)?sh$$' .ci mk $(wildcard packaging) | xargs shellcheck
+
+vet: ## Run go vet for amd64, arm64 and armv7
+	for arch in amd64 arm64 arm; do GOOS=linux GOARCH=$$arch GOARM=7 $(GO) vet -tags $(TAGS) ./... || exit; done
+
+test-go: ## Run the Go tests
+	$(GO) test -tags $(TAGS) -timeout 20m ./...
+
+test-race: ## Run the Go tests under the race detector
+	CGO_ENABLED=1 $(GO) test -tags $(TAGS) -timeout 30m -race ./...
