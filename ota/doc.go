@@ -1,0 +1,12 @@
+// Package ota delivers model packs over the air, and decides which pack runs.
+//
+// The owner signs packs and publishes them in a folder for any static web
+// server. On the device an Updater takes each one through these steps:
+//
+//	manifest → download → verify → self-test → exam → rebuild → switch → trial
+//
+// Until the switch, recognition is untouched. The switch is one rename on disk
+// and one pointer in memory, so a power cut finds either the old pack or the
+// new one. A pack that fails a step, or its trial, is held until the owner
+// retries it.
+package ota
