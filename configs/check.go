@@ -2,7 +2,6 @@ package configs
 
 import (
 	"cmp"
-	"encoding/base64"
 	"fmt"
 	"net"
 	"net/url"
@@ -45,12 +44,6 @@ func (s *Settings) tidy() {
 	}
 	if strings.EqualFold(s.Console.Listen, "off") {
 		s.Console.Listen = ""
-	}
-	for i, key := range s.Updates.Keys {
-		// A whole .pub file may be pasted: the key is its last word.
-		if words := strings.Fields(key); len(words) > 0 {
-			s.Updates.Keys[i] = words[len(words)-1]
-		}
 	}
 }
 
@@ -202,12 +195,6 @@ func (c *Console) check() *fault {
 }
 
 func (u *Updates) check() *fault {
-	const publicKeySize = 42 // algorithm, key id, Ed25519 key
-	for i, key := range u.Keys {
-		if raw, err := base64.StdEncoding.DecodeString(key); err != nil || len(raw) != publicKeySize {
-			return faultf(fmt.Sprintf("updates.keys[%d]", i), "is not a public key; paste the line of the .pub file that begins with RW")
-		}
-	}
 	return cmp.Or(checkURL("updates.url", u.URL, "https", "http"), checkName("updates.channel", u.Channel), checkWord("updates.channel", u.Channel))
 }
 

@@ -123,7 +123,7 @@ func (d *decoder) decode(t target, n *yaml.Node) error {
 		return d.fail(n, t, "must be a single value; put it in quotes if it has brackets or a colon in it")
 	}
 	text := n.Value
-	if isNull(n) {
+	if isNull(n) && t.value.Type() != reflect.TypeFor[Secret]() {
 		text = ""
 	}
 	if err := setValue(t, text, d.base); err != nil {
@@ -191,7 +191,7 @@ func (d *decoder) decodeList(t target, n *yaml.Node) error {
 		t.value.SetLen(len(items))
 	}
 	for i, item := range items {
-		element := target{value: t.value.Index(i), setting: fmt.Sprintf("%s[%d]", t.setting, i)}
+		element := target{value: t.value.Index(i), setting: fmt.Sprintf("%s[%d]", t.setting, i), tag: t.tag}
 		if rule, ok := element.value.Addr().Interface().(*Rule); ok {
 			*rule = DefaultRule()
 		}

@@ -116,7 +116,7 @@ console:
 updates:
   # The address of a folder written by `edged model publish`.
   url: ""
-  # Public keys that may sign packs: the line of each .pub file that begins with RW.
+  # Public keys that may sign packs: the path of each .pub file, or its line that begins with RW.
   # With none, updates are off.
   keys:
     # - RW...

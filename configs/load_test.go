@@ -1,17 +1,227 @@
 package configs
 
 import (
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
 	"reflect"
+	"regexp"
+	"strings"
 	"testing"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"pgregory.net/rapid"
 )
 
-func TestSampleEqualsDefaults(t *testing.T) {
-	got, err := Load(Sources{File: "edged.yaml"})
+const key = "RWQAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA"
+
+func write(t testing.TB, text string) string {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "edged.yaml")
+	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return file
+}
+
+// mustLoad leaves out what depends on the machine, so that results can be compared.
+func mustLoad(t *testing.T, from Sources) Settings {
+	t.Helper()
+	s, err := Load(from)
 	if err != nil {
 		t.Fatal(err)
 	}
-	got.File, got.Data = "", ""
-	if want := Default(); !reflect.DeepEqual(got, want) {
+	s.File, s.Data = "", ""
+	return s
+}
+
+func sample(t testing.TB) string {
+	t.Helper()
+	text, err := os.ReadFile("edged.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+// sampleWithExamples has the commented list items switched on.
+func sampleWithExamples(t testing.TB) string {
+	return regexp.MustCompile(`(?m)^( {4,})# (- |  )`).ReplaceAllString(strings.Replace(sample(t), "RW...", key, 1), "$1$2")
+}
+
+func TestSampleEqualsDefaults(t *testing.T) {
+	if got, want := mustLoad(t, Sources{File: "edged.yaml"}), Default(); !reflect.DeepEqual(got, want) {
 		t.Errorf("edged.yaml gives\n%+v\nbut the defaults are\n%+v", got, want)
 	}
+}
+
+func TestSampleShowsEverySetting(t *testing.T) {
+	settings, d := Default(), &decoder{origins: map[string]string{}}
+	root := target{value: reflect.ValueOf(&settings).Elem()}
+	if err := d.readFile(root.value, write(t, sampleWithExamples(t))); err != nil {
+		t.Fatal(err)
+	}
+	var walk func(target)
+	walk = func(at target) {
+		if _, shown := d.origins[at.setting]; !shown {
+			t.Errorf("edged.yaml lacks %s", at.setting)
+		} else if at.value.Kind() == reflect.Struct {
+			for _, field := range at.fields() {
+				walk(field)
+			}
+		} else if at.value.Kind() == reflect.Slice {
+			walk(target{value: at.value.Index(0), setting: at.setting + "[0]"})
+		}
+	}
+	walk(root)
+
+	want := DefaultRule()
+	want.On, want.Pin, want.People, want.Cameras, want.Zones = "known", "GPIO17", []string{"Ada"}, []string{"camera"}, []string{"steps"}
+	if got := settings.GPIO.Rules[0]; !reflect.DeepEqual(got, want) {
+		t.Errorf("the example rule is %+v, want the defaults, %+v", got, want)
+	}
+}
+
+func TestFileAsEditorsSaveIt(t *testing.T) {
+	clean := strings.Replace(sampleWithExamples(t), "[Ada]", "[Zoë]", 1)
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := mustLoad(t, Sources{File: write(t, clean)})
+	for name, text := range map[string]string{
+		"CRLF":             strings.ReplaceAll(clean, "\n", "\r\n"),
+		"byte order mark":  "\uFEFF" + clean,
+		"UTF-16":           utf16,
+		"document marks":   "---\n" + clean + "---\n",
+		"capitals":         strings.NewReplacer("mqtt:", "MQTT:", "normal", "Normal", "false", "NO").Replace(clean),
+		"hyphens":          strings.ReplaceAll(clean, "active_low", "active-low"),
+		"one for a list":   strings.Replace(clean, "[Zoë]", "Zoë", 1),
+		"space in a time":  strings.ReplaceAll(clean, "30s", "30 s"),
+		"nothing for text": strings.ReplaceAll(clean, `""`, ""),
+	} {
+		if got := mustLoad(t, Sources{File: write(t, text)}); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got\n%+v\nwant\n%+v", name, got, want)
+		}
+	}
+}
+
+func TestFaultsNameTheirLine(t *testing.T) {
+	const rule = "gpio:\n  rules:\n    - on: known\n      pin: GPIO17\n"
+	for text, want := range map[string]string{
+		"mqtt:\n  ulr: x":                                       `line 2: there is no setting "ulr" in mqtt; did you mean "url"?`,
+		"mqtt:\nusername: x":                                    `line 2: there is no setting "username"; check its indentation`,
+		"mqtt:\n\turl: x":                                       "line 2: not valid YAML",
+		"mqtt:\n  url:mqtt://host":                              "line 2: mqtt must hold lines such as",
+		"mqtt:\n  cooldown: 30":                                 "line 2: mqtt.cooldown must be a time with its unit",
+		"mqtt:\n  outbox_limit: 0":                              "line 2: mqtt.outbox_limit must be from 1 to",
+		"mqtt:\n  commands: maybe":                              "line 2: mqtt.commands must be true or false",
+		"mqtt:\n  url: http://host":                             "line 2: mqtt.url must be like mqtt://host",
+		"mqtt:\n  ca_file: a\n  url: host":                      "line 3: mqtt.url is not encrypted",
+		"mqtt:\n  prefix: a/#":                                  "line 2: mqtt.prefix must be a topic",
+		"mqtt:\n  password: !secret x":                          "line 2: mqtt.password begins with !",
+		"log:\n  level: info\nlog:":                             "line 3: log is given twice, first on line 1",
+		"device: a\n---\ndevice: b":                             "line 3: a second document",
+		"device: front door":                                    "line 1: device may hold",
+		"device: “porch”":                                       "line 1: device begins with a typographic quote",
+		"\ndevice: caf\xe9":                                     "line 2: this is not UTF-8",
+		"recognition: {strictness: hard}":                       `line 1: recognition.strictness must be relaxed, normal or strict, not "hard"`,
+		"cameras:\n- name: a":                                   "line 2: cameras[0].source is missing",
+		"cameras:\n- source: a\n- source: b":                    "line 2: cameras[0].name is missing",
+		"cameras:\n- source: a\n  fps: 7,5":                     "line 3: cameras[0].fps must be a number",
+		"cameras:\n- source: a\n  rotate: 45":                   "line 3: cameras[0].rotate must be 0, 90, 180 or 270",
+		"cameras:\n- masks: [[[0,0],[1,0],[9,9]]]\n  source: a": "line 2: cameras[0].masks[0][2] must be fractions",
+		"console:\n  listen: localhost":                         "line 2: console.listen must be an address and port",
+		"updates:\n  keys:\n  - RWshort":                        "line 3: updates.keys[0] is not a public key",
+		rule + "      cameras: [back]":                          `line 5: gpio.rules[0].cameras[0] is "back", but no camera`,
+		rule + "  status_led: {pin: gpio17}":                    "line 4: gpio.rules[0].pin is GPIO17, which the status LED",
+		rule + "    - {on: unknown, pin: 4, people: Ada}":       "line 5: gpio.rules[1].people can never match",
+		"mqtt: &a\n  <<: *a":                                    "line 2:",
+	} {
+		if _, err := Load(Sources{File: write(t, text)}); err == nil || !strings.Contains(err.Error(), "edged.yaml "+want) {
+			t.Errorf("%q\n got: %v\nwant: %s", text, err, want)
+		}
+	}
+}
+
+func TestLaterLayersWin(t *testing.T) {
+	file := write(t, "device: file\nmqtt: {url: file, username: file, password_file: secret.txt}")
+	got := mustLoad(t, Sources{
+		File: file,
+		Environ: []string{
+			"EDGED_MQTT_URL=variable", "EDGED_DEVICE=variable", "EDGED_MQTT_COOLDOWN=1m", "EDGED_PORT=tcp://10.0.0.1:80",
+			"EDGED_MQTT_HOME_ASSISTANT_DISCOVERY=false", "EDGED_CAMERAS=[{source: /dev/video2}]",
+		},
+		Flags: []Flag{{"--mqtt", "mqtt.url", "flag:1884"}, {"--listen", "console.listen", ""}},
+	})
+	want := Default()
+	want.Device, want.Cameras[0].Source = "variable", "/dev/video2"
+	want.MQTT.URL, want.MQTT.Username, want.MQTT.Cooldown, want.MQTT.HomeAssistant.Discovery = "mqtt://flag:1884", "file", time.Minute, false
+	want.MQTT.PasswordFile = filepath.Join(filepath.Dir(file), "secret.txt")
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got\n%+v\nwant\n%+v", got, want)
+	}
+	if _, err := Load(Sources{Environ: []string{"EDGED_LOG_LEVEL=loud"}}); err == nil || !strings.HasPrefix(err.Error(), "EDGED_LOG_LEVEL: ") {
+		t.Errorf("a bad variable gave %v", err)
+	}
+}
+
+func TestPasswordsAreTakenAsTyped(t *testing.T) {
+	for _, password := range []string{"007", "1e3", "no", "null", "12:30", "0x1F"} {
+		if got := mustLoad(t, Sources{File: write(t, "mqtt:\n  password: "+password)}).MQTT.Password.Reveal(); got != password {
+			t.Errorf("%s became %q", password, got)
+		}
+	}
+	got, err := MQTT{PasswordFile: write(t, "\uFEFF two words \r\n")}.ReadPassword()
+	if err != nil || got.Reveal() != " two words " {
+		t.Errorf("the file gave %q, %v", got.Reveal(), err)
+	}
+}
+
+func TestKeyFromItsFile(t *testing.T) {
+	file := write(t, "updates:\n  keys: release.pub")
+	if err := os.WriteFile(filepath.Join(filepath.Dir(file), "release.pub"), []byte("untrusted comment: a key\r\n"+key+"\r\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if got := mustLoad(t, Sources{File: file}).Updates.Keys; !reflect.DeepEqual(got, []string{key}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestSecretsNeverPrint(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		const marker = "hunter2"
+		password := marker + rapid.StringMatching(`[ -~]{0,8}`).Draw(t, "middle") + marker
+		s := Default()
+		s.MQTT.Password, s.MQTT.URL = Secret(password), URL("mqtt://user:"+password+"@host")
+		s.Cameras = []Camera{{Source: URL("rtsp://admin:" + password + "@host/live")}, {Source: "http://host/cgi?user=a&pwd=" + marker}}
+
+		var all strings.Builder
+		fmt.Fprintf(&all, "%v %+v %#v %s %q", s, s, s, s.MQTT.URL, s.MQTT.Password)
+		slog.New(slog.NewTextHandler(&all, nil)).Info("", "all", s, "url", s.MQTT.URL)
+		if err := json.NewEncoder(&all).Encode(s); err != nil {
+			t.Fatal(err)
+		}
+		_, err := Load(Sources{Environ: []string{"EDGED_MQTT_URL=bad" + s.MQTT.URL.Reveal()}})
+		if fmt.Fprint(&all, err); strings.Contains(all.String(), marker) {
+			t.Fatalf("the password shows in %s", all.String())
+		}
+	})
+}
+
+func FuzzLoad(f *testing.F) {
+	f.Add(sampleWithExamples(f))
+	f.Add("cameras:\n- &a {name: a, source: x}\n- {<<: *a, name: b}")
+	file := write(f, "")
+	f.Fuzz(func(t *testing.T, text string) {
+		if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Load(Sources{File: file}); err != nil && !strings.Contains(err.Error(), file) {
+			t.Errorf("the error does not name the file: %v", err)
+		}
+	})
 }

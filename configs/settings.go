@@ -148,8 +148,8 @@ type Console struct {
 type Updates struct {
 	// URL is the folder that `edged model publish` wrote.
 	URL URL `yaml:"url"`
-	// Keys are minisign public keys, each the base64 line of a .pub file.
-	Keys     []string      `yaml:"keys"`
+	// Keys are minisign public keys, each reduced to the base64 line of its .pub file.
+	Keys     []string      `yaml:"keys" key:""`
 	CAFile   string        `yaml:"ca_file" path:""`
 	Channel  string        `yaml:"channel"`
 	Interval time.Duration `yaml:"interval" range:"1s 720h"`

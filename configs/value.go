@@ -1,6 +1,7 @@
 package configs
 
 import (
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"math"
@@ -12,7 +13,7 @@ import (
 )
 
 // setValue parses text into a single setting, and holds it to the field's tags:
-// oneof lists the choices, range gives the least and the most, and path marks a file or folder.
+// oneof lists the choices, range gives the least and the most, path marks a file or folder, and key a public key.
 func setValue(t target, text, base string) error {
 	if t.value.Type() != reflect.TypeFor[Secret]() {
 		text = strings.TrimSpace(text)
@@ -29,6 +30,8 @@ func setValue(t target, text, base string) error {
 		var err error
 		if _, isPath := t.tag.Lookup("path"); isPath {
 			text, err = anchor(text, base)
+		} else if _, isKey := t.tag.Lookup("key"); isKey {
+			text, err = publicKey(text, base)
 		}
 		t.value.SetString(text)
 		return err
@@ -37,6 +40,27 @@ func setValue(t target, text, base string) error {
 		return setBool(t.value, text)
 	}
 	return setNumber(t, text)
+}
+
+// publicKey takes a minisign key as its one line, as the whole text of its .pub file, or as that file's path.
+func publicKey(text, base string) (string, error) {
+	if strings.HasSuffix(strings.ToLower(text), ".pub") {
+		file, err := anchor(text, base)
+		if err != nil {
+			return "", err
+		}
+		content, err := readText(file)
+		if err != nil {
+			return "", fmt.Errorf("cannot be read: %w", err)
+		}
+		text = strings.TrimSpace(string(content))
+	}
+	const size = 42 // algorithm, key id, Ed25519 key
+	text = text[strings.LastIndexAny(text, " \n")+1:]
+	if raw, err := base64.StdEncoding.DecodeString(text); err != nil || len(raw) != size {
+		return "", errors.New("is not a public key; give the path of the .pub file, or its line that begins with RW")
+	}
+	return text, nil
 }
 
 func setBool(v reflect.Value, text string) error {
@@ -108,7 +132,7 @@ func unknownSetting(section target, key string) string {
 		keys = append(keys, field.key)
 	}
 	nearest := slices.MinFunc(keys, func(a, b string) int { return editDistance(key, a) - editDistance(key, b) })
-	if editDistance(key, nearest) <= min(2, len(nearest)/2) {
+	if editDistance(key, nearest) <= min(2, (len(nearest)+1)/2) {
 		return fmt.Sprintf("%s; did you mean %q?", message, nearest)
 	}
 	return fmt.Sprintf("%s; check its indentation, or use %s", message, either(keys))
