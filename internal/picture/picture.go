@@ -37,6 +37,8 @@ type Picture struct {
 	W, H     int
 	Encoding Encoding
 	Planes   [3]Plane
+	// Reduction is set on decoded photos: how many pixels of the file one pixel spans, each way.
+	Reduction int
 }
 
 // New returns a zeroed picture whose second and third planes are subsampled by the shifts.

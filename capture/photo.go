@@ -1,0 +1,131 @@
+package capture
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"image/jpeg"
+	"image/png"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"edged/internal/picture"
+)
+
+// The limits on a photo. They leave room for a 64-megapixel phone.
+const (
+	MaxPhotoBytes  = 100 << 20
+	MaxPhotoPixels = 65_000_000
+)
+
+// Why a photo is refused. The errors of [DecodePhoto] wrap one of these, or the reader's error.
+var (
+	ErrNotPhoto      = errors.New("not a photo")
+	ErrPhotoDamaged  = errors.New("the photo is damaged")
+	ErrPhotoTooLarge = errors.New("the photo is too large")
+)
+
+// A light photo is a JPEG or PNG within these bounds, which cap its decoder's memory and time.
+const (
+	lightBytes  = 4 << 20
+	lightPixels = 1920 * 1200
+	lightScans  = 64
+	lightMemory = 64 << 20 // a progressive CMYK JPEG takes 27 bytes a pixel
+)
+
+// OpenPhoto is [DecodePhoto] for a file. Its errors leave the path for the caller to add.
+func OpenPhoto(path string) (*picture.Picture, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, withoutPath(err)
+	}
+	defer f.Close()
+	if info, err := f.Stat(); err == nil && info.Size() > MaxPhotoBytes {
+		return nil, errTooManyBytes()
+	}
+	p, err := DecodePhoto(f)
+	return p, withoutPath(err)
+}
+
+func withoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+// DecodePhoto returns a JPEG, PNG, HEIC, WebP, TIFF, BMP, GIF or Netpbm photo, upright. One of
+// over 13 megapixels comes back shrunk; multiply by its Reduction to get the file's pixels.
+//
+// Any photo that could be costly is decoded in a child process, so that no file can exhaust or
+// crash this one. Calls wait their turn when memory is short.
+func DecodePhoto(r io.Reader) (*picture.Picture, error) {
+	head, err := io.ReadAll(io.LimitReader(r, lightBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(head) == 0 {
+		return nil, fmt.Errorf("%w: the file is empty", ErrNotPhoto)
+	}
+	light, memory := isLight(head), childMemory()
+	if light {
+		memory = lightMemory
+	}
+	if err := decodingMemory().Acquire(context.Background(), memory); err != nil {
+		return nil, err
+	}
+	defer decodingMemory().Release(memory)
+	if light {
+		return decodePhoto(head)
+	}
+	return decodeInChild(io.MultiReader(bytes.NewReader(head), r), memory)
+}
+
+func isLight(file []byte) bool {
+	if len(file) > lightBytes {
+		return false
+	}
+	small := func(c image.Config) bool { return int64(c.Width)*int64(c.Height) <= lightPixels }
+	if config, err := jpeg.DecodeConfig(bytes.NewReader(file)); err == nil {
+		return small(config) && bytes.Count(file, []byte{0xff, 0xda}) <= lightScans
+	}
+	config, err := png.DecodeConfig(bytes.NewReader(file))
+	return err == nil && small(config)
+}
+
+func errTooManyBytes() error {
+	return fmt.Errorf("%w: the limit is %d MB; save a smaller copy", ErrPhotoTooLarge, MaxPhotoBytes>>20)
+}
+
+// IsPhoto reports whether a file in a folder is meant as a photo, going by its name. Hidden
+// files, such as .DS_Store and the ._ twins that macOS leaves on other disks, are not.
+// It includes endings that edged cannot decode, so that such a photo is refused, not overlooked.
+func IsPhoto(name string) bool {
+	name = strings.ToLower(filepath.Base(name))
+	return !strings.HasPrefix(name, ".") && slices.Contains([]string{
+		".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".heic", ".heif", ".hif", ".webp",
+		".tif", ".tiff", ".bmp", ".gif", ".pgm", ".ppm", ".pnm",
+		".avif", ".jxl", ".jp2",
+	}, filepath.Ext(name))
+}
+
+// ListPhotos returns the paths of the photos directly in dir, sorted by name.
+func ListPhotos(dir string) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	var paths []string
+	for _, entry := range entries {
+		if !entry.IsDir() && IsPhoto(entry.Name()) {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths, nil
+}

@@ -1,0 +1,115 @@
+package capture
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"image"
+	_ "image/gif" // each format adds itself to image.Decode
+	"math"
+	"net/http"
+	"strings"
+
+	"github.com/bep/imagemeta"
+	_ "github.com/kovidgoyal/imaging/netpbm"
+	_ "golang.org/x/image/bmp"
+	_ "golang.org/x/image/tiff"
+	_ "golang.org/x/image/webp"
+
+	"edged/internal/picture"
+)
+
+// keptPixels is the most that a decoded photo keeps. A usual 12-megapixel photo stays whole.
+const keptPixels = 13_000_000
+
+// decodePhoto does the work of DecodePhoto, in whichever process calls it.
+func decodePhoto(file []byte) (p *picture.Picture, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			p, err = nil, errDamaged(cause)
+		}
+	}()
+	config, format, err := image.DecodeConfig(bytes.NewReader(file))
+	if errors.Is(err, image.ErrFormat) {
+		return nil, fmt.Errorf("%w: %s; use a JPEG, PNG, HEIC, WebP or TIFF", ErrNotPhoto, describeContent(file))
+	}
+	if err != nil {
+		return nil, errDamaged(err)
+	}
+	pixels := float64(config.Width) * float64(config.Height)
+	if pixels > MaxPhotoPixels {
+		return nil, fmt.Errorf("%w: it has %d×%d pixels and the limit is %d megapixels; save a smaller copy",
+			ErrPhotoTooLarge, config.Width, config.Height, MaxPhotoPixels/1_000_000)
+	}
+	quarters, mirror := orientation(file, format)
+	img, _, err := image.Decode(bytes.NewReader(file))
+	if err != nil {
+		return nil, errDamaged(err)
+	}
+	if img.Bounds().Empty() {
+		return nil, errDamaged("it has no pixels")
+	}
+	p = picture.FromImage(img)
+	reduction := int(math.Ceil(math.Sqrt(float64(p.W) * float64(p.H) / keptPixels)))
+	if reduction > 1 {
+		w, h := max(p.W/reduction, 1), max(p.H/reduction, 1)
+		p = p.Scaled(image.Rect(0, 0, w*reduction, h*reduction), w, h)
+	}
+	if quarters != 0 || mirror {
+		upright := new(picture.Picture)
+		p.Turn(upright, quarters, mirror)
+		p = upright
+	}
+	p.Reduction = reduction
+	return p, nil
+}
+
+func errDamaged(cause any) error {
+	return fmt.Errorf("%w, cut short or of a rare kind (%v); copy it again, or save it as a JPEG", ErrPhotoDamaged, cause)
+}
+
+func describeContent(file []byte) string {
+	kind, _, _ := strings.Cut(http.DetectContentType(file), ";")
+	switch kind {
+	case "text/html":
+		return "the file is a web page, perhaps from a failed download"
+	case "application/octet-stream":
+		return "the file is in a format that edged does not read"
+	}
+	return "the file holds " + kind
+}
+
+// orientation returns the turn that the photo's EXIF data asks for. HEIC's decoder turns by itself.
+func orientation(file []byte, format string) (quarters int, mirror bool) {
+	container, ok := map[string]imagemeta.ImageFormat{
+		"jpeg": imagemeta.JPEG, "png": imagemeta.PNG, "tiff": imagemeta.TIFF, "webp": imagemeta.WebP,
+	}[format]
+	if !ok {
+		return 0, false
+	}
+	// Editors often damage other tags, which is no reason to refuse the pixels.
+	_, _ = imagemeta.Decode(imagemeta.Options{
+		R: bytes.NewReader(file), ImageFormat: container, Sources: imagemeta.EXIF,
+		ShouldHandleTag: func(tag imagemeta.TagInfo) bool { return tag.Namespace == "IFD0" && tag.Tag == "Orientation" },
+		HandleTag: func(tag imagemeta.TagInfo) error {
+			switch fmt.Sprint(tag.Value) { // a short or a long, depending on the writer
+			case "2":
+				mirror = true
+			case "3":
+				quarters = 2
+			case "4":
+				quarters, mirror = 2, true
+			case "5":
+				quarters, mirror = 1, true
+			case "6":
+				quarters = 1
+			case "7":
+				quarters, mirror = 3, true
+			case "8":
+				quarters = 3
+			}
+			return imagemeta.ErrStopWalking
+		},
+	})
+	return quarters, mirror
+}
