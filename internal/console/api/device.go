@@ -1,16 +1,22 @@
 package api
 
-import "context"
+import (
+	"context"
+
+	"edged/internal/picture"
+)
 
 // Device is what only a running daemon can tell and do.
 type Device interface {
 	// System must be quick: it is called for each health check and each scrape of the metrics.
 	System(ctx context.Context) System
-	// SetAreas stores a camera's zones and masks, which apply from its next frame.
+	// SetAreas checks and stores a camera's zones and masks, which apply from its next frame.
 	SetAreas(ctx context.Context, camera string, areas Areas) error
 	// TestPin pulses one output.
 	TestPin(ctx context.Context, name string) error
 	SetArmed(ctx context.Context, armed bool) error
+	// NotThisPerson stores a visit's crop as a counter-example.
+	NotThisPerson(ctx context.Context, who string, crop *picture.Picture) (Person, error)
 	// CheckForUpdate starts a look at the update server and does not wait for it. With retry, a
 	// version that failed before gets another chance.
 	CheckForUpdate(ctx context.Context, retry bool) error
