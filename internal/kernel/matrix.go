@@ -1,7 +1,9 @@
-// Package kernel holds the arithmetic inner loops.
 package kernel
 
-// Matrix is a float32 matrix laid out once for fast products.
+import "slices"
+
+// Matrix is a float32 matrix for products with one vector at a time. Those wait for memory, not for arithmetic, so
+// plain rows are the fastest layout.
 type Matrix struct {
 	rows, cols int
 	values     []float32
@@ -9,37 +11,92 @@ type Matrix struct {
 
 // NewMatrix copies a row-major matrix.
 func NewMatrix(rows, cols int, rowMajor []float32) *Matrix {
-	return &Matrix{rows, cols, append([]float32(nil), rowMajor[:rows*cols]...)}
+	return &Matrix{rows, cols, slices.Clone(rowMajor[:rows*cols])}
 }
 
 // Apply sets dst = M x.
 func (m *Matrix) Apply(dst, x []float32) { MatVec(dst[:m.rows], m.values, x[:m.cols]) }
 
 // MatVec sets dst to the product of len(dst) rows of len(x) values with x.
-func MatVec(dst, rowMajor, x []float32) {
-	for i := range dst {
-		dst[i] = Dot(x, rowMajor[i*len(x):])
-	}
-}
+func MatVec(dst, rowMajor, x []float32) { active.matVec(dst, rowMajor, x) }
 
 // Dot returns the inner product of a with the first len(a) values of b.
-func Dot(a, b []float32) (sum float32) {
-	for i, v := range a {
-		sum += v * b[i]
-	}
-	return sum
+func Dot(a, b []float32) float32 {
+	var sum [1]float32
+	MatVec(sum[:], b, a)
+	return sum[0]
 }
 
-// MatMul adds a(m×k) b(k×n) to dst(m×n). All are row-major.
-func MatMul(dst, a, b []float32, m, k, n int) {
-	for i := range m {
-		for l, v := range a[i*k : (i+1)*k] {
-			for j, w := range b[l*n : (l+1)*n] {
-				dst[i*n+j] += v * w
+func (s Set) matVec(dst, rowMajor, x []float32) {
+	cols, vectors := len(x), len(x)/s.Lanes()
+	if len(dst)*cols > 0 {
+		_ = rowMajor[len(dst)*cols-1]
+	}
+	s.dots(&dotsArgs{dst: dst, matrix: rowMajor, x: x, rows: len(dst), rowBytes: 4 * cols, vectors: vectors})
+	if done := vectors * s.Lanes(); done < cols {
+		for i := range dst {
+			for j, v := range x[done:] {
+				dst[i] += v * rowMajor[i*cols+done+j]
 			}
 		}
 	}
 }
 
-// Name says which kernel set is in use.
-func Name() string { return "go" }
+// dotsArgs asks for the products of x with rows of a matrix, over their first whole vectors.
+type dotsArgs struct {
+	dst, matrix, x          []float32
+	rows, rowBytes, vectors int
+}
+
+func dotsGo(a *dotsArgs) {
+	for i := range a.rows {
+		row := a.matrix[i*a.rowBytes/4:]
+		var s0, s1, s2, s3 float32
+		for j := range a.vectors {
+			r, x := (*[goLanes]float32)(row[j*goLanes:]), (*[goLanes]float32)(a.x[j*goLanes:])
+			s0, s1, s2, s3 = s0+r[0]*x[0], s1+r[1]*x[1], s2+r[2]*x[2], s3+r[3]*x[3]
+		}
+		a.dst[i] = s0 + s1 + s2 + s3
+	}
+}
+
+// MatMul adds a(m×k) b(k×n) to dst(m×n). All are row-major.
+func MatMul(dst, a, b []float32, m, k, n int) { active.matMul(dst, a, b, m, k, n) }
+
+// matMul treats a block of b as the weights of a [Dense] layer and the rows of a as its pixels. A panel of weights
+// stays in the first cache, the block of a in the second and the block of b in the third.
+func (s Set) matMul(dst, a, b []float32, m, k, n int) {
+	const blockRows, blockDepth, blockCols = 96, 256, 1024
+	// The odd strides keep successive rows out of each other's cache sets.
+	in := Pixels{make([]float32, min(m, blockRows)*(blockDepth+16)), blockDepth + 16}
+	out := Pixels{make([]float32, min(m, blockRows)*(blockCols+16)), blockCols + 16}
+	layer := Dense{set: s}
+	for col := 0; col < n; col += blockCols {
+		cols := min(blockCols, n-col)
+		for at := 0; at < k; at += blockDepth {
+			depth := min(blockDepth, k-at)
+			layer.pack(Weights{In: depth, Out: cols, Values: b[at*n+col:]}, n, 4)
+			for row := 0; row < m; row += blockRows {
+				rows := min(blockRows, m-row)
+				for i := range rows {
+					line := in.Values[i*in.Stride:][:layer.depth]
+					clear(line[copy(line, a[(row+i)*k+at:][:depth]):])
+				}
+				block := Pixels{dst[row*n+col:], n}
+				if cols == s.Round(cols) {
+					layer.Apply(block, in, block.Values, rows)
+					continue
+				}
+				copyPixels(out, block, rows, cols)
+				layer.Apply(out, in, out.Values, rows)
+				copyPixels(block, out, rows, cols)
+			}
+		}
+	}
+}
+
+func copyPixels(dst, src Pixels, pixels, channels int) {
+	for i := range pixels {
+		copy(dst.Values[i*dst.Stride:][:channels], src.Values[i*src.Stride:])
+	}
+}

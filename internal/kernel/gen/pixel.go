@@ -1,0 +1,5 @@
+package main
+
+import "edged/internal/kernel/gen/simd"
+
+func pixelKernels() []simd.Kernel { return nil }

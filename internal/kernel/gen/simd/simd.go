@@ -1,0 +1,124 @@
+// Package simd is a small portable vector language. A kernel is described once, as a Go function that calls the
+// methods of [Func], and comes out as Go assembly for NEON, AVX2 and AVX-512.
+//
+// A kernel called name takes one argument, a pointer to the struct nameArgs, whose fields it reads by name. Its plain
+// twin is nameGo. Both are written by hand in package kernel; the method Set.name, which picks one, is generated.
+//
+// There is no register allocator: Reg and Vec hand out registers, Scope takes them back, and asking for more than
+// the target has stops the generator. Fourteen integer and sixteen vector registers are safe everywhere.
+package simd
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// ISA is an instruction set, spelt as the constant of type Set in package kernel.
+type ISA string
+
+// The instruction sets.
+const (
+	NEON   ISA = "NEON"
+	AVX2   ISA = "AVX2"
+	AVX512 ISA = "AVX512"
+)
+
+// Kernel is the description of one assembly function.
+type Kernel struct {
+	Name string
+	Body func(f *Func)
+	// Narrow kernels gain nothing from 512 bits and use their AVX2 code on AVX-512 machines.
+	Narrow bool
+}
+
+// Func collects the instructions of one kernel for one instruction set.
+type Func struct {
+	ISA   ISA
+	Lanes int // float32 values in a vector
+	Bytes int // bytes in a vector
+
+	name   string
+	lines  []string
+	labels int
+	regs   []Reg
+	vecs   []Vec
+}
+
+func newFunc(name string, isa ISA) *Func {
+	f := &Func{ISA: isa, name: name}
+	vectors := 0
+	switch isa {
+	case NEON:
+		f.Lanes, vectors = 4, 32
+		for _, n := range []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 19, 20, 21, 22, 23, 24, 25} {
+			f.regs = append(f.regs, Reg(fmt.Sprint("R", n)))
+		}
+	case AVX2:
+		f.Lanes, vectors = 8, 16
+	case AVX512:
+		f.Lanes, vectors = 16, 31 // Z31 holds shuffle indices
+	}
+	if isa != NEON {
+		f.regs = []Reg{"BX", "CX", "DX", "SI", "DI", "R8", "R9", "R10", "R11", "R12", "R13", "R14", "R15", "BP"}
+	}
+	f.Bytes = 4 * f.Lanes
+	for n := range vectors {
+		f.vecs = append(f.vecs, Vec{N: n})
+	}
+	return f
+}
+
+// Reg takes a free integer register.
+func (f *Func) Reg() Reg {
+	if len(f.regs) == 0 {
+		panic(fmt.Sprintf("%s needs too many integer registers on %s", f.name, f.ISA))
+	}
+	r := f.regs[0]
+	f.regs = f.regs[1:]
+	return r
+}
+
+// Vecs takes n free vector registers with consecutive numbers.
+func (f *Func) Vecs(n int) []Vec {
+	if len(f.vecs) < n {
+		panic(fmt.Sprintf("%s needs too many vector registers on %s", f.name, f.ISA))
+	}
+	taken := slices.Clone(f.vecs[:n])
+	f.vecs = f.vecs[n:]
+	return taken
+}
+
+// Vec takes a free vector register.
+func (f *Func) Vec() Vec { return f.Vecs(1)[0] }
+
+// Scope frees the registers that body takes. So do the bodies of loops and conditions.
+func (f *Func) Scope(body func()) {
+	regs, vecs := f.regs, f.vecs
+	body()
+	f.regs, f.vecs = regs, vecs
+}
+
+// Asm emits one instruction in Go's syntax. A Vec prints as a whole register of the target.
+func (f *Func) Asm(op string, operands ...any) {
+	texts := make([]string, len(operands))
+	for i, operand := range operands {
+		switch o := operand.(type) {
+		case Vec:
+			texts[i] = fmt.Sprint(map[ISA]string{NEON: "V", AVX2: "Y", AVX512: "Z"}[f.ISA], o.N)
+		case int:
+			texts[i] = fmt.Sprint("$", o)
+		default:
+			texts[i] = fmt.Sprint(o)
+		}
+	}
+	f.lines = append(f.lines, strings.TrimRight("\t"+op+" "+strings.Join(texts, ", "), " "))
+}
+
+// Word emits one arm64 instruction in ARM's own syntax, for llvm-mc to encode. Go's assembler lacks most of NEON.
+func (f *Func) Word(format string, args ...any) {
+	f.lines = append(f.lines, wordPrefix+fmt.Sprintf(format, args...))
+}
+
+// Mark names the next instruction in a comment, so that tools can find a loop.
+func (f *Func) Mark(name string) { f.lines = append(f.lines, "\t// "+name) }

@@ -1,0 +1,86 @@
+// Package kernel holds the inner loops of edged: matrix products, the layers of the networks and pixel work.
+//
+// Each kernel is described once, in gen, and generated for NEON, AVX2 and AVX-512 into the files named z*. Beside its
+// arguments stands a twin in plain Go, which says what it does, runs on every other processor and is what tests
+// compare it with. Assembly checks no bounds, so the Go function that calls it checks the last element it will touch.
+package kernel
+
+//go:generate go run ./gen
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/cpu"
+)
+
+// Set is one implementation of all the kernels.
+type Set uint8
+
+// The kernel sets.
+const (
+	Go Set = iota
+	NEON
+	AVX2
+	AVX512
+)
+
+// Variable is the environment variable that forces a set, by name.
+const Variable = "EDGED_KERNELS"
+
+// active is decided once, before main, and never changes.
+var active, errForced = choose(os.Getenv(Variable), Available()) //nolint:gochecknoglobals // a fact about the process
+
+func (s Set) String() string { return [...]string{"go", "neon", "avx2", "avx512"}[s] }
+
+// Lanes is the number of float32 values that the set handles at once.
+func (s Set) Lanes() int { return [...]int{goLanes, 4, 8, 16}[s] }
+
+const goLanes = 4
+
+// Round rounds n up to whole vectors.
+func (s Set) Round(n int) int { return (n + s.Lanes() - 1) &^ (s.Lanes() - 1) }
+
+// Available lists the sets that this processor can run, slowest first.
+func Available() []Set {
+	sets := []Set{Go}
+	if runtime.GOARCH == "arm64" {
+		sets = append(sets, NEON)
+	}
+	if runtime.GOARCH == "amd64" && cpu.X86.HasAVX2 && cpu.X86.HasFMA {
+		sets = append(sets, AVX2)
+	}
+	return sets
+}
+
+func choose(forced string, sets []Set) (Set, error) {
+	fastest := sets[len(sets)-1]
+	if forced == "" {
+		return fastest, nil
+	}
+	i := slices.IndexFunc(sets, func(s Set) bool { return strings.EqualFold(s.String(), strings.TrimSpace(forced)) })
+	if i < 0 {
+		return fastest, fmt.Errorf("%s is %q, but this processor runs only %v: name one of those or unset it", Variable, forced, sets)
+	}
+	return sets[i], nil
+}
+
+// Active is the set in use: the one that [Variable] names, or else the fastest.
+func Active() Set { return active }
+
+// Check reports a [Variable] that could not be honoured.
+func Check() error { return errForced }
+
+// Name says which set is in use.
+func Name() string { return active.String() }
+
+// flag is a bool as kernels read it.
+func flag(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
