@@ -1,0 +1,4 @@
+.PHONY: demo-people
+
+demo-people: ## Blend the built-in people again: make demo-people LONDON=folder
+	$(GO) run -tags '$(TAGS)' ./internal/demo/blend '$(LONDON)' internal/demo/people/photos
