@@ -33,7 +33,7 @@ func (k Keys) identityPath() string { return filepath.Join(folderIn(k.DataDir), 
 func (k Keys) Certificate(now time.Time) (*tls.Certificate, error) {
 	lock, err := lockFolder(k.DataDir)
 	if err != nil {
-		return nil, fmt.Errorf("cannot store the console's certificate: %w", err)
+		return nil, storageError(err)
 	}
 	defer lock.Close()
 	kept, err := tls.LoadX509KeyPair(k.identityPath(), k.identityPath())
@@ -48,7 +48,7 @@ func (k Keys) Certificate(now time.Time) (*tls.Certificate, error) {
 		err = writePrivate(k.identityPath(), append(certificate, key...))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot store the console's certificate: %w", err)
+		return nil, storageError(err)
 	}
 	made, err := tls.X509KeyPair(certificate, key)
 	return &made, err

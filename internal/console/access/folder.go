@@ -3,6 +3,7 @@ package access
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +11,11 @@ import (
 
 	"github.com/google/renameio/v2"
 )
+
+// ErrStorage marks a token or certificate that cannot be read or written.
+var ErrStorage = errors.New("cannot keep the console's secrets in the data folder")
+
+func storageError(cause error) error { return fmt.Errorf("%w: %w", ErrStorage, cause) }
 
 func folderIn(dataDir string) string { return filepath.Join(dataDir, "console") }
 
@@ -22,35 +28,13 @@ func makeFolder(dataDir string) (string, error) {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return "", err
 	}
-	if err := os.Chmod(folder, 0o700); err != nil { //nolint:gosec // A folder needs its x bit.
-		return "", err
-	}
-	return folder, inheritOwner(folder, dataDir)
-}
-
-// inheritOwner keeps `sudo edged token` from making files that the service cannot read.
-func inheritOwner(path, parent string) error {
-	if os.Geteuid() != 0 {
-		return nil
-	}
-	info, err := os.Stat(parent)
-	if err != nil {
-		return err
-	}
-	owner, ok := info.Sys().(*syscall.Stat_t)
-	if !ok {
-		return nil
-	}
-	return os.Lchown(path, int(owner.Uid), int(owner.Gid))
+	return folder, os.Chmod(folder, 0o700)
 }
 
 // writePrivate replaces a file in one step.
 func writePrivate(path string, content []byte) error {
-	if err := renameio.WriteFile(path, content, 0o600, renameio.WithStaticPermissions(0o600),
-		renameio.WithTempDir(filepath.Dir(path))); err != nil {
-		return err
-	}
-	return inheritOwner(path, filepath.Dir(path))
+	return renameio.WriteFile(path, content, 0o600,
+		renameio.WithStaticPermissions(0o600), renameio.WithTempDir(filepath.Dir(path)))
 }
 
 // lockFolder lets the daemon and `edged token` agree on who makes a secret. Closing unlocks.

@@ -36,7 +36,7 @@ func ListenSocket(dataDir string) (net.Listener, error) {
 	}
 	listener.SetUnlinkOnClose(false)
 	socket := socketListener{listener, path}
-	if err := errors.Join(os.Chmod(path, 0o600), inheritOwner(path, folder)); err != nil {
+	if err := os.Chmod(path, 0o600); err != nil {
 		_ = socket.Close()
 		return nil, err
 	}

@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -56,7 +55,7 @@ func (k Keys) readTokens() (tokens Tokens, usable bool, err error) {
 		return Tokens{}, false, nil
 	}
 	if err != nil {
-		return Tokens{}, false, fmt.Errorf("cannot read the console's token: %w", err)
+		return Tokens{}, false, storageError(err)
 	}
 	var stored storedTokens
 	usable = json.Unmarshal(content, &stored) == nil &&
@@ -68,7 +67,7 @@ func (k Keys) readTokens() (tokens Tokens, usable bool, err error) {
 func (k Keys) makeTokens(renew bool) (Tokens, error) {
 	lock, err := lockFolder(k.DataDir)
 	if err != nil {
-		return Tokens{}, fmt.Errorf("cannot store the console's token: %w", err)
+		return Tokens{}, storageError(err)
 	}
 	defer lock.Close()
 	if tokens, madeMeanwhile, _ := k.readTokens(); madeMeanwhile && !renew {
@@ -80,7 +79,7 @@ func (k Keys) makeTokens(renew bool) (Tokens, error) {
 		return Tokens{}, err
 	}
 	if err := writePrivate(k.tokensPath(), content); err != nil {
-		return Tokens{}, fmt.Errorf("cannot store the console's token: %w", err)
+		return Tokens{}, storageError(err)
 	}
 	return tokens, nil
 }

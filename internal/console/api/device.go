@@ -17,9 +17,8 @@ type Device interface {
 	SetArmed(ctx context.Context, armed bool) error
 	// NotThisPerson stores a visit's crop as a counter-example.
 	NotThisPerson(ctx context.Context, who string, crop *picture.Picture) (Person, error)
-	// CheckForUpdate starts a look at the update server and does not wait for it. With retry, a
-	// version that failed before gets another chance.
-	CheckForUpdate(ctx context.Context, retry bool) error
+	// CheckForUpdate starts a look at the update server and does not wait for it.
+	CheckForUpdate(ctx context.Context) error
 }
 
 // System is the state of the daemon's parts.

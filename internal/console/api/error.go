@@ -13,7 +13,8 @@ const (
 	CodeNeedsForce   Code = "needs_force"   // the face resembles someone else, or not this person
 	CodeConflict     Code = "conflict"      // a name in use, nothing to roll back to, updates off
 	CodeTooLarge     Code = "too_large"
-	CodeBusy         Code = "busy" // try again shortly
+	CodeBusy         Code = "busy"        // try again shortly
+	CodeUnavailable  Code = "unavailable" // a camera sends nothing, or the daemon is stopping
 	CodeUnauthorized Code = "unauthorized"
 	CodeForbidden    Code = "forbidden"
 	CodeInternal     Code = "internal"

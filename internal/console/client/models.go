@@ -24,3 +24,8 @@ func (c *Client) InstallModel(ctx context.Context, pack io.Reader, signature []b
 func (c *Client) RollBackModel(ctx context.Context) (api.Model, error) {
 	return ask[api.Model](ctx, c, request{method: http.MethodPost, path: "/api/model/rollback"})
 }
+
+// UpdateModel implements [api.Models].
+func (c *Client) UpdateModel(ctx context.Context) (api.Model, error) {
+	return ask[api.Model](ctx, c, request{method: http.MethodPost, path: "/api/model/update"})
+}
