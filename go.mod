@@ -6,11 +6,12 @@ require (
 	aead.dev/minisign v0.3.0 // indirect
 	github.com/VictoriaMetrics/metrics v1.45.1 // indirect
 	github.com/alecthomas/kong v1.17.0 // indirect
-	github.com/cespare/xxhash/v2 v2.3.0 // indirect
 	github.com/bep/imagemeta v1.1.0 // indirect
+	github.com/cespare/xxhash/v2 v2.3.0 // indirect
 	github.com/ebitengine/purego v0.8.3 // indirect
 	github.com/eclipse/paho.mqtt.golang v1.5.2 // indirect
 	github.com/gen2brain/heic v0.4.5 // indirect
+	github.com/gofrs/flock v0.13.2 // indirect
 	github.com/google/renameio/v2 v2.0.2 // indirect
 	github.com/gorilla/websocket v1.5.3 // indirect
 	github.com/kovidgoyal/go-parallel v1.1.1 // indirect

@@ -64,7 +64,7 @@ func newSection(kind sectionKind, name string, data []byte) section {
 }
 
 func (c contents) index() []byte {
-	index, _ := json.Marshal(c) //nolint:errchkjson // Integers and strings always encode.
+	index, _ := json.Marshal(c) // Integers and strings always encode.
 	return index
 }
 

@@ -88,7 +88,8 @@ func (m Matrix) Floats() []float32 {
 	return values
 }
 
-var halves = sync.OnceValue(func() *[1 << 16]float32 { //nolint:gochecknoglobals // A constant table.
+// halves maps every float16 to its float32.
+var halves = sync.OnceValue(func() *[1 << 16]float32 {
 	table := new([1 << 16]float32)
 	for bits := range table {
 		table[bits] = float16.Frombits(uint16(bits)).Float32()
