@@ -17,6 +17,9 @@ const Format = 1
 // which a 512 MB board must survive.
 const MaxSize = 96 << 20
 
+// MaxVersion is the highest version, the same on 32-bit and 64-bit devices.
+const MaxVersion = 1<<31 - 1
+
 const (
 	magic        = "EDGEPACK"
 	headerSize   = len(magic) + 4 + 4 + 8 // format, index length, index checksum
@@ -90,7 +93,7 @@ func parse(file []byte) (contents, error) {
 	if err := json.Unmarshal(index, &c); err != nil {
 		return contents{}, damaged("its index is unreadable: %v", err)
 	}
-	if c.Version < 0 || len(c.Sections) > maxSections {
+	if c.Version < 0 || c.Version > MaxVersion || len(c.Sections) > maxSections {
 		return contents{}, damaged("it has version %d and %d sections", c.Version, len(c.Sections))
 	}
 	seen := make(map[[2]string]bool, len(c.Sections))

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/google/renameio/v2"
 )
 
 // NetworksFile is the name under which the three networks are kept, in the
@@ -35,6 +37,12 @@ type FetchOptions struct {
 // /usr/share/edged or the user's cache. Failing that, it fetches them into the
 // cache, if the options allow.
 func FindNetworks(ctx context.Context, o FetchOptions) (Networks, error) {
+	networks, _, err := LocateNetworks(ctx, o)
+	return networks, err
+}
+
+// LocateNetworks is [FindNetworks], and also returns the folder that holds them.
+func LocateNetworks(ctx context.Context, o FetchOptions) (Networks, string, error) {
 	var dirs []string
 	if binary, err := os.Executable(); err == nil {
 		dirs = append(dirs, filepath.Join(filepath.Dir(binary), "..", "share", "edged"))
@@ -48,19 +56,20 @@ func FindNetworks(ctx context.Context, o FetchOptions) (Networks, error) {
 	for _, dir := range dirs {
 		networks, err := readNetworks(dir)
 		if err == nil {
-			return networks, nil
+			return networks, dir, nil
 		}
 		if !errors.Is(err, fs.ErrNotExist) {
 			missing = fmt.Errorf("%w (%w)", ErrNoNetworks, err)
 		}
 	}
 	if !o.Allow {
-		return Networks{}, missing
+		return Networks{}, "", missing
 	}
 	if noCache != nil {
-		return Networks{}, noCache
+		return Networks{}, "", noCache
 	}
-	return FetchNetworks(ctx, cache, o)
+	networks, err := FetchNetworks(ctx, cache, o)
+	return networks, cache, err
 }
 
 // CacheDir is the folder in which fetched networks are kept.
@@ -72,8 +81,17 @@ func CacheDir() (string, error) {
 	return filepath.Join(dir, "edged"), nil
 }
 
-// Encode returns the networks as the content of [NetworksFile].
-func (n Networks) Encode() []byte { return n.contents().encode() }
+// Keep writes the networks to [NetworksFile] in dir, whole or not at all.
+func (n Networks) Keep(dir string) error {
+	err := os.MkdirAll(dir, 0o755)
+	if err == nil {
+		err = renameio.WriteFile(filepath.Join(dir, NetworksFile), n.contents().encode(), 0o644, renameio.WithTempDir(dir), renameio.IgnoreUmask())
+	}
+	if err != nil {
+		return fmt.Errorf("cannot keep the networks in %s: %w", dir, err)
+	}
+	return nil
+}
 
 func readNetworks(dir string) (Networks, error) {
 	path := filepath.Join(dir, NetworksFile)
