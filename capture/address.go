@@ -1,0 +1,150 @@
+package capture
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"edged/configs"
+)
+
+type sourceKind int
+
+const (
+	kindFile sourceKind = iota
+	kindV4L2
+	kindRpicam
+	kindRTSP
+	kindHTTP
+)
+
+const sourceForms = "use /dev/video0, rpicam, rtsp://…, http://…, or the path of a file or folder"
+
+// address is a parsed source string. It prints without its secrets.
+type address struct {
+	kind sourceKind
+	// path is the file, the device or, for rpicam, the source as written.
+	path string
+	url  *url.URL
+	// sensor picks one of several Pi cameras.
+	sensor int
+}
+
+// IsReplay reports whether source names a file or folder and not a live camera.
+func IsReplay(source string) bool {
+	a, err := parseAddress(source)
+	return err == nil && a.kind == kindFile
+}
+
+// String keeps only the scheme and host of a URL, since cameras also take
+// passwords in the path and the query.
+func (a address) String() string {
+	if a.url != nil {
+		return a.url.Scheme + "://" + a.url.Host
+	}
+	return a.path
+}
+
+// addressOf is the camera's source, with the credentials that its other settings give.
+func addressOf(s configs.Camera) (address, error) {
+	a, err := parseAddress(s.Source.Reveal())
+	if err != nil || a.url == nil {
+		return a, err
+	}
+	password, err := s.ReadPassword()
+	if s.Username != "" || password != "" {
+		inURL, _ := a.url.User.Password()
+		a.url.User = url.UserPassword(cmp.Or(s.Username, a.url.User.Username()), cmp.Or(password.Reveal(), inURL))
+	}
+	return a, err
+}
+
+// parseAddress never quotes a source in its errors: it may hold a password.
+func parseAddress(source string) (address, error) {
+	source = strings.TrimSpace(source)
+	scheme, rest, _ := strings.Cut(source, ":")
+	switch scheme = strings.ToLower(scheme); {
+	case source == "":
+		return address{}, errors.New("the camera has no source: " + sourceForms)
+	case scheme == "rpicam":
+		sensor, err := strconv.ParseUint("0"+rest, 10, 8)
+		if err != nil {
+			return address{}, errors.New("write the Pi camera as rpicam, or with its number as rpicam:1")
+		}
+		return address{kind: kindRpicam, path: source, sensor: int(sensor)}, nil
+	case scheme == "rtsp" || scheme == "rtsps":
+		return parseURL(kindRTSP, source)
+	case scheme == "http" || scheme == "https":
+		return parseURL(kindHTTP, source)
+	case strings.HasPrefix(source, "/dev/video") || strings.HasPrefix(source, "/dev/v4l/") || isCharDevice(source):
+		return address{kind: kindV4L2, path: source}, nil
+	case strings.HasPrefix(rest, "//") || strings.Contains(rest, "@") && !exists(source):
+		return address{}, errors.New("the camera's source is of no known kind: " + sourceForms)
+	}
+	return address{kind: kindFile, path: source}, nil
+}
+
+func parseURL(kind sourceKind, source string) (address, error) {
+	u, err := url.Parse(source)
+	// An @ after the host means that a /, ? or # in the password ended the host early.
+	if err != nil || u.Hostname() == "" || u.Fragment != "" || hasAtSignAfterHost(source) {
+		return address{}, errors.New("the camera's URL is malformed: write it as scheme://host:port/path and use the " +
+			"username and password settings, or write # as %23, / as %2F, ? as %3F, % as %25 and @ as %40")
+	}
+	return address{kind: kind, url: u}, nil
+}
+
+func hasAtSignAfterHost(source string) bool {
+	_, rest, _ := strings.Cut(source, "://")
+	end := strings.IndexAny(rest, "/?#")
+	return end >= 0 && strings.Contains(rest[end:], "@")
+}
+
+func isCharDevice(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode()&fs.ModeCharDevice != 0
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func (a address) open(ctx context.Context, s configs.Camera) (driver, error) {
+	switch a.kind {
+	case kindV4L2:
+		return openV4L2(ctx, a.path, s)
+	case kindRpicam:
+		return openRpicam(ctx, a.sensor, s)
+	case kindRTSP:
+		return openRTSP(ctx, a, s.FPS)
+	case kindHTTP:
+		return openHTTP(ctx, a.url, s.FPS), nil
+	default:
+		return openFile(ctx, a.path, s.FPS)
+	}
+}
+
+func openFile(ctx context.Context, path string, fps float64) (driver, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("%w: %s", fs.ErrNotExist, sourceForms)
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return openFolder(path, fps)
+	case IsPhoto(path):
+		return &folder{paths: []string{path}, fps: fps}, nil
+	case strings.EqualFold(filepath.Ext(path), ".y4m"):
+		return openY4MFile(ctx, path)
+	}
+	return openVideoFile(ctx, path)
+}

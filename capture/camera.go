@@ -1,0 +1,181 @@
+package capture
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"edged/configs"
+	"edged/internal/picture"
+)
+
+// maxBrokenInARow undecodable frames end a connection. Fewer are skipped.
+const maxBrokenInARow = 10
+
+// ErrInterrupted is returned by [Camera.Next] once each time that frames stop,
+// so that the caller can end the visits in view. It should then call Next again.
+var ErrInterrupted = errors.New("the camera's stream was interrupted")
+
+// Camera supervises a live source. Run reads it, and Next hands the newest
+// frame to one other goroutine. A file or folder plays in real time, in a loop.
+type Camera struct {
+	settings configs.Camera
+	addr     address
+	timing   timing
+	log      *slog.Logger
+	onChange func(Health)
+	epoch    time.Time
+
+	// Three buffers go round, so that neither side waits for the other or copies:
+	// Run fills one, the newest waits in between, and Next's caller looks at the third.
+	filling, shown *arrival
+	decoder        decoder
+	arrived        chan struct{} // wakes Next
+	woken          chan struct{} // wakes Run
+
+	changing sync.Mutex // orders changes of state with their announcements; taken before mu
+
+	mu          sync.Mutex
+	newest      *arrival
+	fresh       bool // newest has not been shown
+	interrupted bool
+	asleep      bool
+	connection  *connection
+	health      Health
+}
+
+// arrival is a packet with when and how it came.
+type arrival struct {
+	packet
+	at         time.Duration
+	connection *connection
+}
+
+// NewCamera returns a camera that Run has yet to open. It fails only if
+// the source is malformed or the password file cannot be read.
+func NewCamera(settings configs.Camera, log *slog.Logger) (*Camera, error) {
+	addr, err := addressOf(settings)
+	if err != nil {
+		return nil, err
+	}
+	now := time.Now()
+	return &Camera{
+		settings: withDefaults(settings),
+		addr:     addr,
+		timing:   timing{start: startTimeout, stall: stallTimeout, firstRetry: firstRetry, lastRetry: lastRetry},
+		log:      log.With("camera", settings.Name, "source", addr.String()),
+		onChange: func(Health) {},
+		epoch:    now,
+		filling:  new(arrival), newest: new(arrival), shown: new(arrival),
+		decoder: decoder{rotate: settings.Rotate},
+		arrived: make(chan struct{}, 1), woken: make(chan struct{}, 1),
+		health: Health{State: Starting, Since: now},
+	}, nil
+}
+
+// Next waits for a frame that it has not returned before, and returns the
+// newest. Its only errors are [ErrInterrupted] and ctx's.
+func (c *Camera) Next(ctx context.Context) (Frame, error) {
+	for ctx.Err() == nil {
+		switch fresh, err := c.takeNewest(); {
+		case err != nil:
+			return Frame{}, err
+		case fresh:
+			if pic := c.decodeShown(); pic != nil {
+				return Frame{Picture: pic, Index: c.countFrame(pic), At: c.shown.at}, nil
+			}
+		default:
+			select {
+			case <-c.arrived:
+			case <-ctx.Done():
+			}
+		}
+	}
+	return Frame{}, ctx.Err()
+}
+
+func (c *Camera) takeNewest() (fresh bool, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.interrupted {
+		c.interrupted = false
+		return false, ErrInterrupted
+	}
+	if fresh = c.fresh; fresh {
+		c.shown, c.newest, c.fresh = c.newest, c.shown, false
+	}
+	return fresh, nil
+}
+
+// publish makes the filled buffer the newest.
+func (c *Camera) publish(from *connection) {
+	c.filling.at, c.filling.connection = time.Since(c.epoch), from
+	c.mu.Lock()
+	if c.fresh {
+		c.health.Dropped++
+	}
+	c.filling, c.newest, c.fresh = c.newest, c.filling, true
+	c.mu.Unlock()
+	nudge(c.arrived)
+}
+
+// decodeShown returns nil for a frame that cannot be used.
+func (c *Camera) decodeShown() *picture.Picture {
+	conn := c.shown.connection
+	pic, err := c.decoder.decode(&c.shown.packet)
+	if err != nil {
+		c.mu.Lock()
+		c.health.Broken++
+		c.mu.Unlock()
+		if conn.broken++; conn.broken >= maxBrokenInARow {
+			conn.end(fmt.Errorf("it sends broken frames: %w", err))
+		}
+		return nil
+	}
+	conn.broken = 0
+	if conn.w != 0 && (pic.W != conn.w || pic.H != conn.h) {
+		conn.end(fmt.Errorf("its frames changed from %d×%d to %d×%d", conn.w, conn.h, pic.W, pic.H))
+		return nil
+	}
+	return pic
+}
+
+// countFrame returns the frame's index. A connection's first frame brings the camera online.
+func (c *Camera) countFrame(pic *picture.Picture) int {
+	c.mu.Lock()
+	index := c.health.Frames
+	c.health.Frames, c.health.Width, c.health.Height = index+1, pic.W, pic.H
+	c.mu.Unlock()
+	if conn := c.shown.connection; conn.w == 0 {
+		conn.w, conn.h = pic.W, pic.H
+		c.changing.Lock()
+		defer c.changing.Unlock()
+		if conn.ctx.Err() == nil {
+			c.setState(Online, "")
+		}
+	}
+	return index
+}
+
+// SetAwake closes the camera, or opens it again. A camera starts awake.
+func (c *Camera) SetAwake(awake bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.asleep == !awake {
+		return
+	}
+	if c.asleep = !awake; c.asleep && c.connection != nil {
+		c.connection.end(errAsleep)
+	}
+	nudge(c.woken)
+}
+
+func nudge(waiter chan struct{}) {
+	select {
+	case waiter <- struct{}{}:
+	default:
+	}
+}

@@ -1,0 +1,61 @@
+package capture
+
+import "time"
+
+// State is what a camera is doing.
+type State string
+
+// The states of a camera.
+const (
+	Starting State = "starting" // waiting for the first frame, with no failure yet
+	Online   State = "online"
+	Offline  State = "offline" // failed, and being retried
+	Asleep   State = "asleep"  // closed until SetAwake(true)
+)
+
+// Health is a camera's state and its counts since the start.
+type Health struct {
+	State State
+	// Problem says why the camera is offline. It holds no password.
+	Problem string
+	// Since is when State last changed.
+	Since time.Time
+	// Width and Height are those of the last frame, after rotation.
+	Width, Height int
+	// Frames were delivered, Dropped were replaced by newer ones, Broken did not decode.
+	Frames, Dropped, Broken int
+	// Restarts counts the connections that failed.
+	Restarts int
+}
+
+// Health returns the camera's present health.
+func (c *Camera) Health() Health {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.health
+}
+
+// OnChange has f called, in order, whenever the state or the problem changes.
+// Set it before Run. f may call Health, and should return quickly.
+func (c *Camera) OnChange(f func(Health)) { c.onChange = f }
+
+// setState logs and announces a change once, however often a retry repeats it.
+// The caller holds c.changing.
+func (c *Camera) setState(state State, problem string) {
+	c.mu.Lock()
+	before := c.health
+	if c.health.State, c.health.Problem = state, problem; state != before.State {
+		c.health.Since = time.Now()
+	}
+	h := c.health
+	c.mu.Unlock()
+	switch {
+	case h == before:
+		return
+	case state == Offline:
+		c.log.Warn("camera offline; retrying", "problem", problem)
+	case state == Online:
+		c.log.Info("camera online", "width", h.Width, "height", h.Height)
+	}
+	c.onChange(h)
+}

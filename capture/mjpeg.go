@@ -1,0 +1,144 @@
+package capture
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"image"
+	"image/jpeg"
+	"io"
+	"slices"
+
+	"edged/internal/picture"
+)
+
+// JPEG markers. Each follows a 0xFF byte.
+const (
+	markerHuffman      = 0xC4
+	markerFirstRestart = 0xD0
+	markerLastRestart  = 0xD7
+	markerStart        = 0xD8
+	markerEnd          = 0xD9
+)
+
+// maxJPEGGap bounds what may lie between two frames: boundaries, headers and padding.
+const maxJPEGGap = 1 << 20
+
+var (
+	errNoJPEG    = errors.New("it sends no JPEG frames")
+	errLargeJPEG = fmt.Errorf("a frame is larger than %d MB; choose a smaller size on the camera", maxJPEGBytes>>20)
+)
+
+// jpegScanner cuts a byte stream into JPEGs by their own markers. Cameras get
+// multipart boundaries and lengths wrong too often for those to be trusted.
+type jpegScanner struct {
+	r *bufio.Reader
+	// started is set when the next frame's start marker has been read already.
+	started bool
+}
+
+// next returns one JPEG in buf's memory, as soon as its last byte arrives.
+// A frame that the next one cuts short is returned too, for the decoder to refuse.
+func (s *jpegScanner) next(buf []byte) ([]byte, error) {
+	if err := s.findStart(buf); err != nil {
+		return buf, err
+	}
+	buf = append(buf[:0], 0xFF, markerStart)
+	for {
+		var err error
+		if buf, err = s.throughMarker(buf, maxJPEGBytes); err != nil {
+			return buf, cutShort(err)
+		}
+		switch marker := buf[len(buf)-1]; {
+		case marker == markerStart || marker == markerEnd:
+			s.started = marker == markerStart
+			return buf, nil
+		case marker >= 0xC0 && (marker < markerFirstRestart || marker > markerLastRestart):
+			// Segments are skipped by length: an EXIF thumbnail has markers of its own.
+			if buf, err = s.segment(buf); err != nil {
+				return buf, cutShort(err)
+			}
+		}
+	}
+}
+
+func cutShort(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return errShortFrame
+	}
+	return err
+}
+
+func (s *jpegScanner) findStart(scratch []byte) (err error) {
+	for scratch = scratch[:0]; !s.started; s.started = scratch[len(scratch)-1] == markerStart {
+		if scratch, err = s.throughMarker(scratch, maxJPEGGap); errors.Is(err, errLargeJPEG) {
+			return errNoJPEG
+		} else if err != nil {
+			return err
+		}
+	}
+	s.started = false
+	return nil
+}
+
+// throughMarker appends bytes up to and including the next marker.
+func (s *jpegScanner) throughMarker(buf []byte, limit int) ([]byte, error) {
+	for len(buf) <= limit {
+		chunk, err := s.r.ReadSlice(0xFF)
+		buf = append(buf, chunk...)
+		if errors.Is(err, bufio.ErrBufferFull) {
+			continue
+		} else if err != nil {
+			return buf, err
+		}
+		marker, err := s.r.ReadByte()
+		if err != nil || marker != 0xFF {
+			return append(buf, marker), err
+		}
+		_ = s.r.UnreadByte() // the first 0xFF was fill
+	}
+	return buf, errLargeJPEG
+}
+
+func (s *jpegScanner) segment(buf []byte) ([]byte, error) {
+	head, err := s.r.Peek(2)
+	if err != nil {
+		return buf, err
+	}
+	start, length := len(buf), int(head[0])<<8|int(head[1])
+	buf = slices.Grow(buf, length)[:start+length]
+	_, err = io.ReadFull(s.r, buf[start:])
+	return buf, err
+}
+
+// decodeFrameImage keeps JPEGs away from [DecodePhoto], where a frame would
+// wait its turn behind a large upload.
+func decodeFrameImage(frame []byte) (*picture.Picture, error) {
+	start := []byte{0xFF, markerStart}
+	rest, isJPEG := bytes.CutPrefix(frame, start)
+	if !isJPEG {
+		return DecodePhoto(bytes.NewReader(frame))
+	}
+	size, err := jpeg.DecodeConfig(bytes.NewReader(frame))
+	if err != nil {
+		return nil, err
+	}
+	if err := (layout{w: size.Width, h: size.Height}).check(); err != nil {
+		return nil, err
+	}
+	// Many cameras leave out the standard tables. A frame's own come later and replace them.
+	img, err := jpeg.Decode(io.MultiReader(bytes.NewReader(append(start, standardHuffmanSegment()...)), bytes.NewReader(rest)))
+	if err != nil {
+		return nil, err
+	}
+	return picture.FromImage(img), nil
+}
+
+// standardHuffmanSegment borrows the tables from Go's encoder, which writes all four as one segment.
+func standardHuffmanSegment() []byte {
+	var sample bytes.Buffer
+	_ = jpeg.Encode(&sample, image.NewRGBA(image.Rect(0, 0, 1, 1)), nil) // a Buffer cannot fail
+	segment := sample.Bytes()[bytes.Index(sample.Bytes(), []byte{0xFF, markerHuffman}):]
+	return segment[:2+int(segment[2])<<8+int(segment[3])]
+}
