@@ -39,7 +39,8 @@ cameras:
     # Degrees clockwise: 0, 90, 180 or 270.
     rotate: 0
     # Zones label events, and faces inside masks are ignored. Corners are [x, y]
-    # fractions of the picture, from its top left. Shapes saved in the console replace these.
+    # fractions of the picture, from its top left. Shapes saved in the console replace these,
+    # until these are edited again.
     zones:
       # - name: steps
       #   polygon: [[0, 0.5], [1, 0.5], [1, 1], [0, 1]]

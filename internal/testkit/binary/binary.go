@@ -1,0 +1,40 @@
+// Package binary builds edged for tests that use it as its owner would.
+package binary
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// build links only when a source has changed, and Go puts the result in place atomically,
+// so the test programs of several packages can share one file.
+var build = sync.OnceValues(func() (string, error) {
+	module, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		return "", fmt.Errorf("cannot find the module: %w", err)
+	}
+	root := filepath.Dir(strings.TrimSpace(string(module)))
+	path := filepath.Join(root, "bin", "test", "edged")
+	command := exec.Command("go", "build", "-tags", "nodynamic", "-buildvcs=false", "-o", path, "./cmd/edged")
+	command.Dir, command.Env = root, append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := command.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("cannot build edged: %w\n%s", err, output)
+	}
+	return path, nil
+})
+
+// Path returns the program, built from the sources as they are now.
+// Go's test cache does not see those sources, so run such tests with -count=1.
+func Path(t testing.TB) string {
+	t.Helper()
+	path, err := build()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
