@@ -1,0 +1,96 @@
+package broker
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"fmt"
+	"net"
+	"net/url"
+	"os"
+
+	mqtt "github.com/eclipse/paho.mqtt.golang"
+
+	"edged/configs"
+)
+
+// target is a broker's address and the means to be let in.
+type target struct {
+	url                url.URL // with a port and without credentials
+	username, password string
+	tls                *tls.Config // nil on a plain connection
+}
+
+// Validate reads the files that the settings name and reports the first that is of no use.
+func Validate(settings configs.MQTT) error {
+	_, err := newTarget(settings)
+	return err
+}
+
+func newTarget(settings configs.MQTT) (*target, error) {
+	address, err := url.Parse(settings.URL.Reveal())
+	if err != nil || address.Hostname() == "" {
+		return nil, fmt.Errorf("mqtt.url must be like mqtt://host, not %q", settings.URL)
+	}
+	password, err := settings.ReadPassword()
+	if err != nil {
+		return nil, fmt.Errorf("mqtt: %w", err)
+	}
+	inURL, _ := address.User.Password()
+	t := &target{
+		url:      *address,
+		username: cmp.Or(address.User.Username(), settings.Username),
+		password: cmp.Or(inURL, password.Reveal()),
+	}
+	t.url.User = nil
+
+	port, encrypted := "1883", false
+	switch address.Scheme {
+	case "mqtts", "ssl", "tls":
+		port, encrypted = "8883", true
+	case "ws":
+		port = "80"
+	case "wss":
+		port, encrypted = "443", true
+	}
+	t.url.Host = net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), port))
+	if encrypted {
+		t.tls, err = readCertificates(settings)
+	}
+	return t, err
+}
+
+func readCertificates(settings configs.MQTT) (*tls.Config, error) {
+	config := &tls.Config{MinVersion: tls.VersionTLS12}
+	if settings.CAFile != "" {
+		pem, err := os.ReadFile(settings.CAFile)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read mqtt.ca_file: %w", err)
+		}
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(pem) {
+			return nil, fmt.Errorf("mqtt.ca_file %s holds no PEM certificate; it should begin with -----BEGIN CERTIFICATE-----", settings.CAFile)
+		}
+	}
+	if settings.CertFile != "" {
+		pair, err := tls.LoadX509KeyPair(settings.CertFile, settings.KeyFile)
+		if err != nil {
+			return nil, fmt.Errorf("mqtt.cert_file and mqtt.key_file must be a PEM certificate and its unencrypted key: %w", err)
+		}
+		config.Certificates = []tls.Certificate{pair}
+	}
+	return config, nil
+}
+
+// open makes the socket, in place of paho, which would not let Abort reach it.
+func (t *target) open(ctx context.Context) (net.Conn, error) {
+	switch {
+	case t.url.Scheme == "ws" || t.url.Scheme == "wss":
+		return mqtt.NewWebsocket(t.url.String(), t.tls, connectTimeout, nil, nil)
+	case t.tls != nil:
+		return (&tls.Dialer{Config: t.tls}).DialContext(ctx, "tcp", t.url.Host)
+	default:
+		return (&net.Dialer{}).DialContext(ctx, "tcp", t.url.Host)
+	}
+}

@@ -1,0 +1,138 @@
+package report
+
+import (
+	"strings"
+
+	"edged/configs"
+	"edged/internal/event"
+)
+
+// homeAssistant writes MQTT discovery messages. The entities that every device
+// has share one message. Each person and camera has one of its own, so that
+// enrolling the thousandth person does not resend the other 999.
+type homeAssistant struct {
+	settings configs.MQTT
+	topics   topics
+	version  string
+}
+
+// entity is one entity's discovery options.
+type entity map[string]any
+
+// birthTopic is where Home Assistant says that it has started.
+func (h homeAssistant) birthTopic() string { return h.settings.HomeAssistant.Prefix + "/status" }
+
+// node identifies the device. Two sites on one broker differ in their prefix.
+func (h homeAssistant) node() string { return level(h.topics.prefix) + "_" + h.topics.device }
+
+func (h homeAssistant) deviceTopic() string {
+	return h.settings.HomeAssistant.Prefix + "/device/" + h.node() + "/config"
+}
+
+func (h homeAssistant) personTopic(id string) string { return h.sensorTopic("person_" + level(id)) }
+
+func (h homeAssistant) cameraTopic(name string) string { return h.sensorTopic("camera_" + level(name)) }
+
+func (h homeAssistant) sensorTopic(key string) string {
+	return h.settings.HomeAssistant.Prefix + "/binary_sensor/" + h.node() + "/" + key + "/config"
+}
+
+func (h homeAssistant) device(state State) string {
+	fromState := func(name, template string, more entity) entity {
+		more["name"], more["state_topic"], more["value_template"] = name, h.topics.state(), template
+		return more
+	}
+	commands := h.settings.Commands
+	armed := onOff("value_json.armed")
+	update := entity{"name": "Model", "entity_category": "diagnostic", "state_topic": h.topics.update()}
+	if commands {
+		update["command_topic"], update["payload_install"] = h.topics.command(), commandInstall
+	}
+	components := entity{}
+	for _, c := range []struct {
+		platform, key string
+		exists        bool
+		options       entity
+	}{
+		{"event", "visit", true, entity{
+			"name": "Visit", "icon": "mdi:face-recognition", "state_topic": h.topics.event(), "event_types": event.Types(),
+		}},
+		{"sensor", "last_person", true, fromState("Last person",
+			"{{ value_json.last_person.name[:255] if value_json.last_person else None }}", entity{
+				"icon": "mdi:account-clock", "json_attributes_topic": h.topics.state(),
+				"json_attributes_template": "{{ (value_json.last_person or {}) | tojson }}",
+			})},
+		{"sensor", "present", true, fromState("People present", "{{ value_json.present_count }}", entity{
+			"icon": "mdi:account-group", "state_class": "measurement", "json_attributes_topic": h.topics.state(),
+			"json_attributes_template": "{{ {'names': value_json.present} | tojson }}",
+		})},
+		{"switch", "armed", commands, fromState("Armed", armed, entity{
+			"icon": "mdi:shield-home", "command_topic": h.topics.command(),
+			"payload_on": commandArm, "payload_off": commandDisarm, "state_on": "ON", "state_off": "OFF",
+		})},
+		{"binary_sensor", "alerts_armed", !commands, fromState("Armed", armed, entity{"icon": "mdi:shield-home"})},
+		{"button", "test_alert", commands, entity{
+			"name": "Test alert", "icon": "mdi:bell-ring", "command_topic": h.topics.command(), "payload_press": commandTest,
+		}},
+		{"image", "snapshot", h.settings.Snapshots, entity{
+			"name": "Snapshot", "image_topic": h.topics.snapshot(), "content_type": "image/jpeg",
+		}},
+		{"update", "model", state.updatesOn(), update},
+		{"sensor", "model_version", true, fromState("Model version", "{{ value_json.model_version }}", entity{
+			"entity_category": "diagnostic", "icon": "mdi:package-variant",
+		})},
+		{"sensor", "temperature", state.Temperature != nil, fromState("Temperature", "{{ value_json.temperature }}", entity{
+			"entity_category": "diagnostic", "device_class": "temperature", "state_class": "measurement", "unit_of_measurement": "°C",
+		})},
+		{"sensor", "events_lost", true, fromState("Events lost", "{{ value_json.events_lost }}", entity{
+			"entity_category": "diagnostic", "icon": "mdi:email-remove", "state_class": "total_increasing",
+		})},
+		{"binary_sensor", "problem", true, fromState("Problem", onOff("value_json.problems"), entity{
+			"entity_category": "diagnostic", "device_class": "problem", "json_attributes_topic": h.topics.state(),
+			"json_attributes_template": "{{ {'problems': value_json.problems} | tojson }}",
+		})},
+	} {
+		// A platform with no options removes the entity, should an earlier
+		// configuration have made it. Leaving it out would not.
+		component := entity{}
+		if c.exists {
+			component = c.options
+			component["unique_id"] = h.node() + "_" + c.key
+			// The shipped dashboard relies on these, whatever the language of Home Assistant.
+			component["default_entity_id"] = c.platform + "." + strings.ToLower(strings.ReplaceAll(h.node(), "-", "_")) + "_" + c.key
+		}
+		component["platform"] = c.platform
+		components[c.key] = component
+	}
+	return h.message(entity{"components": components})
+}
+
+func (h homeAssistant) person(id, name string) string {
+	return h.message(entity{
+		"name": name, "unique_id": h.node() + "_person_" + level(id), "device_class": "presence",
+		"state_topic": h.topics.person(id), "value_template": onOff("value_json.present"),
+		"json_attributes_topic": h.topics.person(id), "json_attributes_template": "{{ {'camera': value_json.camera} | tojson }}",
+	})
+}
+
+func (h homeAssistant) camera(name string) string {
+	return h.message(entity{
+		"name": "Camera " + name, "unique_id": h.node() + "_camera_" + level(name),
+		"device_class": "connectivity", "entity_category": "diagnostic",
+		"state_topic": h.topics.camera(name), "value_template": onOff("value_json.online"),
+		"json_attributes_topic": h.topics.camera(name), "json_attributes_template": "{{ {'problem': value_json.problem} | tojson }}",
+	})
+}
+
+// message adds what ties a discovery message to this device.
+func (h homeAssistant) message(options entity) string {
+	options["device"] = entity{
+		"identifiers": []string{h.node()}, "name": "edged " + h.topics.device, "model": "edged", "sw_version": h.version,
+	}
+	options["origin"] = entity{"name": "edged", "sw_version": h.version}
+	options["availability_topic"] = h.topics.status()
+	return payload(options)
+}
+
+// onOff is a template for a binary state. Only constants go into templates, never a user's text.
+func onOff(condition string) string { return "{{ 'ON' if " + condition + " else 'OFF' }}" }
