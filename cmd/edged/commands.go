@@ -4,6 +4,7 @@ package main
 type commandLine struct {
 	globals
 
+	Fleet   fleetCmd   `cmd:"" help:"List the devices on the MQTT broker, with their packs and errors."`
 	Version versionCmd `cmd:"" help:"Print the program's version."`
 }
 
