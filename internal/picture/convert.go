@@ -6,6 +6,8 @@ import (
 	"image/color"
 	"image/draw"
 	"image/jpeg"
+
+	"edged/internal/kernel"
 )
 
 // subsampling pairs one of the standard library's chroma layouts with our shifts.
@@ -87,7 +89,7 @@ func (p *Picture) RGBA() *image.RGBA {
 		band.Resize(p.W, min(bandRows, p.H-top))
 		sampler.Warp(&band, p, Affine{A: 1, E: 1, F: float32(top)}, Range{Scale: 1})
 		rgb = sized(rgb, len(band.Pix))
-		toBytes(rgb, band.Pix, 1, 0)
+		kernel.ToBytes(rgb, band.Pix, 1, 0)
 		n, out := band.W*band.H, img.Pix[top*img.Stride:]
 		for i := range n {
 			*(*[4]uint8)(out[4*i:]) = [4]uint8{rgb[i], rgb[n+i], rgb[2*n+i], 255}
@@ -125,8 +127,8 @@ func (p *Picture) SetYUYV(packed []uint8, w, h, stride int, e Encoding) {
 	for y := range h {
 		for x := 0; x < w; x += len(chroma) {
 			n, at := min(len(chroma), w-x), y*w+x
-			splitPairs(p.Planes[0].Pix[at:][:n], chroma[:n], packed[y*stride+2*x:])
-			splitPairs(p.Planes[1].Pix[at/2:][:n/2], p.Planes[2].Pix[at/2:][:n/2], chroma[:n])
+			kernel.SplitPairs(p.Planes[0].Pix[at:][:n], chroma[:n], packed[y*stride+2*x:])
+			kernel.SplitPairs(p.Planes[1].Pix[at/2:][:n/2], p.Planes[2].Pix[at/2:][:n/2], chroma[:n])
 		}
 	}
 }
@@ -140,6 +142,6 @@ func (p *Picture) SetNV12(frame []uint8, w, h, stride int, e Encoding) {
 	}
 	columns, rows := p.Planes[1].Size(w, h)
 	for y := range rows {
-		splitPairs(p.Planes[1].Pix[y*columns:][:columns], p.Planes[2].Pix[y*columns:][:columns], frame[(h+y)*stride:])
+		kernel.SplitPairs(p.Planes[1].Pix[y*columns:][:columns], p.Planes[2].Pix[y*columns:][:columns], frame[(h+y)*stride:])
 	}
 }

@@ -1,5 +1,7 @@
 package picture
 
+import "edged/internal/kernel"
+
 // Range is the scale of a network's input: value = Scale × (0…255) + Offset.
 type Range struct{ Scale, Offset float32 }
 
@@ -32,7 +34,7 @@ func (f *Floats) Mirror(dst *Floats) {
 func (f *Floats) Picture(r Range) *Picture {
 	p := New(f.W, f.H, RGB, 0, 0)
 	for c := range p.Planes {
-		toBytes(p.Planes[c].Pix, f.Plane(c), 1/r.Scale, -r.Offset/r.Scale)
+		kernel.ToBytes(p.Planes[c].Pix, f.Plane(c), 1/r.Scale, -r.Offset/r.Scale)
 	}
 	return p
 }

@@ -1,5 +1,7 @@
 package picture
 
+import "edged/internal/kernel"
+
 // Shrink makes dst the mean brightness of each factor×factor block of src, where factor is 2,
 // 4, 8 or 16. dst becomes (W/factor)×(H/factor) without padding, reusing its memory.
 // Green stands in for the brightness of an RGB picture.
@@ -11,15 +13,9 @@ func (s *Sampler) Shrink(dst *Plane, src *Picture, factor int) {
 		luma = &src.Planes[1]
 	}
 	for y := range h {
-		boxMeans(dst.Pix[y*w:][:w], luma.Pix[y*factor*luma.Stride:], luma.Stride, factor)
+		kernel.BoxMeans(dst.Pix[y*w:][:w], luma.Pix[y*factor*luma.Stride:], luma.Stride, factor)
 	}
 }
 
 // Difference sets dst to |a − b| and returns its largest value.
-func Difference(dst, a, b []uint8) (largest uint8) {
-	for i := range dst {
-		dst[i] = max(a[i], b[i]) - min(a[i], b[i])
-		largest = max(largest, dst[i])
-	}
-	return largest
-}
+func Difference(dst, a, b []uint8) (largest uint8) { return kernel.Difference(dst, a, b) }

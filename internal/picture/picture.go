@@ -6,7 +6,11 @@
 // Pixel (i, j) covers [i, i+1) × [j, j+1), so its centre is at (i+½, j+½).
 package picture
 
-import "image"
+import (
+	"image"
+
+	"edged/internal/kernel"
+)
 
 // Encoding says what a picture's three planes mean.
 type Encoding uint8
@@ -100,7 +104,7 @@ func (p *Picture) Scaled(r image.Rectangle, w, h int) *Picture {
 		line := make([]float32, columns)
 		for y := range rows {
 			s.row(line, &p.Planes[c], y)
-			toBytes(plane.Pix[y*columns:][:columns], line, 1, 0)
+			kernel.ToBytes(plane.Pix[y*columns:][:columns], line, 1, 0)
 		}
 	}
 	return dst

@@ -1,6 +1,10 @@
 package picture
 
-import "math"
+import (
+	"math"
+
+	"edged/internal/kernel"
+)
 
 // axis is a row of n cells, each step long, that begins at origin.
 type axis struct {
@@ -102,6 +106,6 @@ func (s *scaler) aim(src *Picture, c int, x, y axis) {
 func (s *scaler) row(dst []float32, plane *Plane, y int) {
 	first, weights := s.down.cell(y)
 	across := &s.across
-	blendRows(s.line[:across.end-across.low], plane.Pix[first*plane.Stride+across.low:], plane.Stride, weights)
-	filterRow(dst, s.line, across.starts, across.weights, across.taps)
+	kernel.BlendRows(s.line[:across.end-across.low], plane.Pix[first*plane.Stride+across.low:], plane.Stride, weights)
+	kernel.FilterRow(dst, s.line, across.starts, across.weights, across.taps)
 }

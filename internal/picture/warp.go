@@ -1,6 +1,10 @@
 package picture
 
-import "math"
+import (
+	"math"
+
+	"edged/internal/kernel"
+)
 
 // Sampler reads regions of pictures. It is the scratch of one goroutine; the zero value works.
 type Sampler struct {
@@ -36,7 +40,7 @@ func (s *Sampler) Warp(dst *Floats, src *Picture, toSource Affine, r Range) {
 	}
 	// Colour conversion is linear, so it can come last, where there are the fewest pixels.
 	mix := colourMix(src.Encoding, r)
-	mixPlanes(dst.Plane(0), dst.Plane(1), dst.Plane(2), &mix)
+	kernel.MixPlanes(dst.Plane(0), dst.Plane(1), dst.Plane(2), &mix)
 }
 
 func (m Affine) isUsable() bool {
@@ -74,8 +78,8 @@ func (s *Sampler) rotate(dst *Floats, src *Picture, m Affine) {
 		s.cubic = newCubicPhases()
 	}
 	for row := range dst.H {
-		cubicLine(dst.Pix[row*dst.W:], dst.W*dst.H, dst.W, s.upright.Pix, x.n, x.n*y.n,
-			[4]int64{alongX.at(row), alongY.at(row), alongX.column, alongY.column}, s.cubic)
+		line := kernel.Walk{X: alongX.at(row), Y: alongY.at(row), DX: alongX.column, DY: alongY.column}
+		kernel.CubicLine(dst.Pix[row*dst.W:], dst.W*dst.H, dst.W, s.upright.Pix, x.n, y.n, line, s.cubic)
 	}
 }
 
@@ -98,27 +102,24 @@ func cover(dst *Floats, a32, b32, c32 float32) (axis, walk) {
 	fixed := func(v float64) int64 { return int64(math.Round(v * (1 << 32))) }
 	// Half a phase is added so that cutting the fraction rounds it.
 	start := (first-origin)/step - 1.5 + 0.5/phases
-	return axis{int((high-origin)/step) + 3, origin, step}, walk{fixed(start), fixed(a / step), fixed(b / step)}
+	return axis{int((high-origin)/step+0.01) + 3, origin, step}, walk{fixed(start), fixed(a / step), fixed(b / step)}
 }
 
-const phases = 256
+const phases = kernel.CubicPhases
 
 // cubicPhases holds the four weights for each fraction of a pixel.
-type cubicPhases = [phases][4]float32
+type cubicPhases = [4 * phases]float32
 
 func newCubicPhases() *cubicPhases {
 	table := new(cubicPhases)
-	for phase := range table {
-		for tap := range table[phase] {
-			table[phase][tap] = catmullRom(float32(tap-1) - float32(phase)/phases)
-		}
+	for i := range table {
+		table[i] = catmullRom(float32(i%4-1) - float32(i/4)/phases)
 	}
 	return table
 }
 
-// colourMix returns three rows of three gains and an offset, which take e to RGB in r,
-// followed by r's lowest and highest value.
-func colourMix(e Encoding, r Range) (mix [14]float32) {
+// colourMix takes planes in e to RGB in r.
+func colourMix(e Encoding, r Range) (mix kernel.Mix) {
 	gains := [3][3]float32{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}
 	var zero [3]float32
 	luma, chroma := float32(1), float32(1)
