@@ -1,0 +1,153 @@
+package nn
+
+import (
+	"slices"
+
+	"edged/internal/kernel"
+)
+
+const (
+	// bandPixels is about how many interleaved pixels are computed together: enough to pay for fetching the weights.
+	bandPixels = 56
+	// tall is the height from which a planar map is worth the extra band that aligns it with its reader.
+	tall = 48
+)
+
+// plan lays out the flows for an input of w×h, if the network can run at that size.
+func (r *Runner) plan(w, h int) bool {
+	r.w, r.h = 0, 0
+	if r.net.measure(r.flows, w, h) != nil {
+		return false
+	}
+	r.w, r.h, r.pools, r.memory.stale = w, h, r.pools[:0], true
+	scratch, longest := 0, 0
+	for i := range r.flows {
+		f := &r.flows[i]
+		f.lay(r.net.set)
+		f.rows, f.pool = resized(f.rows, f.h), r.poolFor(f)
+		scratch, longest = max(scratch, f.scratch), max(longest, f.rowLen)
+	}
+	r.memory.rewind()
+	r.scratch, r.zeros, r.discard = r.memory.take(scratch), r.memory.take(longest), r.memory.take(longest)
+	for i, o := range r.net.outputs {
+		f := &r.flows[o.stage]
+		r.outputs[i] = resized(r.outputs[i], f.w*f.h*f.channels)
+	}
+	return true
+}
+
+func (f *flow) lay(set kernel.Set) {
+	if f.planar {
+		f.layout = set.Planar(f.w, f.channels)
+		f.rowLen, f.band, f.block = f.layout.Len(), kernel.Band, 1
+		return
+	}
+	f.stride = set.Round(f.channels)
+	if f.stride%128 == 0 {
+		f.stride += 16 // or neighbouring pixels would crowd into a few cache sets
+	}
+	f.band = min(max(bandPixels/f.w, 1), f.h)
+	f.rowLen, f.block = f.w*f.stride, f.band
+}
+
+// pool holds free blocks of one layout, so the zeros that pad planar rows stay where they are. The block freed last
+// is taken first, while it is still in cache.
+type pool struct {
+	layout kernel.Planar
+	length int
+	free   [][]float32
+}
+
+func (r *Runner) poolFor(f *flow) int {
+	length := f.rowLen * f.block
+	for i, p := range r.pools {
+		if p.layout == f.layout && p.length == length {
+			return i
+		}
+	}
+	i := len(r.pools)
+	r.pools = slices.Grow(r.pools, 1)[:i+1] // keeps the free list of an earlier size, for its memory
+	r.pools[i].layout, r.pools[i].length = f.layout, length
+	return i
+}
+
+// place finds memory for rows y0 to y1 of f. It takes over the residual's if nothing else will read that again.
+func (r *Runner) place(f *flow, y0, y1 int) (inPlace bool) {
+	if f.addend != nil && f.addend != f.source && r.firstWanted(f.addend, f) >= y1 {
+		copy(f.rows[y0:y1], f.addend.rows[y0:y1])
+		return true
+	}
+	p := &r.pools[f.pool]
+	for y := y0; y < y1; y += f.block {
+		var block []float32
+		if last := len(p.free) - 1; last >= 0 {
+			block, p.free = p.free[last], p.free[:last]
+		} else {
+			block = r.memory.take(p.length)
+		}
+		for i := range min(f.block, y1-y) {
+			f.rows[y+i] = block[i*f.rowLen:]
+		}
+	}
+	return false
+}
+
+// firstWanted returns the first row of f that a reader other than except has yet to read.
+func (r *Runner) firstWanted(f, except *flow) int {
+	first := f.h
+	for _, i := range f.readers {
+		reader := &r.flows[i]
+		if reader == except || reader.done == reader.h {
+			continue
+		}
+		if reader.addend == f {
+			first = min(first, reader.done)
+		}
+		if reader.source == f {
+			y, _ := reader.window.span(reader.done, reader.top)
+			first = min(first, y)
+		}
+	}
+	return first
+}
+
+// release frees the blocks of f that every reader has passed.
+func (r *Runner) release(f *flow) {
+	if f == nil {
+		return
+	}
+	p, wanted := &r.pools[f.pool], min(r.firstWanted(f, nil), f.done)
+	for f.freed < f.h && min(f.freed+f.block, f.h) <= wanted {
+		if block := f.rows[f.freed]; block != nil {
+			p.free = append(p.free, block)
+		}
+		f.freed += f.block
+	}
+}
+
+// arena hands out memory in the same order on each run, and keeps it from one to the next.
+type arena struct {
+	chunks      [][]float32
+	chunk, used int
+	stale       bool // the last run had another size, so its padding is in other places
+}
+
+// chunkLen is large enough for Go to start a chunk on a page, which aligns every block with a cache line.
+const chunkLen = 64 << 10
+
+func (a *arena) rewind() { a.chunk, a.used = 0, 0 }
+
+func (a *arena) take(n int) []float32 {
+	for a.chunk < len(a.chunks) && a.used+n > len(a.chunks[a.chunk]) {
+		a.chunk, a.used = a.chunk+1, 0
+	}
+	if a.chunk == len(a.chunks) {
+		a.chunks = append(a.chunks, make([]float32, max(chunkLen, 4*n)))
+	}
+	block := a.chunks[a.chunk][a.used:][:n:n]
+	a.used += (n + 15) &^ 15
+	if a.stale {
+		clear(block)
+	}
+	return block
+}

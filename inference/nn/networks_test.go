@@ -1,0 +1,100 @@
+package nn_test
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"testing"
+
+	"edged/inference/nn"
+	"edged/inference/pack"
+	"edged/internal/kernel"
+)
+
+// published is one of the three networks, with the first values that ONNX Runtime computes from [waves].
+type published struct {
+	name          string
+	source        nn.Source
+	outputs       []string
+	side          int
+	scale, offset float32
+	answers       [][]float32
+}
+
+func networks(t testing.TB) []published {
+	t.Helper()
+	n, err := pack.FindNetworks(t.Context(), pack.FetchOptions{Allow: true, Progress: os.Stderr})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return []published{
+		{"detector", n.Detector, []string{"d2sp_classifier_face_4", "d2sp_regressor_face_4"}, 192, 1, 0,
+			[][]float32{{-7.5168, -9.6895, -9.1853, -7.4418}, {-4.4540, -0.9149, 8.2251, 8.2027}}},
+		{"mesh", n.Mesh, []string{"Identity_2", "Identity_1"}, 192, 0.5, 0.5, [][]float32{{96.9531, 126.4102, -7.4010, 100.7049}}},
+		{"embedder", n.Embedder, []string{"Logits/SpatialSqueeze"}, 112, 1, 0, [][]float32{{0.1154, 0.4213, 0.1789, 0.0224}}},
+	}
+}
+
+func (p published) runner(t testing.TB, set kernel.Set) *nn.Runner {
+	t.Helper()
+	n, err := nn.LoadFor(set, p.source, p.outputs...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return n.NewRunner()
+}
+
+func (p published) waves(w, h int) []float32 {
+	input := make([]float32, 3*w*h)
+	for i := range input {
+		x, y, c := i%w, i/w%h, i/w/h
+		input[i] = p.scale*float32(math.Sin(0.1*float64(x)+0.07*float64(y)+float64(c))) + p.offset
+	}
+	return input
+}
+
+func TestKnownAnswers(t *testing.T) {
+	for _, p := range networks(t) {
+		for _, set := range kernel.Available() {
+			t.Run(fmt.Sprint(p.name, "/", set), func(t *testing.T) {
+				outputs := p.runner(t, set).Run(p.waves(p.side, p.side), p.side, p.side)
+				for i, answers := range p.answers {
+					for j, want := range answers {
+						if got := outputs[i][j]; !(math.Abs(float64(got-want)) < 3e-4) {
+							t.Errorf("%s[%d] is %.4f, want %.4f", p.outputs[i], j, got, want)
+						}
+					}
+				}
+			})
+		}
+	}
+}
+
+func BenchmarkRun(b *testing.B) {
+	for _, p := range networks(b) {
+		sizes := [][2]int{{p.side, p.side}}
+		if p.name == "detector" {
+			sizes = [][2]int{{64, 64}, {128, 128}, {160, 160}, {320, 256}, {640, 480}, {1920, 1088}}
+		}
+		for _, size := range sizes {
+			w, h := size[0], size[1]
+			b.Run(fmt.Sprintf("%s-%dx%d", p.name, w, h), func(b *testing.B) {
+				r, input := p.runner(b, kernel.Active()), p.waves(w, h)
+				r.Run(input, w, h)
+				for b.Loop() {
+					r.Run(input, w, h)
+				}
+			})
+		}
+	}
+}
+
+func BenchmarkLoad(b *testing.B) {
+	for _, p := range networks(b) {
+		b.Run(p.name, func(b *testing.B) {
+			for b.Loop() {
+				p.runner(b, kernel.Active())
+			}
+		})
+	}
+}

@@ -1,0 +1,189 @@
+// Package nn runs small convolutional networks, published as TF.js graphs, in float32 on package kernel.
+//
+// Load reads the graph into layers (graph.go, convert.go), merges those that one kernel can do (fuse.go) and packs them
+// as stages for one of two layouts: interleaved for dense weights, planar for sparse ones. A Runner never holds a whole
+// feature map unless it must. It pulls a few rows at a time through the stages, and reuses each row as soon as its
+// last reader has passed, so the work stays in cache and memory grows with the width of the input, not with its area.
+package nn
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"edged/internal/kernel"
+)
+
+// Limits on what Load and Run accept. The networks in use stay far below them.
+const (
+	MaxGraphBytes = 4 << 20
+	MaxSide       = 8192 // of the input and of any feature map
+
+	maxNodes       = 4096
+	maxChannels    = 2048
+	maxWindow      = 15
+	maxWeights     = 24 << 20 // values, over all layers
+	maxDeclared    = 1024     // the side of the input that a graph declares
+	maxValuesPerPx = 1024     // in all feature maps together, for each input pixel
+)
+
+// Source is a network as published: the TF.js graph in JSON and its weights.
+type Source struct{ Graph, Weights []byte }
+
+// Shape is the size of an output.
+type Shape struct{ W, H, Channels int }
+
+// Network is a network ready to run. It is immutable and may be shared between goroutines.
+type Network struct {
+	set     kernel.Set
+	stages  []stage // each after those that it reads
+	outputs []output
+}
+
+// output is a stage's result, and what is done to it on the way out.
+type output struct {
+	stage   int
+	block   int // the side of the square that depth-to-space makes of each pixel
+	sigmoid bool
+}
+
+// Load prepares the part of a network that leads to the outputs, which are endings of node names. It repairs the
+// faults of the embedder's export, and keeps no reference to s.
+func Load(s Source, outputs ...string) (*Network, error) {
+	return LoadFor(kernel.Active(), s, outputs...)
+}
+
+// LoadFor is Load for one of [kernel.Available].
+func LoadFor(set kernel.Set, s Source, outputs ...string) (*Network, error) {
+	if len(outputs) == 0 {
+		return nil, errors.New("no output of the network was named")
+	}
+	g, err := parseGraph(s)
+	if err != nil {
+		return nil, err
+	}
+	c := converter{graph: g, layers: map[*node]*layer{}}
+	results, err := c.outputs(outputs)
+	if err != nil {
+		return nil, err
+	}
+	if err := fuse(results, &c.budget); err != nil {
+		return nil, err
+	}
+	n, err := lower(set, results)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := n.Shapes(c.declared.W, c.declared.H); err != nil {
+		return nil, err
+	}
+	return n, nil
+}
+
+// Shapes returns the size of each output for an input of w×h, or says why the network cannot run at that size.
+func (n *Network) Shapes(w, h int) ([]Shape, error) {
+	flows := make([]flow, len(n.stages))
+	if err := n.measure(flows, w, h); err != nil {
+		return nil, err
+	}
+	shapes := make([]Shape, len(n.outputs))
+	for i, o := range n.outputs {
+		f := flows[o.stage]
+		shapes[i] = Shape{f.w * o.block, f.h * o.block, f.channels / (o.block * o.block)}
+	}
+	return shapes, nil
+}
+
+// measure sets the size and the padding of every stage's flow.
+func (n *Network) measure(flows []flow, w, h int) error {
+	allowed := maxValuesPerPx * int64(max(w, 32)) * int64(max(h, 32))
+	for i := range n.stages {
+		s, f := &n.stages[i], &flows[i]
+		f.stage, f.w, f.h = s, w, h
+		if s.in >= 0 {
+			f.source = &flows[s.in]
+			f.w, f.left = s.window.fit(f.source.w, s.window.left, s.window.right)
+			f.h, f.top = s.window.fit(f.source.h, s.window.top, s.window.bottom)
+		}
+		if s.residual >= 0 {
+			f.addend = &flows[s.residual]
+		}
+		allowed -= int64(f.w) * int64(f.h) * int64(s.channels)
+		switch {
+		case min(f.w, f.h) < 1, f.addend != nil && (f.addend.w != f.w || f.addend.h != f.h):
+			return fmt.Errorf("an input of %d×%d does not fit the network at %.100q", w, h, s.name)
+		case max(f.w, f.h) > MaxSide, allowed < 0:
+			return fmt.Errorf("an input of %d×%d makes the network too large at %.100q", w, h, s.name)
+		}
+	}
+	return nil
+}
+
+// stage is one packed step of a network.
+type stage struct {
+	name         string
+	in, residual int   // stages, or -1
+	readers      []int // the stages that have this one as in or as residual
+	window       window
+	channels     int
+	planar       bool
+	scratch      int // values that compute needs in Runner.scratch
+	// compute writes rows y0 to y1 of f. The rows that it reads are ready.
+	compute func(r *Runner, f *flow, y0, y1 int)
+}
+
+// lower packs the layers in the layout that suits their weights, or in the other if only that has all their kernels.
+func lower(set kernel.Set, results []result) (*Network, error) {
+	layouts := []layout{interleavedStage, planarStage}
+	if mostlyZero(results) {
+		slices.Reverse(layouts)
+	}
+	n, err := lowerTo(layouts[0], set, results)
+	if err != nil {
+		if other, otherErr := lowerTo(layouts[1], set, results); otherErr == nil {
+			return other, nil
+		}
+	}
+	return n, err
+}
+
+// layout makes the stage that ends in l and returns the layer that it reads. Its compute is nil if it has no kernel.
+type layout func(set kernel.Set, l *layer) (stage, *layer)
+
+func lowerTo(pack layout, set kernel.Set, results []result) (*Network, error) {
+	n := &Network{set: set}
+	var err error
+	index := map[*layer]int{nil: -1}
+	var add func(l *layer) int
+	add = func(l *layer) int {
+		if i, ok := index[l]; ok || err != nil {
+			return i
+		}
+		s, in := stage{planar: true, compute: readInput}, l.in
+		if l.op != opInput {
+			s, in = pack(set, l)
+		}
+		if s.compute == nil {
+			err = fmt.Errorf("this release has no kernel for the network's layer %.100q", l.name)
+			return 0
+		}
+		s.name, s.channels, s.in, s.residual = l.name, l.channels, add(in), add(l.residual)
+		index[l] = len(n.stages)
+		n.stages = append(n.stages, s)
+		return index[l]
+	}
+	for _, r := range results {
+		n.outputs = append(n.outputs, output{add(r.layer), r.block, r.sigmoid})
+	}
+	if err != nil {
+		return nil, err
+	}
+	for i, s := range n.stages {
+		for _, read := range []int{s.in, s.residual} {
+			if read >= 0 {
+				n.stages[read].readers = append(n.stages[read].readers, i)
+			}
+		}
+	}
+	return n, nil
+}

@@ -1,0 +1,148 @@
+package nn
+
+import (
+	"math"
+	"slices"
+
+	"edged/internal/kernel"
+)
+
+// Runner is the scratch memory with which one goroutine runs a network.
+type Runner struct {
+	net     *Network
+	w, h    int
+	flows   []flow // one for each stage
+	memory  arena
+	pools   []pool
+	input   []float32
+	outputs [][]float32
+	scratch []float32
+	zeros   []float32 // the row above and below every map
+	discard []float32 // takes the rows of a band that lie below the map
+}
+
+// flow is the state of one stage during a run.
+type flow struct {
+	*stage
+	source, addend  *flow
+	w, h, top, left int
+
+	layout kernel.Planar // of a planar stage
+	stride int           // of an interleaved one
+	rowLen int
+	band   int // rows computed together
+	block  int // rows that lie together in memory
+	pool   int
+
+	rows        [][]float32 // each reaches to the end of its block
+	freed, done int         // the rows from freed to done are in memory
+}
+
+// NewRunner returns a Runner. Its memory grows to what the largest input needs.
+func (n *Network) NewRunner() *Runner {
+	return &Runner{net: n, flows: make([]flow, len(n.stages)), outputs: make([][]float32, len(n.outputs))}
+}
+
+// Run computes the outputs, in NHWC order, from the planes R, G and B of w×h values each. They are valid until the
+// next Run. It returns nil for a size that [Network.Shapes] refuses.
+func (r *Runner) Run(input []float32, w, h int) [][]float32 {
+	if (w != r.w || h != r.h || w == 0) && !r.plan(w, h) {
+		return nil
+	}
+	r.input = input[:3*w*h]
+	r.memory.rewind()
+	r.scratch, r.zeros, r.discard = r.memory.take(len(r.scratch)), r.memory.take(len(r.zeros)), r.memory.take(len(r.discard))
+	for i := range r.pools {
+		r.pools[i].free = r.pools[i].free[:0]
+	}
+	for i := range r.flows {
+		r.flows[i].freed, r.flows[i].done = 0, 0
+	}
+	for f := r.hindmost(); f != nil; f = r.hindmost() {
+		r.need(f, min(f.done+f.band, f.h))
+	}
+	r.input, r.memory.stale = nil, false
+	return r.outputs
+}
+
+// hindmost returns the unfinished output that has come the least far. Keeping them level lets shared rows go early.
+func (r *Runner) hindmost() (last *flow) {
+	for _, o := range r.net.outputs {
+		if f := &r.flows[o.stage]; f.done < f.h && (last == nil || f.done*last.h < last.done*f.h) {
+			last = f
+		}
+	}
+	return last
+}
+
+// need computes f as far as row end.
+func (r *Runner) need(f *flow, end int) {
+	for end = min(end, f.h); f.done < end; {
+		y0, y1 := f.done, min(f.done+f.band, f.h)
+		if y0 == 0 && f.planar && f.h >= tall {
+			// A short first band makes all later ones end just where the reader's do.
+			y1 = (end-1)%f.band + 1
+		}
+		if f.source != nil {
+			_, reach := f.window.span(y1-1, f.top)
+			r.need(f.source, reach)
+		}
+		if f.addend != nil {
+			r.need(f.addend, y1)
+		}
+		inPlace := r.place(f, y0, y1)
+		f.compute(r, f, y0, y1)
+		f.done = y1
+		if inPlace {
+			clear(f.addend.rows[y0:y1])
+		}
+		for i, o := range r.net.outputs {
+			if &r.flows[o.stage] == f {
+				o.write(r.outputs[i], f, y0, y1)
+			}
+		}
+		r.release(f.addend)
+		r.release(f.source)
+		r.release(f)
+	}
+}
+
+// rowsUnder fills rows with the source's from the first under row y. Any not in memory are padding, or lie under a part
+// of the band that is discarded.
+func (r *Runner) rowsUnder(rows [][]float32, f *flow, y int) {
+	first, _ := f.window.span(y, f.top)
+	for i := range rows {
+		rows[i] = r.zeros
+		if y := first + i; y >= 0 && y < f.source.done {
+			rows[i] = f.source.rows[y]
+		}
+	}
+}
+
+// write copies rows of f to their place in an output.
+func (o output) write(dst []float32, f *flow, y0, y1 int) {
+	// Each input pixel gives a piece to each of block output rows.
+	piece := f.channels / o.block
+	for y := y0; y < y1; y++ {
+		for i := range o.block {
+			out := dst[(y*o.block+i)*f.w*piece:][:f.w*piece]
+			if f.planar {
+				for c := range piece {
+					for x, v := range f.layout.Channel(f.rows[y], i*piece+c) {
+						out[x*piece+c] = v
+					}
+				}
+			} else {
+				for x := range f.w {
+					copy(out[x*piece:][:piece], f.rows[y][x*f.stride+i*piece:])
+				}
+			}
+			for x := 0; o.sigmoid && x < len(out); x++ {
+				out[x] = float32(1 / (1 + math.Exp(-float64(out[x]))))
+			}
+		}
+	}
+}
+
+// resized returns s with length n, in the same memory if that is enough.
+func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
