@@ -39,6 +39,26 @@ func blendRowsGo(a *blendRowsArgs) {
 	}
 }
 
+// BlendFour sets dst to a weighted sum of the four rows, each as long as dst, that make up src.
+func BlendFour(dst, src []float32, weights *[4]float32) { active.blendFloats(dst, src, weights) }
+
+func (s Set) blendFloats(dst, src []float32, weights *[4]float32) {
+	n := len(dst)
+	s.forBlocks(n, 4).blendFour(&blendFourArgs{dst, src[:4*n], weights[:], n, 4 * n})
+}
+
+type blendFourArgs struct {
+	dst, src, weights []float32
+	n, rowBytes       int
+}
+
+func blendFourGo(a *blendFourArgs) {
+	w, n := (*[4]float32)(a.weights), a.rowBytes/4
+	for i := range a.n {
+		a.dst[i] = w[0]*a.src[i] + w[1]*a.src[n+i] + w[2]*a.src[2*n+i] + w[3]*a.src[3*n+i]
+	}
+}
+
 // FilterRow sets dst[i] to the product of src from starts[i] on with the i-th group of taps weights. taps is a multiple
 // of four, and starts only rises or only falls.
 func FilterRow(dst, src []float32, starts []int32, weights []float32, taps int) {

@@ -42,6 +42,11 @@ func TestPixelKernelsMatchTheirTwins(t *testing.T) {
 			s.blend(dst[:n], d.bytes((rows-1)*stride+n), stride, d.floats(rows, 1))
 			return dst
 		},
+		"BlendFour": func(s Set, d pixelDice, n int) []float32 {
+			dst := d.floats(n+spare, 1)
+			s.blendFloats(dst[:n], d.floats(4*n, 255), (*[4]float32)(d.floats(4, 1)))
+			return dst
+		},
 		"FilterRow": func(s Set, d pixelDice, n int) []float32 {
 			dst, taps, starts := d.floats(n+spare, 1), 4+4*d.IntN(5), make([]int32, n)
 			for i := 1; i < n; i++ {

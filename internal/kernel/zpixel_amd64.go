@@ -17,6 +17,20 @@ func (s Set) blendRows(a *blendRowsArgs) {
 }
 
 //go:noescape
+func blendFourAVX2(a *blendFourArgs)
+
+func (s Set) blendFour(a *blendFourArgs) {
+	switch s {
+	case AVX2:
+		blendFourAVX2(a)
+	case AVX512:
+		blendFourAVX2(a)
+	default:
+		blendFourGo(a)
+	}
+}
+
+//go:noescape
 func filterRowAVX2(a *filterRowArgs)
 
 func (s Set) filterRow(a *filterRowArgs) {

@@ -15,6 +15,18 @@ func (s Set) blendRows(a *blendRowsArgs) {
 }
 
 //go:noescape
+func blendFourNEON(a *blendFourArgs)
+
+func (s Set) blendFour(a *blendFourArgs) {
+	switch s {
+	case NEON:
+		blendFourNEON(a)
+	default:
+		blendFourGo(a)
+	}
+}
+
+//go:noescape
 func filterRowNEON(a *filterRowArgs)
 
 func (s Set) filterRow(a *filterRowArgs) {

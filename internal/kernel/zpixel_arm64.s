@@ -53,6 +53,69 @@ l3:
 l2:
 	RET
 
+TEXT ·blendFourNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD (blendFourArgs_rowBytes)(R0), R1
+	MOVD (blendFourArgs_weights)(R0), R2
+	WORD $0x4d40c840 // ld1r {v0.4s}, [x2]
+	ADD $4, R2, R16
+	WORD $0x4d40ca01 // ld1r {v1.4s}, [x16]
+	ADD $8, R2, R16
+	WORD $0x4d40ca02 // ld1r {v2.4s}, [x16]
+	ADD $12, R2, R16
+	WORD $0x4d40ca03 // ld1r {v3.4s}, [x16]
+	MOVD $0, R2
+	MOVD (blendFourArgs_n)(R0), R3
+	SUB $16, R3
+l1:
+	MOVD (blendFourArgs_src)(R0), R4
+	ADD R2<<2, R4, R4
+	WORD $0x4f00e404 // movi v4.16b, #0
+	WORD $0x4f00e405 // movi v5.16b, #0
+	WORD $0x4f00e406 // movi v6.16b, #0
+	WORD $0x4f00e407 // movi v7.16b, #0
+	WORD $0xad402488 // ldp q8, q9, [x4, #0]
+	WORD $0xad412c8a // ldp q10, q11, [x4, #32]
+	WORD $0x4e20cd04 // fmla v4.4s, v8.4s, v0.4s
+	WORD $0x4e20cd25 // fmla v5.4s, v9.4s, v0.4s
+	WORD $0x4e20cd46 // fmla v6.4s, v10.4s, v0.4s
+	WORD $0x4e20cd67 // fmla v7.4s, v11.4s, v0.4s
+	ADD R1, R4
+	WORD $0xad402488 // ldp q8, q9, [x4, #0]
+	WORD $0xad412c8a // ldp q10, q11, [x4, #32]
+	WORD $0x4e21cd04 // fmla v4.4s, v8.4s, v1.4s
+	WORD $0x4e21cd25 // fmla v5.4s, v9.4s, v1.4s
+	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
+	WORD $0x4e21cd67 // fmla v7.4s, v11.4s, v1.4s
+	ADD R1, R4
+	WORD $0xad402488 // ldp q8, q9, [x4, #0]
+	WORD $0xad412c8a // ldp q10, q11, [x4, #32]
+	WORD $0x4e22cd04 // fmla v4.4s, v8.4s, v2.4s
+	WORD $0x4e22cd25 // fmla v5.4s, v9.4s, v2.4s
+	WORD $0x4e22cd46 // fmla v6.4s, v10.4s, v2.4s
+	WORD $0x4e22cd67 // fmla v7.4s, v11.4s, v2.4s
+	ADD R1, R4
+	WORD $0xad402488 // ldp q8, q9, [x4, #0]
+	WORD $0xad412c8a // ldp q10, q11, [x4, #32]
+	WORD $0x4e23cd04 // fmla v4.4s, v8.4s, v3.4s
+	WORD $0x4e23cd25 // fmla v5.4s, v9.4s, v3.4s
+	WORD $0x4e23cd46 // fmla v6.4s, v10.4s, v3.4s
+	WORD $0x4e23cd67 // fmla v7.4s, v11.4s, v3.4s
+	ADD R1, R4
+	MOVD (blendFourArgs_dst)(R0), R5
+	ADD R2<<2, R5, R5
+	WORD $0xad0014a4 // stp q4, q5, [x5, #0]
+	WORD $0xad011ca6 // stp q6, q7, [x5, #32]
+	CMP R3, R2
+	BEQ l2
+	ADD $16, R2
+	CMP R3, R2
+	BLT l1
+	MOVD R3, R2
+	JMP l1
+l2:
+	RET
+
 TEXT ·filterRowNEON(SB), NOSPLIT, $0-8
 	MOVD a+0(FP), R0
 	MOVD (filterRowArgs_src)(R0), R1

@@ -8,6 +8,10 @@ func (s Set) blendRows(a *blendRowsArgs) {
 	blendRowsGo(a)
 }
 
+func (s Set) blendFour(a *blendFourArgs) {
+	blendFourGo(a)
+}
+
 func (s Set) filterRow(a *filterRowArgs) {
 	filterRowGo(a)
 }

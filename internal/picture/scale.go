@@ -56,9 +56,9 @@ func (f *filter) fit(cells axis, samples int) {
 		start := min(max(first, 0), samples-1)
 		weights := f.weights[i*f.taps:][:f.taps]
 		distance, sum := float32(float64(first)-centre), float32(0)
-		for k := range reach {
-			w := catmullRom((distance + float32(k)) * pace)
-			weights[min(max(first+k, 0), samples-1)-start] += w
+		for k := first; k < first+reach; k, distance = k+1, distance+1 {
+			w := catmullRom(distance * pace)
+			weights[min(max(k, 0), samples-1)-start] += w
 			sum += w
 		}
 		norm := 1 / sum
@@ -85,10 +85,13 @@ func (f *filter) cell(i int) (first int, weights []float32) {
 	return first, weights
 }
 
-// scaler resamples one plane onto an upright grid, a row at a time: down first, then across.
+// scaler resamples one plane onto an upright grid, a row at a time. Filtering across costs far
+// more than filtering down, so it is done on whichever side has fewer rows.
 type scaler struct {
 	across, down filter
-	line         []float32
+	line         []float32 // one row at the source's width
+	recent       []float32 // when enlarging: four source rows at the grid's width
+	held         [4]int    // which rows those are; row y is in place y mod 4
 }
 
 // aim points s at plane c of src. The axes are in the picture's pixels.
@@ -100,12 +103,44 @@ func (s *scaler) aim(src *Picture, c int, x, y axis) {
 	s.down.fit(axis{y.n, y.origin / perY, y.step / perY}, rows)
 	// The last cells' unused taps read past the line, with weight zero.
 	s.line = grown(s.line, s.across.end-s.across.low+s.across.taps)
+	s.recent, s.held = grown(s.recent, 4*x.n), [4]int{-1, -1, -1, -1}
 }
 
 // row writes row y of the grid.
 func (s *scaler) row(dst []float32, plane *Plane, y int) {
 	first, weights := s.down.cell(y)
-	across := &s.across
-	kernel.BlendRows(s.line[:across.end-across.low], plane.Pix[first*plane.Stride+across.low:], plane.Stride, weights)
-	kernel.FilterRow(dst, s.line, across.starts, across.weights, across.taps)
+	if math.Abs(s.down.cells.step) > 0.85 {
+		s.blend(dst, plane, first, weights)
+		return
+	}
+	var byPlace [4]float32
+	for k, w := range weights {
+		row, place := first+k, (first+k)%4
+		if s.held[place] != row {
+			s.held[place] = row
+			s.blend(s.recent[place*len(dst):][:len(dst)], plane, row, []float32{1})
+		}
+		byPlace[place] = w
+	}
+	kernel.BlendFour(dst, s.recent, &byPlace)
+}
+
+// blend sums the source's rows from first on and filters the sum across.
+func (s *scaler) blend(dst []float32, plane *Plane, first int, weights []float32) {
+	f, rows := &s.across, plane.Pix[first*plane.Stride:]
+	origin := int(f.cells.origin)
+	left, right := max(-origin, 0), min(f.samples-origin, len(dst))
+	if f.cells.step != 1 || float64(origin) != f.cells.origin || left >= right {
+		kernel.BlendRows(s.line[:f.end-f.low], rows[f.low:], plane.Stride, weights)
+		kernel.FilterRow(dst, s.line, f.starts, f.weights, f.taps)
+		return
+	}
+	// The cells are the samples themselves.
+	kernel.BlendRows(dst[left:right], rows[origin+left:], plane.Stride, weights)
+	for i := range left {
+		dst[i] = dst[left]
+	}
+	for i := right; i < len(dst); i++ {
+		dst[i] = dst[right-1]
+	}
 }

@@ -5,6 +5,7 @@ import "edged/internal/kernel/gen/simd"
 func pixelKernels() []simd.Kernel {
 	return []simd.Kernel{
 		{Name: "blendRows", Body: blendRows, Narrow: true},
+		{Name: "blendFour", Body: blendFour, Narrow: true},
 		{Name: "filterRow", Body: filterRow, Narrow: true},
 		{Name: "cubicLine", Body: cubicLine, Narrow: true},
 		{Name: "mixPlanes", Body: mixPlanes, Narrow: true},
@@ -28,6 +29,25 @@ func blendRows(f *simd.Func) {
 			f.Add(src, stride)
 			f.Add(weight, 4)
 		})
+		f.Store(f.Element("dst", i, 4).At(0), sums...)
+	})
+}
+
+func blendFour(f *simd.Func) {
+	rowBytes, weights := f.Arg("rowBytes"), f.Vecs(4)
+	f.Scope(func() {
+		at := f.Arg("weights")
+		for row, w := range weights {
+			f.Broadcast(w, at.At(4*row))
+		}
+	})
+	f.Blocks(4*f.Lanes, func(i simd.Reg) {
+		src, sums := f.Element("src", i, 4), f.Vecs(4)
+		f.Zero(sums...)
+		for _, w := range weights {
+			f.MulAddFrom(sums, w, src.At(0))
+			f.Add(src, rowBytes)
+		}
 		f.Store(f.Element("dst", i, 4).At(0), sums...)
 	})
 }
