@@ -42,11 +42,8 @@ func ClassMeans(x Samples, classes []int) Samples {
 	}
 	means := NewSamples(x.Len(), x.Dim)
 	for _, rows := range members {
-		mean := means.Row(rows[0])
-		for k, v := range x.Pick(rows).Mean() {
-			mean[k] = float32(v)
-		}
-		for _, row := range rows[1:] {
+		mean := x.Pick(rows).Centre()
+		for _, row := range rows {
 			copy(means.Row(row), mean)
 		}
 	}

@@ -28,9 +28,7 @@ func KMeans(x Samples, classes []int, count, leastClasses int, random *rand.Rand
 			}
 			// Young clusters get two rounds to grow.
 			if len(seen) >= leastClasses || round < 2 && len(rows) > 0 {
-				for _, v := range x.Pick(rows).Mean() {
-					centres.Values = append(centres.Values, float32(v))
-				}
+				centres.Append(x.Pick(rows).Centre())
 			}
 		}
 	}

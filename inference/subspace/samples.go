@@ -69,6 +69,9 @@ func (s Samples) Mean() []float64 {
 	return mean
 }
 
+// Centre returns the mean vector in float32.
+func (s Samples) Centre() []float32 { return FromRows(mat.NewVecDense(s.Dim, s.Mean())).Values }
+
 // Dense returns the vectors as the rows of a float64 matrix.
 func (s Samples) Dense() *mat.Dense {
 	values := make([]float64, len(s.Values))

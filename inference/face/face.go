@@ -1,0 +1,129 @@
+// Package face finds faces in a picture and says where their parts are.
+//
+// A face is found in three steps. Search runs the detector over a region and proposes boxes. Focus runs it again on
+// a small upright window around one proposal, so that a box does not depend on the scale at which it was first seen.
+// Inspect runs the mesh, which gives 468 landmarks and the pose, and says whether it is a face at all.
+package face
+
+import (
+	"image"
+	"math"
+
+	"edged/internal/picture"
+)
+
+// Box is a rectangle in picture pixels.
+type Box struct{ X, Y, W, H float32 }
+
+// Square returns the box of the given side around a point.
+func Square(centre picture.Point, side float32) Box {
+	return Box{centre.X - side/2, centre.Y - side/2, side, side}
+}
+
+// Size is the side of the detector's square: about 2.6 times the distance between the eyes.
+func (b Box) Size() float32 { return (b.W + b.H) / 2 }
+
+// Centre returns the middle of the box.
+func (b Box) Centre() picture.Point { return picture.Point{X: b.X + b.W/2, Y: b.Y + b.H/2} }
+
+// Rect rounds the box to whole pixels.
+func (b Box) Rect() image.Rectangle {
+	round := func(v float32) int { return int(math.Round(float64(v))) }
+	x, y := round(b.X), round(b.Y)
+	return image.Rect(x, y, x+round(b.W), y+round(b.H))
+}
+
+// Overlap returns the area that two boxes share, as a fraction of the smaller one.
+func (b Box) Overlap(o Box) float32 {
+	return b.shared(o) / min(b.W*b.H, o.W*o.H)
+}
+
+func (b Box) intersectionOverUnion(o Box) float32 {
+	shared := b.shared(o)
+	return shared / (b.W*b.H + o.W*o.H - shared)
+}
+
+func (b Box) shared(o Box) float32 {
+	w := min(b.X+b.W, o.X+o.W) - max(b.X, o.X)
+	h := min(b.Y+b.H, o.Y+o.H) - max(b.Y, o.Y)
+	return max(w, 0) * max(h, 0)
+}
+
+// The detector's points. Left and right are the picture's.
+const (
+	leftEye = iota
+	rightEye
+	nose
+	mouth
+	leftEar
+	rightEar
+	detectorPoints
+)
+
+// Detection is the detector's account of one face.
+type Detection struct {
+	Box    Box
+	Score  float32 // 0 to 1
+	Points [detectorPoints]picture.Point
+}
+
+// Moved returns the detection as a similarity transform carries it.
+func (d Detection) Moved(m picture.Affine) Detection {
+	d.Box = Square(m.Apply(d.Box.Centre()), d.Box.Size()*m.Scale())
+	for i, p := range d.Points {
+		d.Points[i] = m.Apply(p)
+	}
+	return d
+}
+
+// across returns the unit vector along which the eyes are level. The line from the eyes to the mouth has a say,
+// because in profile both eyes fall on one spot.
+func (d *Detection) across() complex64 {
+	left, right := asComplex(d.Points[leftEye]), asComplex(d.Points[rightEye])
+	v := right - left + (asComplex(d.Points[mouth])-(left+right)/2)*-1i
+	if v == 0 {
+		return 1
+	}
+	return v / complex(length(v), 0)
+}
+
+// yaw reads the turn from where the nose is between the ears. It is in degrees, positive towards the picture's right.
+func (d *Detection) yaw() float32 {
+	const noseReach = 0.65 // from between the ears to the tip of the nose, in distances from ear to ear
+	left, right := asComplex(d.Points[leftEar]), asComplex(d.Points[rightEar])
+	offset, width := real((asComplex(d.Points[nose])-(left+right)/2)/d.across()), real((right-left)/d.across())
+	return degrees(offset/noseReach, max(width, -width))
+}
+
+// Landmarks is the number of points in the mesh.
+const Landmarks = 468
+
+// Face is a detection that the mesh has looked at.
+type Face struct {
+	Detection
+	Presence float32 // the mesh's belief that this is a face, 0 to 1
+	Yaw      float32 // degrees, positive towards the picture's right; reads low past 50
+	Pitch    float32 // degrees, positive looking up
+
+	// A face that turns right is Mirrored for the mesh, so that all faces turn one way. Mesh and Shape are in picture
+	// pixels, but the numbers of left and right landmarks are then exchanged, and what they align comes out mirrored.
+	Mirrored bool
+	Mesh     [Landmarks]picture.Point
+	Shape    Shape // refined, where the mesh is not to be trusted
+}
+
+// Size is the side of the detector's box.
+func (f *Face) Size() float32 { return f.Box.Size() }
+
+// Turn is the yaw without its sign.
+func (f *Face) Turn() float32 { return max(f.Yaw, -f.Yaw) }
+
+// Below this size, faces get more context in Focus and less in the mesh, and the mesh's flag fails on half of them.
+const tinySize = 28
+
+// Present reports whether it is a face. The detector also fires on the backs of heads, where the mesh's flag stays
+// under 0.2.
+func (f *Face) Present() bool {
+	sure := f.Score >= 0.5
+	return f.Presence >= 0.5 || sure && (f.Presence >= 0.25 || f.Size() < tinySize)
+}

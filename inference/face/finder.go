@@ -1,0 +1,87 @@
+package face
+
+import (
+	"fmt"
+	"image"
+
+	"edged/inference/nn"
+	"edged/internal/picture"
+)
+
+// Networks are the detector and the mesh. They are immutable and shared between goroutines.
+type Networks struct {
+	detector, mesh *nn.Network
+	refiner        *Refiner
+}
+
+// Load prepares the two networks. Without a refiner, small faces keep the mesh's own landmarks.
+func Load(detector, mesh nn.Source, refiner *Refiner) (*Networks, error) {
+	n := Networks{refiner: refiner}
+	var err error
+	if n.detector, err = nn.Load(detector, "d2sp_classifier_face_4", "d2sp_regressor_face_4"); err != nil {
+		return nil, fmt.Errorf("the detector: %w", err)
+	}
+	if n.mesh, err = nn.Load(mesh, "Identity_2", "Identity_1"); err != nil {
+		return nil, fmt.Errorf("the mesh: %w", err)
+	}
+	return &n, nil
+}
+
+// Finder runs the networks for one goroutine.
+type Finder struct {
+	detector, mesh *nn.Runner
+	refiner        *Refiner
+	clues          []float32
+	places         []picture.Point
+	sampler        picture.Sampler
+	input          picture.Floats
+	cells, merged  []Detection
+}
+
+// NewFinder returns a Finder with scratch memory of its own.
+func (n *Networks) NewFinder() *Finder {
+	detector, mesh := n.Runners()
+	return &Finder{detector: detector, mesh: mesh, refiner: n.refiner}
+}
+
+// Runners returns the bare networks, each with new scratch memory.
+func (n *Networks) Runners() (detector, mesh *nn.Runner) {
+	return n.detector.NewRunner(), n.mesh.NewRunner()
+}
+
+// Find returns the faces in a still, the surest first.
+func (f *Finder) Find(p *picture.Picture) []Face {
+	var faces []Face
+	for _, proposal := range f.Search(nil, p, image.Rect(0, 0, p.W, p.H), 1) {
+		var found Face
+		if f.Confirm(&found, p, proposal) && !covered(found.Box, faces) {
+			faces = append(faces, found)
+		}
+	}
+	return faces
+}
+
+// Confirm focuses on a proposal, inspects it, and reports whether it is a face.
+func (f *Finder) Confirm(found *Face, p *picture.Picture, proposal Detection) bool {
+	focused, ok := f.Focus(p, proposal)
+	if !ok && proposal.Score < 0.5 {
+		return false
+	}
+	if !ok {
+		focused = proposal
+	}
+	f.Inspect(found, p, focused)
+	return found.Present()
+}
+
+// SameFace is the Overlap above which two boxes hold one face.
+const SameFace = 0.6
+
+func covered(b Box, faces []Face) bool {
+	for i := range faces {
+		if faces[i].Box.Overlap(b) > SameFace {
+			return true
+		}
+	}
+	return false
+}

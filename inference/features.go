@@ -1,0 +1,95 @@
+package inference
+
+import (
+	"slices"
+
+	"edged/inference/face"
+	"edged/inference/subspace"
+	"edged/internal/picture"
+)
+
+const (
+	// EmbeddingLength is the length of the embedder's output.
+	EmbeddingLength = 192
+	// MapLength is the length of its last 7×7×128 feature map, which keeps what the embedding loses on small faces.
+	MapLength = 7 * 7 * 128
+	// FlatSide is the side of a face warped to the mean shape.
+	FlatSide = 40
+)
+
+// Features are what the networks and the warp make of one face, before anything that edged trained is applied.
+type Features struct {
+	Network []float32 // the embedding at length one, then the feature map
+	Flat    []float32 // the face in the mean shape: planar RGB, 0 to 255
+	Size    float32
+	Turn    float32
+}
+
+// Extract runs the embedder on a face or, if flipped, on its mirror image.
+func (n *Networks) Extract(p *picture.Picture, f *face.Face, flipped bool) Features {
+	w := n.acquire()
+	defer n.release(w)
+	w.aligned.Resize(face.AlignedSide, face.AlignedSide)
+	w.sampler.Warp(&w.aligned, p, f.Alignment(), picture.Range{Scale: 1.0 / 128, Offset: -127.5 / 128})
+	if flipped {
+		w.aligned.Mirror(&w.aligned)
+	}
+	outputs := w.embedder.Run(w.aligned.Pix, face.AlignedSide, face.AlignedSide)
+	features := Features{Network: slices.Concat(outputs[0], outputs[1]), Size: f.Size(), Turn: f.Turn()}
+	subspace.Normalise(features.Network[:EmbeddingLength])
+
+	var flat picture.Floats
+	w.finder.Flatten(&flat, n.flattener, p, f)
+	features.Flat = flat.Pix
+	return features
+}
+
+// Distant renders the square around a face, span face sizes across, as if the face were size pixels large. Each
+// softness is one pass of the filter (s, 1−2s, s) both ways, and stands for the lens. It also returns the map from p.
+func Distant(p *picture.Picture, b face.Box, size, span float32, softness ...float32) (*picture.Floats, picture.Affine) {
+	var sampler picture.Sampler
+	var small picture.Floats
+	side, scale, centre := 2*int(size*span/2), b.Size()/size, b.Centre()
+	reach := scale * float32(side) / 2
+	toSource := picture.Affine{A: scale, C: centre.X - reach, E: scale, F: centre.Y - reach}
+	small.Resize(side, side)
+	sampler.Warp(&small, p, toSource, picture.Range{Scale: 1})
+	for _, s := range softness {
+		for line := range 3 * side {
+			soften(small.Pix[line*side:], side, 1, s)
+		}
+		for line := range 3 * side {
+			soften(small.Pix[line/side*side*side+line%side:], side, side, s)
+		}
+	}
+	return &small, toSource.Inverse()
+}
+
+func soften(line []float32, length, step int, s float32) {
+	before := line[0]
+	for i := range length {
+		here := line[i*step]
+		line[i*step] += s * (before + line[min(i+1, length-1)*step] - 2*here)
+		before = here
+	}
+}
+
+// Rehearse returns the features that a close face and its mirror image would have at a smaller size.
+func (n *Networks) Rehearse(p *picture.Picture, f *face.Face, size float32) [2]Features {
+	const typicalSoftness = 0.13
+	small, toSmall := Distant(p, f.Box, min(size, f.Size()), cropSpan, typicalSoftness)
+	far := face.Face{Detection: f.Moved(toSmall), Yaw: f.Yaw, Mirrored: f.Mirrored, Shape: f.Shape.Moved(toSmall)}
+	return n.ExtractTwice(small.Picture(picture.Range{Scale: 1}), &far)
+}
+
+// ExtractTwice extracts a face and its mirror image, side by side. Their errors are partly independent.
+func (n *Networks) ExtractTwice(p *picture.Picture, f *face.Face) (pair [2]Features) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		pair[1] = n.Extract(p, f, true)
+	}()
+	pair[0] = n.Extract(p, f, false)
+	<-done
+	return pair
+}
