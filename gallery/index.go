@@ -1,0 +1,71 @@
+package gallery
+
+import (
+	"sync"
+
+	"edged/inference"
+)
+
+// Entry is one stored photo, as the search sees it.
+type Entry struct {
+	Person, Name string
+	Counter      bool // the photo shows somebody who is not Person
+	Template     inference.Template
+}
+
+// Index is an immutable snapshot of the templates, laid out for search. It holds the model that made them, so that
+// whoever works with one Index cannot compare templates of one pack with descriptors of another.
+type Index struct {
+	model    *inference.Model
+	complete bool
+	labels   []label
+	photos   int         // labels that are no counter-examples
+	views    [][]float32 // for each view, a row for each label
+	scores   *sync.Pool  // of *scores
+}
+
+type label struct {
+	person, name string
+	counter      bool
+}
+
+// NewIndex returns the index of the entries. Unless they are the complete gallery, it calls nobody unknown.
+func NewIndex(m *inference.Model, entries []Entry, complete bool) *Index {
+	ix := &Index{
+		model: m, complete: complete, labels: make([]label, 0, len(entries)), views: make([][]float32, m.Views()),
+		scores: &sync.Pool{New: func() any { return new(scores) }},
+	}
+	for v := range ix.views {
+		ix.views[v] = make([]float32, 0, len(entries)*m.Width())
+	}
+	for _, e := range entries {
+		ix.add(e)
+	}
+	return ix
+}
+
+// With returns an index that also has the entry. It shares memory with ix, so call it on the newest index only.
+func (ix *Index) With(e Entry) *Index {
+	next := *ix
+	next.views = append([][]float32(nil), ix.views...)
+	next.add(e)
+	return &next
+}
+
+func (ix *Index) add(e Entry) {
+	width := ix.model.Width()
+	if len(e.Template) != width*len(ix.views) {
+		ix.complete = false
+		return
+	}
+	ix.labels = append(ix.labels, label{e.Person, e.Name, e.Counter})
+	if !e.Counter {
+		ix.photos++
+	}
+	for v := range ix.views {
+		ix.views[v] = append(ix.views[v], e.Template[v*width:][:width]...)
+	}
+}
+
+// Model returns the model whose descriptors this index can match.
+func (ix *Index) Model() *inference.Model { return ix.model }
