@@ -1,0 +1,131 @@
+package visit
+
+import (
+	"crypto/rand"
+	"math"
+	"slices"
+	"time"
+
+	"edged/gallery"
+	"edged/inference"
+	"edged/internal/picture"
+)
+
+// Linger is how long a visit outlasts the last sight of its face.
+const Linger = 1500 * time.Millisecond
+
+const (
+	// While the name is open, the first looks come on every frame and later ones ever more rarely: they add little.
+	eagerLooks  = 4
+	lookSpacing = 30 * time.Millisecond // for each look already taken
+	slowestLook = time.Second
+	// Once the name is settled, a look only checks that the face is still the same person's.
+	namedLook = 2 * time.Second
+	// A face this much larger than at any look so far is worth a look at once.
+	betterSize = 1.25
+
+	// Thresholds are calibrated for about this many looks. See caution.
+	ampleLooks = 8
+	// A stranger is announced after this many clear looks, so that one bad moment raises no alarm.
+	leastClearLooks = 4
+	// A face seen in fewer frames leaves no event.
+	leastFrames = 3
+)
+
+// A visit is one person's stay in view: the evidence of who they are, and what has been said of them.
+type visit struct {
+	id       string
+	evidence inference.Evidence
+	recent   []inference.Look // the last few, to tell whether the next is of the same person
+	said     gallery.Decision // the last event; empty if none
+	latest   Sighting
+	zones    []string
+	frames   int
+
+	seenAt, lookedAt time.Duration
+	largest          float32          // face size at a look
+	crop             *picture.Picture // of the best look, until the name is settled
+	cropWeight       float32
+}
+
+func newVisit() *visit {
+	return &visit{id: rand.Text(), latest: Sighting{Match: gallery.Match{Decision: gallery.Unclear}}}
+}
+
+func (v *visit) wantsLook(at time.Duration, size float32, stirred bool) bool {
+	since, looks := at-v.lookedAt, v.evidence.Looks
+	switch {
+	case v.said == gallery.Known:
+		return since >= namedLook && stirred
+	case looks < eagerLooks || size > betterSize*v.largest:
+		return true
+	case v.said == gallery.Unknown:
+		return since >= slowestLook/2 && stirred
+	default:
+		return since >= min(time.Duration(looks-2)*lookSpacing, slowestLook) && (stirred || looks < ampleLooks)
+	}
+}
+
+func (v *visit) add(l inference.Look, at time.Duration) {
+	const remembered = 4
+	if len(v.recent) == remembered {
+		v.recent = slices.Delete(v.recent, 0, 1)
+	}
+	v.recent, v.lookedAt = append(v.recent, l), at
+	v.evidence.Add(l)
+}
+
+// likeness compares a look with the recent ones. It is comparable if both sides are frontal enough for a low value
+// to mean another person.
+func (v *visit) likeness(l inference.Look) (likeness float32, comparable bool) {
+	if len(v.recent) == 0 {
+		return 1, false
+	}
+	likeness = -1
+	for _, r := range v.recent {
+		likeness = max(likeness, r.Likeness(l))
+		comparable = comparable || !r.Turned && !l.Turned
+	}
+	return likeness, comparable
+}
+
+// caution is the score to spare that a name needs. Looks are not independent evidence, but each is another chance
+// for a stranger to cross the threshold: early on it pays to wait for more, and a long stay raises the bar.
+func (v *visit) caution(ending bool) float32 {
+	looks := float64(v.evidence.Looks)
+	if looks < ampleLooks && !ending {
+		return float32(0.5 * math.Log2(ampleLooks/looks))
+	}
+	return float32(math.Log10(max(looks/(2*ampleLooks), 1)))
+}
+
+// decide weighs the evidence and returns the event that is now due, if any.
+func (v *visit) decide(ix *gallery.Index, s gallery.Strictness, ending bool) (due gallery.Decision) {
+	if v.evidence.Looks == 0 {
+		return ""
+	}
+	d := ix.Model().Conclude(&v.evidence)
+	m := ix.Match(d, s)
+	if v.said == gallery.Known {
+		// The name stands, unless its owner has since been removed or the evidence has turned.
+		if m.Person == v.latest.Match.Person && m.Decision == gallery.Known {
+			v.latest.Match, v.latest.Reason = m, ""
+		} else if m.Person != v.latest.Match.Person {
+			v.latest.Match, v.latest.Reason = gallery.Match{Decision: gallery.Unclear}, "no longer sure"
+		}
+		return ""
+	}
+	if m.Decision == gallery.Known && m.Spare < v.caution(ending) ||
+		m.Decision == gallery.Unknown && v.evidence.ClearLooks < leastClearLooks {
+		m.Decision = gallery.Unclear
+	}
+	v.latest.Match, v.latest.Reason = m, reason(m, d.Flaw)
+	switch {
+	case m.Decision == gallery.Known, m.Decision == gallery.Unknown && v.said == "":
+	case ending && v.said == "" && v.frames >= leastFrames:
+	default:
+		return ""
+	}
+	v.said = m.Decision
+	return m.Decision
+}
