@@ -11,6 +11,8 @@ import (
 	"slices"
 
 	"github.com/google/renameio/v2"
+
+	"edged/inference/nn"
 )
 
 // NetworksFile is the name under which the three networks are kept, in the
@@ -21,10 +23,7 @@ const NetworksFile = "networks-" + packageVersion + ".bin"
 var ErrNoNetworks = errors.New("the pretrained networks are not installed: run `edged model fetch`, or install the edged package")
 
 // Networks are the three pretrained networks, as published.
-type Networks struct{ Detector, Mesh, Embedder Network }
-
-// Network is a TF.js graph and its weights. It is assignable to nn.Source.
-type Network = struct{ Graph, Weights []byte }
+type Networks struct{ Detector, Mesh, Embedder nn.Source }
 
 // FetchOptions say whether and how missing networks are fetched.
 type FetchOptions struct {
