@@ -22,8 +22,8 @@ const (
 
 	// The detector was trained at 192×192, so each level of the search keeps faces up to largestAtLevel input pixels,
 	// and the next, levelStep times coarser, takes over.
-	largestAtLevel = 112
-	levelStep      = 4
+	largestAtLevel = 96
+	levelStep      = 3
 
 	// A larger region is searched in tiles, which bounds the network's scratch memory.
 	tileW, tileH = 640, 480
@@ -82,7 +82,7 @@ func tileStart(length float32, side, index, count int) float32 {
 // It costs a fraction of a search, so it is also how a face is followed from frame to frame.
 func (f *Finder) Focus(p *picture.Picture, guess Detection) (Detection, bool) {
 	f.cells = f.cells[:0]
-	span := float32(2.1)
+	span := float32(2.2)
 	if guess.Box.Size() < tinySize {
 		span = 2.8
 	}
@@ -115,7 +115,7 @@ func (f *Finder) detect(p *picture.Picture, w, h int, toPicture picture.Affine) 
 		for k := range d.Points {
 			d.Points[k] = picture.Point{X: x + v[4+2*k], Y: y + v[5+2*k]}
 		}
-		if size := d.Box.Size(); size > cell && size < 2*largestAtLevel {
+		if size := d.Box.Size(); size > cell && size < 1.25*largestAtLevel {
 			f.cells = append(f.cells, d.Moved(toPicture))
 		}
 	}

@@ -64,11 +64,15 @@ func (f *Finder) Find(p *picture.Picture) []Face {
 // Confirm focuses on a proposal, inspects it, and reports whether it is a face.
 func (f *Finder) Confirm(found *Face, p *picture.Picture, proposal Detection) bool {
 	focused, ok := f.Focus(p, proposal)
-	if !ok && proposal.Score < 0.5 {
+	switch {
+	case !ok && proposal.Score < 0.35:
 		return false
-	}
-	if !ok {
+	case !ok:
 		focused = proposal
+	case focused.Box.Size() >= RefinedBelow && focused.Box.intersectionOverUnion(proposal.Box) > 0.3:
+		// On a large face the search saw as much as the window did, and more around it.
+		focused.blend(proposal, proposal.Score/(proposal.Score+focused.Score))
+		focused.Score = max(focused.Score, proposal.Score)
 	}
 	f.Inspect(found, p, focused)
 	return found.Present()

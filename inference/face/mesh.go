@@ -10,10 +10,34 @@ const meshSide = 192
 
 // Inspect runs the mesh on a detection, and the refiner if the face is small.
 func (f *Finder) Inspect(found *Face, p *picture.Picture, d Detection) {
-	f.InspectAs(found, p, d, d.yaw() > 0)
+	yaw := d.yaw()
+	f.InspectAs(found, p, d, yaw > 0)
+	if !found.Present() && max(yaw, -yaw) >= TurnedFrom {
+		f.inspectProfile(found, p)
+	}
 	if f.refiner != nil && d.Box.Size() < RefinedBelow {
 		f.refine(found, p)
 	}
+}
+
+// inspectProfile tries other windows, since the mesh misses one profile in ten by the luck of its box.
+func (f *Finder) inspectProfile(found *Face, p *picture.Picture) {
+	d := found.Detection
+	wider, backwards := d, d
+	wider.Box = Square(d.Box.Centre(), 1.2*d.Box.Size())
+	backwards.Box.X += 0.08 * d.Box.Size() * found.handedness()
+	var other Face
+	for _, window := range [...]Detection{wider, backwards} {
+		if f.InspectAs(&other, p, window, found.Mirrored); other.Presence > found.Presence {
+			*found = other
+			found.Detection = d
+		}
+		if found.Present() {
+			return
+		}
+	}
+	f.InspectAs(&other, p, d, !found.Mirrored)
+	found.Presence = max(found.Presence, other.Presence)
 }
 
 // InspectAs runs the mesh alone, on the face or on its mirror image.
