@@ -34,6 +34,8 @@ type System struct {
 	Pins   []Pin   `json:"pins,omitempty"`
 	// Celsius is the processor's temperature, absent without a sensor.
 	Celsius *float64 `json:"celsius,omitempty"`
+	// Damage tells of a damaged gallery until the owner dismisses it. It is among the warnings too.
+	Damage string `json:"damage,omitempty"`
 	// Warnings are whole sentences for the owner, such as that the gallery was damaged.
 	Warnings []string `json:"warnings,omitempty"`
 }

@@ -29,6 +29,8 @@ type Gallery interface {
 	Export(ctx context.Context, w io.Writer) error
 	// Import adds a backup's people. With replace it also removes whoever is not in it.
 	Import(ctx context.Context, backup io.Reader, replace bool) (Imported, error)
+	// DismissDamage accepts the gallery as it was recovered, so that strangers are reported again.
+	DismissDamage(ctx context.Context) error
 	// Identify lists a photo's faces from left to right, as [EnrollOptions] counts them, with
 	// boxes in the upright photo's own pixels.
 	Identify(ctx context.Context, photo io.Reader) ([]Face, error)

@@ -82,3 +82,8 @@ func (c *Client) Identify(ctx context.Context, photo io.Reader) ([]api.Face, err
 	answer, err := ask[api.Identified](ctx, c, request{method: http.MethodPost, path: "/api/identify", body: photo})
 	return answer.Faces, err
 }
+
+// DismissDamage implements [api.Gallery].
+func (c *Client) DismissDamage(ctx context.Context) error {
+	return c.copy(ctx, io.Discard, request{method: http.MethodDelete, path: "/api/damage"})
+}

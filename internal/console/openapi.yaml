@@ -1,0 +1,685 @@
+openapi: 3.1.0
+info:
+  title: edged
+  version: "1"
+  description: >-
+    The API of edged's web console. The same routes are served without a token on the Unix socket
+    console/edged.sock in the data folder. Later releases may add fields and routes.
+  license: { name: Apache-2.0, identifier: Apache-2.0 }
+servers:
+  - url: /
+security:
+  - token: []
+
+paths:
+  /healthz:
+    get:
+      operationId: health
+      tags: [system]
+      summary: Tell whether the daemon runs
+      description: >-
+        Needs no token and holds no personal data. A degraded daemon answers 200 too.
+      security: []
+      responses:
+        "200":
+          description: The daemon runs.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Health" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /metrics:
+    get:
+      operationId: metrics
+      tags: [system]
+      summary: Prometheus metrics
+      description: >-
+        Takes either token. No label holds a person's name or ID.
+      responses:
+        "200":
+          description: The metrics.
+          content: { text/plain: {} }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/openapi.yaml:
+    get:
+      operationId: describeAPI
+      tags: [system]
+      summary: This document
+      responses:
+        "200":
+          description: The document.
+          content: { application/yaml: {} }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/session:
+    post:
+      operationId: signIn
+      tags: [page]
+      summary: Let this browser load the page
+      description: >-
+        Sets a cookie that opens the page's own files and nothing else. Not on the Unix socket.
+      responses:
+        "204": { description: Done. }
+        default: { $ref: "#/components/responses/Failure" }
+    delete:
+      operationId: signOut
+      tags: [page]
+      summary: Remove that cookie
+      responses:
+        "204": { description: Done. }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/people:
+    get:
+      operationId: listPeople
+      tags: [people]
+      summary: List everyone
+      responses:
+        "200":
+          description: The people, by name.
+          content: { application/json: { schema: { type: array, items: { $ref: "#/components/schemas/Person" } } } }
+        default: { $ref: "#/components/responses/Failure" }
+    post:
+      operationId: enroll
+      tags: [people]
+      summary: Enrol a photo
+      description: >-
+        Adds the photo to the person of that name, who is created if need be. Fails with several_faces until a
+        face is picked, and with needs_force if the face resembles someone else or does not resemble this
+        person.
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/face"
+        - $ref: "#/components/parameters/force"
+      requestBody: { $ref: "#/components/requestBodies/Photo" }
+      responses:
+        "200":
+          description: The person as they are now.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Person" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/people/{who}:
+    get:
+      operationId: getPerson
+      tags: [people]
+      summary: Find a person
+      parameters:
+        - $ref: "#/components/parameters/who"
+      responses:
+        "200":
+          description: The person as they are now.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Person" } } }
+        default: { $ref: "#/components/responses/Failure" }
+    patch:
+      operationId: rename
+      tags: [people]
+      summary: Rename a person
+      parameters:
+        - $ref: "#/components/parameters/who"
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/Naming" } } }
+      responses:
+        "200":
+          description: The person as they are now.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Person" } } }
+        default: { $ref: "#/components/responses/Failure" }
+    delete:
+      operationId: remove
+      tags: [people]
+      summary: Erase a person, with their photos and recent visits
+      parameters:
+        - $ref: "#/components/parameters/who"
+      responses:
+        "204": { description: Done. }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/people/{who}/counter-examples:
+    post:
+      operationId: addCounterExample
+      tags: [people]
+      summary: Record that a face is not this person
+      parameters:
+        - $ref: "#/components/parameters/who"
+        - $ref: "#/components/parameters/face"
+      requestBody: { $ref: "#/components/requestBodies/Photo" }
+      responses:
+        "200":
+          description: The person as they are now.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Person" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/people/{who}/photos/{photo}:
+    get:
+      operationId: getPhoto
+      tags: [people]
+      summary: Fetch the crop of a photo or counter-example
+      parameters:
+        - $ref: "#/components/parameters/who"
+        - $ref: "#/components/parameters/photo"
+      responses:
+        "200":
+          description: The crop.
+          content: { image/jpeg: {} }
+        default: { $ref: "#/components/responses/Failure" }
+    delete:
+      operationId: removePhoto
+      tags: [people]
+      summary: Erase a photo or counter-example
+      description: >-
+        A person's last photo is refused.
+      parameters:
+        - $ref: "#/components/parameters/who"
+        - $ref: "#/components/parameters/photo"
+      responses:
+        "204": { description: Done. }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/backup:
+    get:
+      operationId: backUp
+      tags: [people]
+      summary: Export everyone
+      description: >-
+        If the export fails midway, the connection is cut.
+      responses:
+        "200":
+          description: The file that `edged people export` writes.
+          content: { application/gzip: {} }
+        default: { $ref: "#/components/responses/Failure" }
+    post:
+      operationId: restore
+      tags: [people]
+      summary: Import a backup, wholly or not at all
+      parameters:
+        - $ref: "#/components/parameters/replace"
+      requestBody:
+        required: true
+        content: { application/gzip: {} }
+      responses:
+        "200":
+          description: What changed.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Imported" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/damage:
+    delete:
+      operationId: dismissDamage
+      tags: [people]
+      summary: Accept a damaged gallery as it was recovered
+      description: >-
+        Until then, nobody is called unknown.
+      responses:
+        "204": { description: Done. }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/identify:
+    post:
+      operationId: identify
+      tags: [people]
+      summary: Identify the faces in a picture
+      description: >-
+        Nothing is stored and no event is sent.
+      requestBody: { $ref: "#/components/requestBodies/Photo" }
+      responses:
+        "200":
+          description: The faces.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Identified" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/events:
+    get:
+      operationId: events
+      tags: [visits]
+      summary: Follow the events
+      description: >-
+        Server-sent events from now on, each with an Event as its data, and a comment every 15 s. A reader that
+        falls 256 events behind is cut off.
+      responses:
+        "200":
+          description: The stream.
+          content: { text/event-stream: { schema: { $ref: "#/components/schemas/Event" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/visits:
+    get:
+      operationId: listVisits
+      tags: [visits]
+      summary: List the recent visits
+      responses:
+        "200":
+          description: The visits in memory, newest first.
+          content: { application/json: { schema: { type: array, items: { $ref: "#/components/schemas/Visit" } } } }
+        default: { $ref: "#/components/responses/Failure" }
+    delete:
+      operationId: clearVisits
+      tags: [visits]
+      summary: Forget the recent visits
+      responses:
+        "204": { description: Done. }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/visits/{visit}/face:
+    get:
+      operationId: getVisitFace
+      tags: [visits]
+      summary: Fetch the face as it was seen
+      parameters:
+        - $ref: "#/components/parameters/visit"
+      responses:
+        "200":
+          description: The crop.
+          content: { image/jpeg: {} }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/visits/{visit}/frontal:
+    get:
+      operationId: getVisitFrontal
+      tags: [visits]
+      summary: Fetch the face's LKNR frontal view
+      parameters:
+        - $ref: "#/components/parameters/visit"
+      responses:
+        "200":
+          description: The view.
+          content: { image/jpeg: {} }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/visits/{visit}/enroll:
+    post:
+      operationId: enrollVisitor
+      tags: [visits]
+      summary: Enrol the visit's face under a name
+      description: >-
+        The checks of any enrolment apply.
+      parameters:
+        - $ref: "#/components/parameters/visit"
+        - $ref: "#/components/parameters/force"
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/Naming" } } }
+      responses:
+        "200":
+          description: The person as they are now.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Person" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/visits/{visit}/counter-example:
+    post:
+      operationId: notThisPerson
+      tags: [visits]
+      summary: Record that the visit's face is not the named person
+      parameters:
+        - $ref: "#/components/parameters/visit"
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/Naming" } } }
+      responses:
+        "200":
+          description: The person as they are now.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Person" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/cameras/{camera}/view:
+    get:
+      operationId: getView
+      tags: [cameras]
+      summary: Wait for the next frame, at screen size and with its faces
+      description: >-
+        Ask again for each frame. Fails with unavailable after 5 s without one.
+      parameters:
+        - $ref: "#/components/parameters/camera"
+      responses:
+        "200":
+          description: The frame.
+          content: { application/json: { schema: { $ref: "#/components/schemas/View" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/cameras/{camera}/picture:
+    get:
+      operationId: getPicture
+      tags: [cameras]
+      summary: Wait for the next frame, at full size
+      parameters:
+        - $ref: "#/components/parameters/camera"
+      responses:
+        "200":
+          description: The frame.
+          content: { image/jpeg: {} }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/cameras/{camera}/areas:
+    put:
+      operationId: setAreas
+      tags: [cameras]
+      summary: Replace a camera's zones and masks
+      parameters:
+        - $ref: "#/components/parameters/camera"
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/Areas" } } }
+      responses:
+        "204": { description: Done. }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/system:
+    get:
+      operationId: getStatus
+      tags: [system]
+      summary: Get the state of the daemon's parts
+      responses:
+        "200":
+          description: The state.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Status" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/armed:
+    put:
+      operationId: setArmed
+      tags: [system]
+      summary: Arm or disarm the alerts
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/Arming" } } }
+      responses:
+        "204": { description: Done. }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/pins/{pin}/test:
+    post:
+      operationId: testPin
+      tags: [system]
+      summary: Pulse an output
+      parameters:
+        - $ref: "#/components/parameters/pin"
+      responses:
+        "204": { description: Done. }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/model:
+    get:
+      operationId: getModel
+      tags: [model]
+      summary: Get the pack in use and the progress of an update
+      responses:
+        "200":
+          description: The pack in use.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Model" } } }
+        default: { $ref: "#/components/responses/Failure" }
+    put:
+      operationId: installModel
+      tags: [model]
+      summary: Install a signed pack
+      description: >-
+        Answers once the pack is in use, which can take minutes.
+      parameters:
+        - $ref: "#/components/parameters/signature"
+      requestBody:
+        required: true
+        content: { application/octet-stream: {} }
+      responses:
+        "200":
+          description: The pack in use.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Model" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/model/update:
+    post:
+      operationId: updateModel
+      tags: [model]
+      summary: Install what the update server offers
+      description: >-
+        Also retries a held version. Answers once the pack is in use.
+      responses:
+        "200":
+          description: The pack in use.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Model" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/model/rollback:
+    post:
+      operationId: rollBackModel
+      tags: [model]
+      summary: Return to the previous pack
+      responses:
+        "200":
+          description: The pack in use.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Model" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/model/check:
+    post:
+      operationId: checkForUpdate
+      tags: [model]
+      summary: Start a look at the update server
+      description: >-
+        Answers at once.
+      responses:
+        "204": { description: Done. }
+        default: { $ref: "#/components/responses/Failure" }
+
+components:
+  securitySchemes:
+    token: { type: http, scheme: bearer, description: What `edged token` prints. }
+
+  parameters:
+    who: { name: who, in: path, required: true, description: A person's ID or name., schema: { type: string } }
+    photo: { name: photo, in: path, required: true, description: A photo's ID., schema: { type: string } }
+    visit: { name: visit, in: path, required: true, description: A visit's ID., schema: { type: string } }
+    camera: { name: camera, in: path, required: true, description: A camera's name., schema: { type: string } }
+    pin: { name: pin, in: path, required: true, description: A pin's name., schema: { type: string } }
+    name: { name: name, in: query, required: true, description: Any Unicode text., schema: { type: string } }
+    face:
+      name: face
+      in: query
+      description: Picks the Nth face from the left, from 1. Without it the photo must show only one.
+      schema: { type: integer, minimum: 0 }
+    force: { name: force, in: query, description: Overrides needs_force., schema: { type: boolean } }
+    replace: { name: replace, in: query, description: Erases whoever is not in the backup., schema: { type: boolean } }
+    signature:
+      name: Edged-Signature
+      in: header
+      required: true
+      description: The pack's .minisig file, in base64.
+      schema: { type: string, contentEncoding: base64 }
+
+  requestBodies:
+    Photo:
+      description: A photo in any format that `edged enroll` takes, as the body or as a form's only part.
+      required: true
+      content:
+        image/*: {}
+        multipart/form-data: {}
+
+  responses:
+    Failure:
+      description: >-
+        400 invalid; 401 unauthorized; 403 forbidden; 404 not_found; 409 conflict, several_faces or needs_force;
+        413 too_large; 429 busy; 500 internal; 503 unavailable.
+      content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
+
+  schemas:
+    Box:
+      description: x, y, width and height, in pixels of the upright picture.
+      type: array
+      items: { type: integer }
+      minItems: 4
+      maxItems: 4
+    Polygon:
+      description: Corners as x and y, in fractions of the frame.
+      type: array
+      minItems: 3
+      items: { type: array, items: { type: number, minimum: 0, maximum: 1 }, minItems: 2, maxItems: 2 }
+    Decision: { type: string, enum: [known, unknown, unclear] }
+    Error:
+      type: object
+      required: [code, error]
+      properties:
+        code: { type: string, enum: [invalid, unauthorized, forbidden, not_found, conflict, several_faces, needs_force, too_large, busy, internal, unavailable] }
+        error: { type: string, description: "One sentence that names the cause." }
+        faces: { type: array, items: { $ref: "#/components/schemas/Box" }, description: "With several_faces, left to right." }
+    Health:
+      type: object
+      required: [status]
+      properties:
+        status: { type: string, enum: [ok, degraded] }
+    Photo:
+      type: object
+      required: [id, added]
+      properties:
+        id: { type: string }
+        added: { type: string, format: date-time }
+    Person:
+      type: object
+      required: [id, name, photos]
+      properties:
+        id: { type: string }
+        name: { type: string }
+        photos: { type: array, items: { $ref: "#/components/schemas/Photo" } }
+        counter_examples: { type: array, items: { $ref: "#/components/schemas/Photo" } }
+    Naming:
+      type: object
+      required: [name]
+      properties:
+        name: { type: string }
+    Imported:
+      type: object
+      required: [added, updated, removed]
+      properties:
+        added: { type: integer }
+        updated: { type: integer }
+        removed: { type: integer }
+    Face:
+      type: object
+      required: [box, yaw, decision, score]
+      properties:
+        box: { $ref: "#/components/schemas/Box" }
+        yaw: { type: integer, description: "The turn of the head, in degrees." }
+        decision: { $ref: "#/components/schemas/Decision" }
+        name: { type: string, description: "Only when the decision is known." }
+        candidate: { type: string, description: "The nearest person, whatever the decision." }
+        score: { type: number, description: "Higher is surer." }
+        reason: { type: string, description: "Why the face is unclear." }
+    Identified:
+      type: object
+      required: [faces]
+      properties:
+        faces: { type: array, items: { $ref: "#/components/schemas/Face" }, description: "Left to right." }
+    View:
+      type: object
+      required: [width, height, faces, jpeg]
+      properties:
+        width: { type: integer, description: "Of the frame, which the boxes refer to." }
+        height: { type: integer }
+        faces: { type: array, items: { $ref: "#/components/schemas/Face" } }
+        jpeg: { type: string, contentEncoding: base64, description: "At most 960 pixels a side." }
+    Visit:
+      type: object
+      required: [id, time, camera, box, yaw, decision, score]
+      properties:
+        id: { type: string }
+        time: { type: string, format: date-time }
+        camera: { type: string }
+        zones: { type: array, items: { type: string } }
+        box: { $ref: "#/components/schemas/Box" }
+        yaw: { type: integer }
+        decision: { $ref: "#/components/schemas/Decision" }
+        name: { type: string }
+        candidate: { type: string }
+        score: { type: number }
+        reason: { type: string }
+        person: { type: string, description: "The candidate's ID." }
+        photo: { type: string, description: "The ID of the candidate's first photo." }
+    Event:
+      type: object
+      required: [event_type, id, time, clock_synced, device, camera, visit, frame, score, box, yaw, zones, model]
+      properties:
+        event_type: { $ref: "#/components/schemas/Decision" }
+        id: { type: string }
+        time: { type: string, format: date-time }
+        clock_synced: { type: boolean }
+        device: { type: string }
+        camera: { type: string }
+        visit: { type: string }
+        frame: { type: integer }
+        name: { type: string }
+        person: { type: string }
+        score: { type: number }
+        box: { $ref: "#/components/schemas/Box" }
+        yaw: { type: integer }
+        zones: { type: array, items: { type: string } }
+        reason: { type: string }
+        model: { type: string }
+    Zone:
+      type: object
+      required: [name, polygon]
+      properties:
+        name: { type: string }
+        polygon: { $ref: "#/components/schemas/Polygon" }
+    Areas:
+      type: object
+      properties:
+        zones: { type: array, items: { $ref: "#/components/schemas/Zone" } }
+        masks: { type: array, items: { $ref: "#/components/schemas/Polygon" } }
+    Camera:
+      type: object
+      required: [name, online, dropped, areas]
+      properties:
+        name: { type: string }
+        online: { type: boolean }
+        error: { type: string }
+        dropped: { type: integer, description: "Frames that recognition had no time for." }
+        areas: { $ref: "#/components/schemas/Areas" }
+    Broker:
+      type: object
+      required: [url, connected, waiting, lost]
+      properties:
+        url: { type: string }
+        connected: { type: boolean }
+        error: { type: string }
+        waiting: { type: integer, description: "Events in the outbox." }
+        lost: { type: integer, description: "Events that overflowed the outbox." }
+    Pin:
+      type: object
+      required: [name]
+      properties:
+        name: { type: string }
+        purpose: { type: string }
+        error: { type: string }
+    Status:
+      type: object
+      required: [device, version, armed, people, uptime_seconds, cpu_percent, cores, memory_bytes]
+      properties:
+        device: { type: string }
+        version: { type: string }
+        armed: { type: boolean }
+        people: { type: integer }
+        cameras: { type: array, items: { $ref: "#/components/schemas/Camera" } }
+        broker: { $ref: "#/components/schemas/Broker" }
+        pins: { type: array, items: { $ref: "#/components/schemas/Pin" } }
+        celsius: { type: number }
+        damage: { type: string, description: "What happened to a damaged gallery." }
+        warnings: { type: array, items: { type: string } }
+        url: { type: string, description: "Where the page is served." }
+        uptime_seconds: { type: integer }
+        cpu_percent: { type: number, description: "Of all cores, since the last request." }
+        cores: { type: integer }
+        memory_bytes: { type: integer }
+    Arming:
+      type: object
+      required: [armed]
+      properties:
+        armed: { type: boolean }
+    Model:
+      type: object
+      required: [state, installed, id, origin, can_roll_back]
+      properties:
+        state: { type: string, enum: ["off", idle, available, downloading, testing, rebuilding, trial, failed] }
+        installed: { type: integer, description: "The version in use." }
+        id: { type: string }
+        origin: { type: string, enum: [file, update, built-in] }
+        can_roll_back: { type: boolean }
+        latest: { type: integer, description: "The newest version on offer." }
+        held: { type: integer, description: "A version that failed or was rolled back." }
+        percent: { type: integer }
+        error: { type: string }
+        checked: { type: string, format: date-time }

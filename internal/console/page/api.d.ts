@@ -1,0 +1,106 @@
+// The API's objects, as openapi.yaml describes them. Only the type checker reads this file.
+
+type Box = [x: number, y: number, width: number, height: number];
+type Corner = [x: number, y: number];
+
+interface Face {
+  box: Box;
+  yaw: number;
+  decision: "known" | "unknown" | "unclear";
+  name?: string;
+  candidate?: string;
+  score: number;
+  reason?: string;
+}
+
+interface View {
+  width: number;
+  height: number;
+  faces: Face[];
+  jpeg: string;
+}
+
+interface Visit extends Face {
+  id: string;
+  time: string;
+  camera: string;
+  zones?: string[];
+  person?: string;
+  photo?: string;
+}
+
+interface Photo {
+  id: string;
+  added: string;
+}
+
+interface Person {
+  id: string;
+  name: string;
+  photos: Photo[];
+  counter_examples?: Photo[];
+}
+
+interface Imported {
+  added: number;
+  updated: number;
+  removed: number;
+}
+
+interface Areas {
+  zones?: { name: string; polygon: Corner[] }[];
+  masks?: Corner[][];
+}
+
+interface Camera {
+  name: string;
+  online: boolean;
+  error?: string;
+  dropped: number;
+  areas: Areas;
+}
+
+interface Broker {
+  url: string;
+  connected: boolean;
+  error?: string;
+  waiting: number;
+  lost: number;
+}
+
+interface Pin {
+  name: string;
+  purpose?: string;
+  error?: string;
+}
+
+interface Status {
+  device: string;
+  version: string;
+  armed: boolean;
+  people: number;
+  cameras?: Camera[];
+  broker?: Broker;
+  pins?: Pin[];
+  celsius?: number;
+  damage?: string;
+  warnings?: string[];
+  url?: string;
+  uptime_seconds: number;
+  cpu_percent: number;
+  cores: number;
+  memory_bytes: number;
+}
+
+interface Model {
+  state: "off" | "idle" | "available" | "downloading" | "testing" | "rebuilding" | "trial" | "failed";
+  installed: number;
+  id: string;
+  origin: "file" | "update" | "built-in";
+  can_roll_back: boolean;
+  latest?: number;
+  held?: number;
+  percent?: number;
+  error?: string;
+  checked?: string;
+}

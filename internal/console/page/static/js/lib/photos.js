@@ -1,0 +1,48 @@
+// Shows pictures that need the token, which an <img> cannot send by itself.
+
+import { download, url } from "./api.js";
+import { h } from "./dom.js";
+
+const blank = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg'/%3E";
+
+/**
+ * Resolves once the image shows the blob, and rejects if this browser cannot draw it.
+ * @param {HTMLImageElement} image
+ * @param {Blob} blob
+ */
+export async function showBlob(image, blob) {
+  const address = URL.createObjectURL(blob);
+  try {
+    await new Promise((resolve, reject) => Object.assign(image, { onload: resolve, onerror: reject, src: address }));
+  } finally {
+    URL.revokeObjectURL(address);
+  }
+}
+
+/**
+ * A square picture from the API, fetched when it nears the screen.
+ * @param {string} path
+ * @param {string} alt
+ */
+export function photo(path, alt) {
+  const image = h("img", { className: "photo", alt, src: blank });
+  const observer = new IntersectionObserver(
+    async (entries) => {
+      if (!entries.some((entry) => entry.isIntersecting)) return;
+      observer.disconnect();
+      try {
+        await showBlob(image, await download(path));
+      } catch (problem) {
+        Object.assign(image, { src: blank, title: problem instanceof Error ? problem.message : "" });
+      }
+    },
+    { rootMargin: "200px" },
+  );
+  observer.observe(image);
+  return image;
+}
+
+/** @param {string} person @param {string} id */
+export function photoPath(person, id) {
+  return url`people/${person}/photos/${id}`;
+}

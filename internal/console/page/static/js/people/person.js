@@ -1,0 +1,66 @@
+// One person: their photos and counter-examples, renaming and removal.
+
+import { ask, send, url } from "../lib/api.js";
+import { button, complain, confirmThen, Dialog, field, toast } from "../lib/controls.js";
+import { fill, h } from "../lib/dom.js";
+import { photo, photoPath } from "../lib/photos.js";
+import { when } from "../lib/words.js";
+import { enrolFromFile } from "./enrol.js";
+
+/** @param {Person} person @param {() => Promise<void>} changed */
+export function showPerson(person, changed) {
+  const dialog = new Dialog(person.name);
+  const path = url`people/${person.id}`;
+
+  async function reload() {
+    person = await ask("GET", path);
+    draw();
+  }
+
+  /** @param {Photo[]} photos @param {string} kind @param {boolean} deletable */
+  function thumbs(photos, kind, deletable) {
+    const thumb = (/** @type {Photo} */ { id, added }) => {
+      const where = photoPath(person.id, id);
+      const question = { title: `Delete this ${kind}?`, body: ["It is erased from the device."], verb: "Delete" };
+      const remove = () => confirmThen({ ...question, danger: true }, () => send("DELETE", where)).then(reload);
+      const control = deletable && button(`Delete ${kind}`, remove, { symbol: "bin", symbolOnly: true });
+      return h("div", "thumb", photo(where, `Added ${when(added)}`), control);
+    };
+    return h("div", "thumbs", ...photos.map(thumb));
+  }
+
+  function draw() {
+    const counters = person.counter_examples ?? [];
+    dialog.heading.textContent = person.name;
+    fill(dialog.body, thumbs(person.photos, "photo", person.photos.length > 1));
+    if (counters.length === 0) return;
+    const explanation = h("p", "muted small", "Counter-examples: faces like these never get this name.");
+    dialog.body.append(
+      h("div", "", h("strong", "", "Not this person"), explanation),
+      thumbs(counters, "counter-example", true),
+    );
+  }
+
+  async function rename() {
+    const name = h("input", { value: person.name, required: true, dir: "auto" });
+    const question = { title: "Rename", body: [field("Name", name)], verb: "Rename" };
+    await confirmThen(question, () => send("PATCH", path, { body: { name: name.value } }));
+    await reload();
+  }
+
+  async function remove() {
+    const body = ["Their name, photos and recent visits are erased from this device. Backups are not changed."];
+    const question = { title: `Remove ${person.name}?`, body, verb: "Remove", danger: true };
+    if (!(await confirmThen(question, () => send("DELETE", path)))) return;
+    dialog.close();
+    toast(`${person.name} is removed.`);
+  }
+
+  dialog.setActions(
+    button("Remove", remove, { look: "danger" }),
+    button("Rename", rename),
+    button("Add photo", () => enrolFromFile(reload, person.name), { symbol: "plus" }),
+  );
+  draw();
+  dialog.closed.then(changed).catch(complain);
+}

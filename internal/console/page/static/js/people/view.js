@@ -1,0 +1,108 @@
+// People: everyone who is enrolled, with backup and restore.
+
+import { ask, download, url } from "../lib/api.js";
+import { button, chooseFile, complain, confirmThen, field, toast } from "../lib/controls.js";
+import { emptyState, fill, h, redrawer } from "../lib/dom.js";
+import { photo, photoPath } from "../lib/photos.js";
+import { count } from "../lib/words.js";
+import { enrolFromFile } from "./enrol.js";
+import { showPerson } from "./person.js";
+
+const pageSize = 60;
+const searchFrom = 12;
+
+/** Lets "zoe" find "Zoë". @param {string} text */
+function searchKey(text) {
+  return text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+}
+
+/** @param {import("../lib/feeds.js").Device} device @param {AbortSignal} signal */
+export function peopleView(device, signal) {
+  /** @type {Person[]} */
+  let people = [];
+  let shown = pageSize;
+  const total = h("p", "muted small");
+  const search = h("input", { type: "search", placeholder: "Search", ariaLabel: "Search people", hidden: true });
+  const results = h("div");
+  const more = button("Show more", () => show(shown + pageSize));
+  more.hidden = true;
+
+  const showTiles = redrawer(results, (/** @type {Person[] | null} */ found) => {
+    if (!found)
+      return [emptyState("people", "Nobody is enrolled yet", "One photo of a face, from the front, is enough.")];
+    if (found.length === 0) return [emptyState("people", "Nobody by that name", "Try a part of the name.")];
+    return [h("div", "tiles", ...found.map((person) => tile(person, reload)))];
+  });
+
+  /** @param {number} limit */
+  function show(limit) {
+    shown = limit;
+    const wanted = searchKey(search.value.trim());
+    const found = people.filter((person) => searchKey(person.name).includes(wanted));
+    showTiles(people.length > 0 ? found.slice(0, shown) : null);
+    more.hidden = found.length <= shown;
+    search.hidden = people.length < searchFrom && !wanted;
+    total.textContent = `${count(people.length, "person", "people")} enrolled`;
+  }
+
+  async function reload() {
+    people = await ask("GET", "people", { signal });
+    show(shown);
+  }
+
+  search.oninput = () => show(pageSize);
+  let counted = -1;
+  device.watch(signal, (status) => {
+    if (status.people !== counted) reload().catch(complain);
+    counted = status.people;
+  });
+
+  const actions = h(
+    "div",
+    "row wrap spread",
+    button("Back up", backUp, { symbol: "down" }),
+    button("Restore", () => chooseFile("", (file) => restore(file).then(reload)), { symbol: "up" }),
+    button("Enrol", () => enrolFromFile(reload), { look: "primary", symbol: "plus" }),
+  );
+  const heading = h("div", "row wrap", h("div", "grow nowrap", h("h1", "", "People"), total), actions);
+  return h("div", "stack", heading, search, results, more);
+}
+
+/** @param {Person} person @param {() => Promise<void>} reload */
+function tile(person, reload) {
+  const [first] = person.photos;
+  return fill(
+    h("button", { type: "button", className: "card tile", onclick: () => showPerson(person, reload) }),
+    first ? photo(photoPath(person.id, first.id), "") : h("div", "photo"),
+    h("strong", { className: "tile-text clip", dir: "auto" }, person.name),
+    h("span", "tile-text muted small", count(person.photos.length, "photo")),
+  );
+}
+
+async function backUp() {
+  const href = URL.createObjectURL(await download("backup"));
+  h("a", { href, download: `edged-people-${new Date().toISOString().slice(0, 10)}.tar.gz` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  toast("Backup downloaded. It holds names and faces, so keep it private.");
+}
+
+/** @param {File} file */
+async function restore(file) {
+  const mode = h(
+    "select",
+    "",
+    h("option", { value: "false" }, "Keep them"),
+    h("option", { value: "true" }, "Erase them, to match the backup"),
+  );
+  const body = [
+    `The people in ${file.name} are added to this device.`,
+    field("People who are not in the backup", mode),
+  ];
+  let summary = "";
+  await confirmThen({ title: "Restore a backup", body, verb: "Restore" }, async () => {
+    /** @type {Imported} */
+    const { added, updated, removed } = await ask("POST", url`backup?replace=${mode.value}`, { body: file });
+    summary = `Restored: ${added} added, ${updated} updated, ${removed} removed.`;
+  });
+  if (summary) toast(summary);
+}

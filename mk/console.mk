@@ -1,0 +1,15 @@
+# The web page has no build step. npm only brings its checkers and the browser tests' driver.
+
+TEST_PACKAGES += chromium npm
+CHECKS        += lint-console
+
+PAGE := internal/console/page
+
+.PHONY: lint-console
+
+$(PAGE)/node_modules: $(PAGE)/package-lock.json
+	cd $(PAGE) && npm ci --ignore-scripts
+	@touch $@
+
+lint-console: $(PAGE)/node_modules ## Lint and type-check the web page
+	cd $(PAGE) && npm run --silent lint
