@@ -1,0 +1,52 @@
+package gallery
+
+import (
+	"errors"
+	"fmt"
+
+	"edged/internal/boltfile"
+)
+
+// The kinds of failure, for errors.Is. The errors returned say more.
+var (
+	ErrNotFound  = errors.New("not in the gallery")
+	ErrBadName   = errors.New("not a usable name")
+	ErrNameTaken = errors.New("the name is taken")
+	ErrLastFace  = errors.New("a person needs at least one photo")
+	ErrFull      = errors.New("a limit of the gallery is reached")
+	ErrBadExport = errors.New("not a usable gallery export")
+	ErrPoorModel = errors.New("the model recognises the enrolled people badly")
+	// ErrBusy means that another process, usually the daemon, has the gallery open.
+	ErrBusy = boltfile.ErrBusy
+	// ErrStorage means that the disk is full, read-only or failing.
+	ErrStorage = boltfile.ErrStorage
+)
+
+// refusal is one of the kinds above with a sentence of its own.
+type refusal struct {
+	kind error
+	text string
+}
+
+func refuse(kind error, format string, a ...any) error {
+	return &refusal{kind: kind, text: fmt.Sprintf(format, a...)}
+}
+
+func (r *refusal) Error() string { return r.text }
+func (r *refusal) Unwrap() error { return r.kind }
+
+// ResemblesError refuses an enrolment that looks like a mix-up. Enrolment.Force overrides it.
+type ResemblesError struct {
+	// Name is the name that was asked for.
+	Name string
+	// Resembles is the enrolled person whom the face shows. If it is empty, the
+	// face is merely not that of Name.
+	Resembles string
+}
+
+func (e *ResemblesError) Error() string {
+	if e.Resembles == "" {
+		return fmt.Sprintf("this face does not look like the enrolled photos of %q", e.Name)
+	}
+	return fmt.Sprintf("this face is already enrolled as %q, so it was not added to %q", e.Resembles, e.Name)
+}

@@ -1,0 +1,107 @@
+package gallery
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// roster is the people, without crops or templates. A published roster never
+// changes; a change works on a clone.
+type roster struct {
+	byID  map[string]Person
+	byKey map[string]string // nameKey to ID
+	faces int
+}
+
+func newRoster() *roster {
+	return &roster{byID: map[string]Person{}, byKey: map[string]string{}}
+}
+
+func (r *roster) clone() *roster {
+	return &roster{byID: maps.Clone(r.byID), byKey: maps.Clone(r.byKey), faces: r.faces}
+}
+
+// put adds a person, or replaces the one with that ID.
+func (r *roster) put(p Person) {
+	r.remove(p.ID)
+	r.byID[p.ID], r.byKey[nameKey(p.Name)] = p, p.ID
+	r.faces += p.faceCount()
+}
+
+// admit is put within the limits.
+func (r *roster) admit(p Person) error {
+	old, known := r.byID[p.ID]
+	switch {
+	case !known && len(r.byID) >= MaxPeople:
+		return refuse(ErrFull, "a gallery holds at most %d people; remove someone first", MaxPeople)
+	case r.faces-old.faceCount()+p.faceCount() > MaxFaces:
+		return refuse(ErrFull, "a gallery holds at most %d photos; remove some first", MaxFaces)
+	case len(p.Faces) > MaxFacesPerPerson:
+		return refuse(ErrFull, "%q can have at most %d photos; remove one first", p.Name, MaxFacesPerPerson)
+	case len(p.CounterExamples) > MaxFacesPerPerson:
+		return refuse(ErrFull, "%q can have at most %d counter-examples; remove one first", p.Name, MaxFacesPerPerson)
+	}
+	r.put(p)
+	return nil
+}
+
+func (r *roster) remove(id string) {
+	if p, known := r.byID[id]; known {
+		delete(r.byID, id)
+		delete(r.byKey, nameKey(p.Name))
+		r.faces -= p.faceCount()
+	}
+}
+
+func (r *roster) named(name string) (Person, bool) {
+	p, found := r.byID[r.byKey[nameKey(name)]]
+	return p, found
+}
+
+// find takes an ID or a name. A near miss is suggested, never taken: the caller may be about to erase.
+func (r *roster) find(who string) (Person, error) {
+	if p, found := r.byID[who]; found {
+		return p, nil
+	}
+	if p, found := r.named(who); found {
+		return p, nil
+	}
+	if typed := looseKey(nameKey(who)); typed != "" {
+		for _, key := range slices.Sorted(maps.Keys(r.byKey)) {
+			if strings.HasPrefix(looseKey(key), typed) {
+				return Person{}, refuse(ErrNotFound, "nobody is enrolled as %q; did you mean %q?", who, r.byID[r.byKey[key]].Name)
+			}
+		}
+	}
+	return Person{}, refuse(ErrNotFound, "nobody is enrolled as %.120q", who)
+}
+
+func (r *roster) findFace(id string) (ownedFace, error) {
+	for _, p := range r.byID {
+		if f, found := p.face(id); found {
+			return ownedFace{Face: f, Person: p.ID, Counter: slices.Contains(p.CounterExamples, f)}, nil
+		}
+	}
+	return ownedFace{}, refuse(ErrNotFound, "no photo or counter-example has the ID %.40q", id)
+}
+
+func (r *roster) has(f ownedFace) bool { return r.byID[f.Person].has(f.ID) }
+
+// sorted returns the people by name.
+func (r *roster) sorted() []Person {
+	people := make([]Person, 0, len(r.byID))
+	for _, key := range slices.Sorted(maps.Keys(r.byKey)) {
+		people = append(people, r.byID[r.byKey[key]])
+	}
+	return people
+}
+
+// owned returns every face, person by person.
+func (r *roster) owned() []ownedFace {
+	all := make([]ownedFace, 0, r.faces)
+	for _, p := range r.sorted() {
+		all = append(all, p.owned()...)
+	}
+	return all
+}
