@@ -1,0 +1,197 @@
+package ota
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"syscall"
+
+	"edged/gallery"
+	"edged/inference"
+	"edged/inference/pack"
+)
+
+// diskReserve is the room that an update leaves for the gallery and for undelivered events.
+const diskReserve = 16 << 20
+
+// Install checks a pack against its minisign signature, takes it through every
+// step of an update, and returns once it is in use. It retries a held version.
+func (u *Updater) Install(ctx context.Context, from io.Reader, signature []byte) error {
+	if err := u.whyOff(); err != nil {
+		return err
+	}
+	return u.turns.forOwner(ctx, func(ctx context.Context) error {
+		defer u.endStep()
+		return u.report(u.install(ctx, from, signature))
+	})
+}
+
+func (u *Updater) install(ctx context.Context, from io.Reader, signature []byte) error {
+	u.setStep(StateDownloading, 0)
+	idle := u.slots.idle("by-hand")
+	defer os.Remove(idle)
+	file, err := u.receive(from, idle)
+	if err != nil {
+		return err
+	}
+	if _, err := u.keys.verify("the pack", file, signature); err != nil {
+		return err
+	}
+	p, err := pack.Decode(file)
+	if err != nil {
+		return refusal{err}
+	}
+	switch installed := u.Model().Version(); {
+	case p.Version == installed:
+		return refuse("version %d is already in use: an update needs a higher version", installed)
+	case p.Version < installed:
+		return refuse("version %d is older than version %d, which is in use: go back with `edged model rollback`, or export it with a higher --version",
+			p.Version, installed)
+	}
+	u.release(p.Version)
+	return u.holdIfRefused(p.Version, u.activate(ctx, p, idle))
+}
+
+// receive copies a pack of unknown size into the idle slot.
+func (u *Updater) receive(from io.Reader, idle string) ([]byte, error) {
+	room, err := u.room()
+	if err != nil {
+		return nil, err
+	}
+	if err := writeAt(idle, 0, io.LimitReader(from, min(room, pack.MaxSize))); err != nil {
+		return nil, explainFullDisk(err)
+	}
+	switch more := hasMore(from); {
+	case more && room < pack.MaxSize:
+		return nil, errDiskFull
+	case more:
+		return nil, refusal{pack.ErrTooLarge}
+	}
+	return pack.ReadFile(idle)
+}
+
+var errDiskFull = fmt.Errorf("the disk is too full for the update, which leaves %d MB for the gallery and events: free some space", diskReserve>>20)
+
+// room is the number of bytes that an update may still write.
+func (u *Updater) room() (int64, error) {
+	free, err := u.host.freeBytes(string(u.slots))
+	return max(0, free-diskReserve), err
+}
+
+func explainFullDisk(err error) error {
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return errDiskFull
+	}
+	return err
+}
+
+// activate takes an authentic pack from the idle slot into use.
+func (u *Updater) activate(ctx context.Context, p *pack.Pack, idle string) error {
+	// Recovering from a panic does not cover running out of memory, so the candidate is watched too.
+	u.watch(p.Version)
+	defer u.watchInstalled()
+
+	u.setStep(StateTesting, p.Version)
+	examples, err := u.options.Examples()
+	if err != nil {
+		return err
+	}
+	m, err := Vet(ctx, p, examples)
+	if err == nil && u.options.Inference != (inference.Options{}) {
+		m, err = loadModel(p, u.options.Inference) // The exam is sat whole, whatever this run leaves out.
+	}
+	if err != nil {
+		return err
+	}
+
+	u.setStep(StateRebuilding, p.Version)
+	if err := u.gallery.Stage(ctx, m, u.setProgress); errors.Is(err, gallery.ErrPoorModel) {
+		return refusal{err}
+	} else if err != nil {
+		return err
+	}
+	previous := u.Model().Version()
+	return u.switchTo(ctx, m, OriginUpdate, func() error {
+		u.release(p.Version) // The trial starts with a clean slate.
+		return u.slots.install(idle, p.Version, previous)
+	})
+}
+
+// switchTo changes the model between two frames, then has commit make that last.
+// The gallery keeps both models' templates, so a stop in between loses nothing.
+func (u *Updater) switchTo(ctx context.Context, m *inference.Model, origin Origin, commit func() error) error {
+	previous := u.Model()
+	if err := u.gallery.Switch(ctx, m); err != nil {
+		return err
+	}
+	if err := commit(); err != nil {
+		return errors.Join(explainFullDisk(err), u.gallery.Switch(context.WithoutCancel(ctx), previous))
+	}
+	u.adopt(m, origin)
+	u.options.Log.Info("switched to another pack", "version", m.Version(), "id", m.ID(), "previous", previous.Version())
+	return nil
+}
+
+// release forgets how a version has fared, so that it gets a new chance.
+func (u *Updater) release(version int) {
+	u.remember(func(r *record) bool {
+		_, known := r.Versions[version]
+		delete(r.Versions, version)
+		return known
+	})
+}
+
+// heldError is a failure that the record of a held version already tells.
+type heldError struct{ error }
+
+func (e heldError) Unwrap() error { return e.error }
+
+// holdIfRefused keeps a version that is at fault from being tried again unasked.
+func (u *Updater) holdIfRefused(version int, err error) error {
+	if !errors.Is(err, ErrRefused) {
+		return err
+	}
+	err = fmt.Errorf("version %d was refused: %w", version, err)
+	u.hold(version, err.Error())
+	return heldError{err}
+}
+
+// report shows the outcome of an attempt in the status and, if it is a daemon's news, in the log.
+func (u *Updater) report(err error) error {
+	if errors.Is(err, context.Canceled) {
+		return err
+	}
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if err != nil && u.options.Daemon && (u.problem == nil || u.problem.Error() != err.Error()) {
+		u.options.Log.Warn("the update failed; recognition goes on as before", "error", err)
+	}
+	u.problem = err
+	if errors.As(err, new(heldError)) {
+		u.problem = nil
+	}
+	return err
+}
+
+func (u *Updater) setStep(step State, version int) {
+	if u.options.Daemon {
+		u.options.Log.Info("changing the pack", "step", step, "version", version)
+	}
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.step, u.percent = step, 0
+}
+
+func (u *Updater) setProgress(done, total int) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.percent = int(100 * int64(done) / int64(max(total, 1)))
+}
+
+func (u *Updater) endStep() {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.step, u.percent = "", 0
+}

@@ -1,0 +1,116 @@
+package ota
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"math"
+
+	"edged/inference"
+	"edged/inference/pack"
+)
+
+// Sources are the places that a pack can come from, and how to load it.
+type Sources struct {
+	File      string // From --pack; empty if none.
+	DataDir   string
+	Networks  func(context.Context) (pack.Networks, error) // Called only if the built-in pack is chosen.
+	Inference inference.Options
+	Log       *slog.Logger
+}
+
+// Selected is the pack to use, loaded.
+type Selected struct {
+	Pack   *pack.Pack
+	Model  *inference.Model
+	Origin Origin
+}
+
+// Select chooses the pack: the named file, else the newest installed update
+// that loads and is newer than the built-in pack, else the built-in pack.
+// It changes nothing in the data folder.
+func Select(ctx context.Context, from Sources) (Selected, error) {
+	return from.choose(ctx, choice{below: math.MaxInt, unusable: func(version int, err error) {
+		from.Log.Warn("passing over an installed update", "version", version, "error", err)
+	}})
+}
+
+// choice says which installed updates to consider, and how strictly.
+type choice struct {
+	below    int
+	selfTest bool
+	unusable func(version int, err error)
+}
+
+func (from Sources) choose(ctx context.Context, c choice) (Selected, error) {
+	if from.File != "" {
+		p, err := pack.Open(from.File)
+		if err != nil {
+			return Selected{}, err
+		}
+		return from.load(p, OriginFile)
+	}
+	builtIn, err := pack.BuiltInVersion()
+	if err != nil {
+		return Selected{}, err
+	}
+	versions, err := slotsIn(from.DataDir).versions()
+	if err != nil {
+		from.Log.Warn("cannot look for installed updates", "error", err)
+	}
+	for _, version := range versions {
+		if version >= c.below || version <= builtIn {
+			continue
+		}
+		selected, err := from.loadUpdate(version, c.selfTest)
+		if err == nil {
+			return selected, nil
+		}
+		c.unusable(version, err)
+	}
+	networks, err := from.Networks(ctx)
+	if err != nil {
+		return Selected{}, err
+	}
+	p, err := pack.BuiltIn(networks)
+	if err != nil {
+		return Selected{}, err
+	}
+	return from.load(p, OriginBuiltIn)
+}
+
+// loadUpdate's error is a refusal if the fault is the pack's own, and so will not pass.
+func (from Sources) loadUpdate(version int, selfTest bool) (Selected, error) {
+	file, err := pack.ReadFile(slotsIn(from.DataDir).packPath(version))
+	if err != nil {
+		return Selected{}, err
+	}
+	p, err := decodeVersion(file, version)
+	if err != nil {
+		return Selected{}, err
+	}
+	selected, err := from.load(p, OriginUpdate)
+	if err == nil && selfTest {
+		err = runSelfTest(selected.Model)
+	}
+	return selected, err
+}
+
+func decodeVersion(file []byte, version int) (*pack.Pack, error) {
+	p, err := pack.Decode(file)
+	if err != nil {
+		return nil, refusal{err}
+	}
+	if p.Version != version {
+		return nil, refuse("the pack says that it is version %d", p.Version)
+	}
+	return p, nil
+}
+
+func (from Sources) load(p *pack.Pack, origin Origin) (Selected, error) {
+	m, err := loadModel(p, from.Inference)
+	if err != nil {
+		return Selected{}, fmt.Errorf("version %d (%s): %w", p.Version, origin, err)
+	}
+	return Selected{Pack: p, Model: m, Origin: origin}, nil
+}
