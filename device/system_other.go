@@ -1,0 +1,9 @@
+//go:build !linux
+
+package device
+
+import "errors"
+
+func outputStartingHigh(string, int) (Output, error) { return nil, errors.ErrUnsupported }
+
+func keepStdinOpen() error { return nil }
