@@ -122,6 +122,9 @@ func (u *Updater) activate(ctx context.Context, p *pack.Pack, idle string) error
 // switchTo changes the model between two frames, then has commit make that last.
 // The gallery keeps both models' templates, so a stop in between loses nothing.
 func (u *Updater) switchTo(ctx context.Context, m *inference.Model, origin Origin, commit func() error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	previous := u.Model()
 	if err := u.gallery.Switch(ctx, m); err != nil {
 		return err

@@ -1,0 +1,82 @@
+package ota
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestOnlyATrustedSignatureOfTheSameBytesVerifies(t *testing.T) {
+	old, current, stranger := newSigner(t), newSigner(t), newSigner(t)
+	keys := Keys{old.PublicKey(), current.PublicKey()}
+	file := hollowPack(2)
+	for _, signature := range [][]byte{old.Sign(file), current.Sign(file), bytes.ReplaceAll(current.Sign(file), []byte("\n"), []byte("\r\n"))} {
+		_, err := keys.verify("the pack", file, signature)
+		must(t, err)
+	}
+	for want, c := range map[string]struct{ file, signature []byte }{
+		"is not signed":            {file, nil},
+		"not a minisign signature": {file, []byte("<html>")},
+		"which is not trusted":     {file, stranger.Sign(file)},
+		"changed":                  {hollowPack(3), current.Sign(file)},
+		"cut short":                {file[:len(file)-1], current.Sign(file)},
+	} {
+		_, err := keys.verify("the pack", c.file, c.signature)
+		wantRefusal(t, err, want)
+	}
+}
+
+func TestKeyFiles(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "key")
+	made, err := GenerateKey(path, "")
+	must(t, err)
+	if info, _ := os.Stat(path); info.Mode().Perm() != 0o600 {
+		t.Errorf("the secret key has the mode %v", info.Mode())
+	}
+	_, err = GenerateKey(path, "")
+	wantError(t, err, "never overwritten")
+	_, err = OpenSigner(path+".pub", nil)
+	wantError(t, err, "is not a secret key")
+
+	opened, err := OpenSigner(path, nil)
+	must(t, err)
+	text, err := os.ReadFile(path + ".pub")
+	must(t, err)
+	keys, err := ParseKeys([]string{string(text), " " + made.PublicKey().String(), strings.ReplaceAll(string(text), "\n", "\r\n")})
+	must(t, err)
+	for _, key := range keys {
+		if !key.Equal(opened.PublicKey()) {
+			t.Errorf("read the key %s, want %s", key, opened.PublicKey())
+		}
+	}
+}
+
+func TestTheMinisignToolAgrees(t *testing.T) {
+	dir := t.TempDir()
+	minisign := func(args ...string) {
+		t.Helper()
+		cmd := exec.CommandContext(t.Context(), "minisign", args...)
+		cmd.Dir = dir
+		if output, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("minisign %v: %v\n%s", args, err, output)
+		}
+	}
+	file, path := hollowPack(2), filepath.Join(dir, "a.pack")
+	must(t, os.WriteFile(path, file, 0o600))
+	ours, err := GenerateKey(filepath.Join(dir, "ours"), "")
+	must(t, err)
+	must(t, ours.WriteSignature(path, file))
+	minisign("-V", "-H", "-p", "ours.pub", "-m", "a.pack")
+
+	minisign("-G", "-W", "-p", "theirs.pub", "-s", "theirs")
+	minisign("-S", "-s", "theirs", "-m", "a.pack")
+	theirs, err := OpenSigner(filepath.Join(dir, "theirs"), nil)
+	must(t, err)
+	signature, err := ReadSignature(path)
+	must(t, err)
+	_, err = Keys{theirs.PublicKey()}.verify("the pack", file, signature)
+	must(t, err)
+}
