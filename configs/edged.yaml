@@ -93,7 +93,7 @@ mqtt:
   # How long a person counts as present after being seen.
   presence_hold: 5m
   # An event older than this goes to the backlog topic, so that no automation fires on it.
-  backlog_after: 10s
+  backlog_after: 5s
   # How many events may wait while the broker is away.
   outbox_limit: 10000
   # Take arm, disarm and test commands from the broker.

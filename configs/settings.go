@@ -122,7 +122,7 @@ type MQTT struct {
 	// BacklogAfter is the age at which an event goes to the backlog topic instead of the live one.
 	BacklogAfter time.Duration `yaml:"backlog_after" range:"1s 1h"`
 	// OutboxLimit is how many events may wait for the broker.
-	OutboxLimit int  `yaml:"outbox_limit" range:"1 1000000"`
+	OutboxLimit int  `yaml:"outbox_limit" range:"1 100000"`
 	Commands    bool `yaml:"commands"`
 	Snapshots   bool `yaml:"snapshots"`
 
@@ -175,7 +175,7 @@ func Default() Settings {
 			Prefix:        "edged",
 			Cooldown:      30 * time.Second,
 			PresenceHold:  5 * time.Minute,
-			BacklogAfter:  10 * time.Second,
+			BacklogAfter:  5 * time.Second,
 			OutboxLimit:   10000,
 			HomeAssistant: HomeAssistant{Discovery: true, Prefix: "homeassistant"},
 		},
