@@ -46,11 +46,19 @@ func (f *folder) acquire(wait time.Duration) error {
 	for deadline := time.Now().Add(wait); ; time.Sleep(lockRetry) {
 		if err = boltfile.Lock(dir, !f.readOnly); err == nil {
 			f.lock = dir
+			f.keepPrivate()
 			return nil
 		}
 		if !errors.Is(err, ErrBusy) || time.Now().After(deadline) {
 			return errors.Join(err, dir.Close())
 		}
+	}
+}
+
+// keepPrivate shuts a folder that was opened to others, as by a copy from a backup.
+func (f *folder) keepPrivate() {
+	if info, err := f.lock.Stat(); err == nil && !f.readOnly && info.Mode().Perm()&0o077 != 0 {
+		_ = f.lock.Chmod(0o700) // A read-only disk refuses, and recognition must go on.
 	}
 }
 

@@ -38,6 +38,7 @@ func TestEnrolmentTakesEffectAndLasts(t *testing.T) {
 	if second := g.enroll("ada", people.Ada, people.Smiling); second.NewPerson || second.Person.Name != "Ada" || len(second.Person.Faces) != 2 {
 		t.Errorf("a second photo gives %+v", second)
 	}
+	must(t, os.Chmod(g.folder.path, 0o755))
 	g = g.reopen()
 	g.lists("Ada")
 	g.sees(people.Ada, "Ada")

@@ -1,0 +1,148 @@
+package gallery
+
+import (
+	"bufio"
+	"flag"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"edged/internal/testkit/testmodel"
+)
+
+var (
+	crashes  = flag.Int("crashes", 20, "how often the crash tests kill their worker")
+	churnDir = flag.String("churn", "", "enrol and remove in this data folder until killed")
+)
+
+// The churn is a fixed sequence of steps: people are enrolled in order of their
+// number, and whenever there are more than churnKept, the lowest is removed. So
+// a gallery shows by its people alone how many steps it has kept.
+const churnKept = 3
+
+func churnName(number int) string { return fmt.Sprintf("Person %07d", number) }
+
+type churner struct {
+	*fixture
+	named           func(string) *addition
+	lowest, highest int // the people are lowest…highest-1
+}
+
+// resumeChurn fails unless the gallery is sound, and as it is after some number of whole steps.
+func resumeChurn(t *testing.T, o Options) *churner {
+	t.Helper()
+	c := &churner{fixture: openAt(t, o), named: prepared(t, o.Model)}
+	must(t, c.Verify(t.Context()))
+	names := namesOf(c.People())
+	if len(names) > 0 {
+		_, err := fmt.Sscanf(names[0], "Person %d", &c.lowest)
+		must(t, err)
+	}
+	c.highest = c.lowest + len(names)
+	for i, name := range names {
+		if name != churnName(c.lowest+i) {
+			t.Fatalf("someone is missing: %v", names)
+		}
+	}
+	if len(names) > churnKept+1 || c.lowest > 0 && len(names) < churnKept || c.Status().Pending > 0 {
+		t.Fatalf("no whole step leaves %v with %+v", names, c.Status())
+	}
+	for _, trace := range regexp.MustCompile(`Person \d{7}`).FindAll(folderBytes(t, o.Dir), -1) {
+		if string(trace) < churnName(c.lowest) {
+			t.Fatalf("%s was removed but is still on the disk", trace)
+		}
+	}
+	return c
+}
+
+func (c *churner) steps() int { return c.lowest + c.highest }
+
+func (c *churner) step() {
+	if c.highest-c.lowest > churnKept {
+		_, err := c.Remove(churnName(c.lowest))
+		must(c.tb, err)
+		c.lowest++
+		return
+	}
+	a := c.named(churnName(c.highest))
+	a.jpeg = append(slices.Clip(a.jpeg), a.who...) // The name also marks the crop as a trace.
+	must(c.tb, c.add([]*addition{a}))
+	must(c.tb, a.refusal)
+	c.highest++
+}
+
+// TestChurn takes a few steps. With -churn it is the worker that the crash
+// tests kill: it prints the steps that it finds kept, then each one that it completes.
+func TestChurn(t *testing.T) {
+	o := Options{Dir: *churnDir, Model: testmodel.Load(t)}
+	if o.Dir == "" {
+		o.Dir = t.TempDir()
+	}
+	c := resumeChurn(t, o)
+	for *churnDir != "" || c.steps() < 10 {
+		if *churnDir != "" {
+			fmt.Printf("steps %d.\n", c.steps())
+		}
+		c.step()
+	}
+	must(t, c.Close())
+	if kept := resumeChurn(t, o).steps(); kept != 10 {
+		t.Errorf("%d of 10 steps were kept", kept)
+	}
+}
+
+// crashRepeatedly starts a worker, kills it at a random moment of its churn, and
+// checks that the next one finds every step that was acknowledged.
+func crashRepeatedly(t *testing.T, start func() (output io.Reader, kill func())) {
+	t.Helper()
+	random := rand.New(rand.NewPCG(1, 2))
+	acknowledged := 0
+	for crash := range *crashes + 1 { // The last worker only checks.
+		output, kill := start()
+		var seen []int
+		var other []string
+		var begun time.Time
+		for lines := bufio.NewScanner(output); lines.Scan(); {
+			var steps int
+			if _, err := fmt.Sscanf(lines.Text(), "steps %d.", &steps); err != nil {
+				other = append(other, lines.Text())
+				continue
+			}
+			switch seen = append(seen, steps); len(seen) {
+			case 1:
+				begun = time.Now()
+			case 3: // An enrolment and a removal have shown how long they take here.
+				time.Sleep(time.Duration(random.Float64() * float64(time.Since(begun))))
+				kill()
+			}
+		}
+		if len(seen) < 3 {
+			kill()
+			t.Fatalf("after crash %d the worker failed:\n%s", crash, strings.Join(other, "\n"))
+		}
+		if seen[0] < acknowledged {
+			t.Fatalf("crash %d kept %d steps, but %d were acknowledged", crash, seen[0], acknowledged)
+		}
+		acknowledged = seen[len(seen)-1]
+	}
+	t.Logf("%d crashes, %d acknowledged changes, none lost", *crashes, acknowledged)
+}
+
+func TestKillsLoseNothing(t *testing.T) {
+	dir := t.TempDir()
+	crashRepeatedly(t, func() (io.Reader, func()) {
+		output, input := io.Pipe()
+		worker := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestChurn$", "-churn", dir)
+		worker.Stdout, worker.Stderr = input, input
+		must(t, worker.Start())
+		go func() { _ = input.CloseWithError(worker.Wait()) }() // It is waited for by reading to the end.
+		return output, func() { _ = worker.Process.Kill() }
+	})
+}
