@@ -32,7 +32,7 @@ const (
 )
 
 // The child takes over before main, so that it works in every program that decodes photos.
-func init() {
+func init() { //nolint:gochecknoinits // a test binary has no main of ours to call this from
 	if len(os.Args) == 2 && os.Args[0] == childName {
 		memory, _ := strconv.ParseInt(os.Args[1], 10, 64)
 		runChild(memory)
@@ -134,7 +134,7 @@ func runChild(memory int64) {
 	replies := os.Stdout
 	os.Stdout = os.Stderr // the HEIC decoder prints
 	volunteerForOOMKiller()
-	debug.SetMemoryLimit(memory * 2 / 3)
+	debug.SetMemoryLimit(min(memory*2/3, 128<<20)) // beyond this, garbage is returned at once
 	for _, brand := range []string{"heix", "mif1"} { // the library claims only "heic"
 		image.RegisterFormat("heic", "????ftyp"+brand, heic.Decode, heic.DecodeConfig)
 	}

@@ -30,6 +30,9 @@ func decodePhoto(file []byte) (p *picture.Picture, err error) {
 		}
 	}()
 	config, format, err := image.DecodeConfig(bytes.NewReader(file))
+	if format == "heic" {
+		config, err = heicConfig(file)
+	}
 	if errors.Is(err, image.ErrFormat) {
 		return nil, fmt.Errorf("%w: %s; use a JPEG, PNG, HEIC, WebP or TIFF", ErrNotPhoto, describeContent(file))
 	}
@@ -49,6 +52,9 @@ func decodePhoto(file []byte) (p *picture.Picture, err error) {
 	if img.Bounds().Empty() {
 		return nil, errDamaged("it has no pixels")
 	}
+	if format == "webp" {
+		widenLevels(img)
+	}
 	p = picture.FromImage(img)
 	reduction := int(math.Ceil(math.Sqrt(float64(p.W) * float64(p.H) / keptPixels)))
 	if reduction > 1 {
@@ -62,6 +68,36 @@ func decodePhoto(file []byte) (p *picture.Picture, err error) {
 	}
 	p.Reduction = reduction
 	return p, nil
+}
+
+// heicConfig stands in for the HEIC decoder's own, which fails on most files over 32 kB.
+func heicConfig(file []byte) (image.Config, error) {
+	found, err := imagemeta.Decode(imagemeta.Options{R: bytes.NewReader(file), ImageFormat: imagemeta.HEIF, Sources: imagemeta.CONFIG})
+	size := found.ImageConfig
+	if err == nil && min(size.Width, size.Height) <= 96 { // the decoder scrambles such rows
+		err = errors.New("a HEIC must be over 96 pixels each way")
+	}
+	return image.Config{Width: size.Width, Height: size.Height}, err
+}
+
+// widenLevels corrects a lossy WebP, which has the levels of video but is decoded as if it had
+// those of JPEG, and so comes out pale.
+func widenLevels(img image.Image) {
+	if withAlpha, ok := img.(*image.NYCbCrA); ok {
+		img = &withAlpha.YCbCr
+	}
+	lossy, ok := img.(*image.YCbCr)
+	if !ok {
+		return
+	}
+	widen := func(plane []uint8, from, to, span int) {
+		for i, v := range plane {
+			plane[i] = uint8(min(max(((int(v)-from)*255+to*span+span/2)/span, 0), 255))
+		}
+	}
+	widen(lossy.Y, 16, 0, 219)
+	widen(lossy.Cb, 128, 128, 224)
+	widen(lossy.Cr, 128, 128, 224)
 }
 
 func errDamaged(cause any) error {
