@@ -32,7 +32,7 @@ cameras:
     username: ""
     password: ""
     password_file: ""
-    # The size and frame rate to ask for. 0: the driver chooses.
+    # The size to ask of a USB or Pi camera (0: 1280x720), and the most frames a second (0: 10).
     width: 0
     height: 0
     fps: 0

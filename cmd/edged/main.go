@@ -22,6 +22,9 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"edged/device"
+	"edged/internal/kernel"
 )
 
 // Exit statuses.
@@ -32,6 +35,7 @@ const (
 )
 
 func main() {
+	device.HidePasswords()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
@@ -55,7 +59,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) (status i
 		return exitUsage
 	}
 	app := newApp(line.globals, stdout, stderr)
-	err = command.Run(app)
+	if err = kernel.Check(); err == nil {
+		err = command.Run(app)
+	}
 	app.screen.clearProgress()
 	switch {
 	case err == nil:
@@ -64,7 +70,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) (status i
 		app.warnf("interrupted")
 		return exitInterrupted
 	}
-	app.warnf("%v", err)
+	app.warnf("%v", withSudoAdvice(err))
 	return exitFailure
 }
 

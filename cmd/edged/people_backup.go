@@ -1,0 +1,61 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"edged/internal/console/api"
+)
+
+type peopleExportCmd struct {
+	File string `arg:"" help:"The .tar.gz to write, or - for standard output. It holds everyone's face."`
+}
+
+func (c *peopleExportCmd) Run(ctx context.Context, app *app) error {
+	return app.withPeople(ctx, toRead, func(people api.Gallery) error {
+		everyone, err := people.People(ctx)
+		if err != nil {
+			return err
+		}
+		if len(everyone) == 0 {
+			// Most likely the wrong data folder, and the file may be the only good backup.
+			return fmt.Errorf("nobody is enrolled in %s, so there is nothing to export", app.loaded.Data)
+		}
+		if c.File == "-" {
+			return people.Export(ctx, app.stdout)
+		}
+		if err := app.writeFile(c.File, 0o600, func(w io.Writer) error { return people.Export(ctx, w) }); err != nil {
+			return err
+		}
+		result := struct {
+			File   string `json:"file"`
+			People int    `json:"people"`
+		}{c.File, len(everyone)}
+		return app.printf(result, "Wrote %s to %s", counted(result.People, "person", "people"), oneLine(c.File))
+	})
+}
+
+type peopleImportCmd struct {
+	File    string `arg:"" help:"A file from 'edged people export', or - for standard input."`
+	Replace bool   `help:"Also erase whoever is not in the file."`
+}
+
+func (c *peopleImportCmd) Run(ctx context.Context, app *app) error {
+	backup := os.Stdin
+	if c.File != "-" {
+		var err error
+		if backup, err = app.openFile(c.File); err != nil {
+			return fmt.Errorf("%s: %w", c.File, err)
+		}
+		defer backup.Close()
+	}
+	return app.withPeople(ctx, toAddFaces, func(people api.Gallery) error {
+		done, err := people.Import(ctx, backup, c.Replace)
+		if err != nil {
+			return fmt.Errorf("%s: %w", c.File, err)
+		}
+		return app.printf(done, "Added %s, updated %d, erased %d", counted(done.Added, "person", "people"), done.Updated, done.Removed)
+	})
+}

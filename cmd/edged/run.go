@@ -1,0 +1,137 @@
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"edged/capture"
+	"edged/configs"
+	"edged/device"
+	"edged/inference"
+	"edged/internal/daemon"
+	"edged/internal/event"
+	"edged/internal/visit"
+)
+
+type runCmd struct {
+	Camera string `env:"EDGED_CAMERA" placeholder:"SOURCE" help:"Watch only this source. A file or folder is replayed once, as fast as possible."`
+	MQTT   string `name:"mqtt" placeholder:"URL" help:"The broker to report to."`
+	Listen string `placeholder:"ADDR" help:"The console's address, or off."`
+	GPIO   bool   `name:"gpio" help:"Drive the configured pins in a replay too."`
+	ablation
+}
+
+func (c *runCmd) Run(ctx context.Context, app *app) error {
+	// A reader that goes away must not end the program before its pins are idle.
+	signal.Ignore(syscall.SIGPIPE)
+
+	settings, err := app.settings(
+		configs.Flag{Name: "--mqtt", Setting: "mqtt.url", Value: c.MQTT},
+		configs.Flag{Name: "--listen", Setting: "console.listen", Value: c.Listen},
+	)
+	if err != nil {
+		return err
+	}
+	options, err := app.daemonOptions(c.options())
+	if err != nil {
+		return err
+	}
+	if c.Camera != "" {
+		options.Settings.Cameras = []configs.Camera{withSource(settings.Cameras, c.Camera)}
+	}
+	if c.Camera != "" && capture.IsReplay(c.Camera) {
+		c.keepToItself(&options.Settings)
+		if options.Replay, err = capture.Open(ctx, options.Settings.Cameras[0]); err != nil {
+			return err
+		}
+		defer options.Replay.Close()
+	}
+	if options.Replay == nil || c.MQTT != "" || c.Listen != "" || c.GPIO {
+		if err := app.becomeDataOwner(); err != nil {
+			return err
+		}
+	}
+	if options.Replay != nil && c.MQTT != "" {
+		return replayToBroker(ctx, app, options)
+	}
+	return daemon.Run(ctx, options)
+}
+
+// replayToBroker runs a replay that reports. Beside a running daemon it takes a name and an outbox
+// of its own, so that it neither rings that daemon's automations nor marks it offline when it ends.
+func replayToBroker(ctx context.Context, app *app, options daemon.Options) error {
+	running, err := app.daemonClient(ctx)
+	if err != nil {
+		return err
+	}
+	if running != nil {
+		defer running.Close()
+		if options.OutboxDir, err = os.MkdirTemp("", "edged-replay"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(options.OutboxDir)
+		options.Settings.Device += "-replay"
+		options.Settings.MQTT.HomeAssistant.Discovery = false
+		app.log.Info("a daemon is running, so this replay reports under another name", "device", options.Settings.Device)
+	}
+	return daemon.Run(ctx, options)
+}
+
+// withSource is the first configured camera on another source, so that its zones and rules apply.
+// Its credentials stay behind: they were meant for another host.
+func withSource(configured []configs.Camera, source string) configs.Camera {
+	camera := configs.Camera{Name: configs.DefaultCameraName}
+	if len(configured) > 0 {
+		camera = configured[0]
+	}
+	if camera.Source != configs.URL(source) {
+		camera.Source, camera.Username, camera.Password, camera.PasswordFile = configs.URL(source), "", "", ""
+	}
+	return camera
+}
+
+// keepToItself takes from a replay whatever would reach the outside without a flag that says so.
+func (c *runCmd) keepToItself(settings *configs.Settings) {
+	settings.Updates.URL = ""
+	if c.MQTT == "" {
+		settings.MQTT.URL = ""
+	}
+	if c.Listen == "" {
+		settings.Console.Listen = ""
+	}
+	if !c.GPIO {
+		settings.GPIO = configs.GPIO{}
+	}
+}
+
+// daemonOptions describes a daemon with the loaded settings that prints its events.
+func (a *app) daemonOptions(o inference.Options) (daemon.Options, error) {
+	sources, err := a.packSources(o)
+	if err != nil {
+		return daemon.Options{}, err
+	}
+	settings := *a.loaded
+	settings.Device = a.deviceName()
+	return daemon.Options{
+		Settings:  settings,
+		Version:   programVersion(),
+		Packs:     sources,
+		Pins:      device.SystemPins(),
+		Log:       a.log,
+		Refitting: a.progress(refitting),
+		OnEvent:   func(e event.Event, _ visit.Outcome) error { return a.printEvent(e) },
+	}, nil
+}
+
+func (a *app) printEvent(e event.Event) error {
+	place := e.Camera
+	if len(e.Zones) > 0 {
+		place += " (" + strings.Join(e.Zones, ", ") + ")"
+	}
+	return a.printf(e, "%s  %s  frame %-5d %s", e.Time.Local().Format(time.TimeOnly), place, e.Frame,
+		verdict(strings.TrimSpace(string(e.Type)+" "+e.Name), e.Reason, e.Score, e.Box, e.Yaw))
+}

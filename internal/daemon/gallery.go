@@ -1,0 +1,77 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"edged/gallery"
+	"edged/ota"
+)
+
+// openGallery loads the model and the people.
+func (d *daemon) openGallery(ctx context.Context) error {
+	if d.Replay != nil && d.Settings.Console.Listen == "" {
+		return d.takeSnapshot(ctx)
+	}
+	err := d.holdGallery(ctx)
+	if errors.Is(err, gallery.ErrBusy) {
+		return fmt.Errorf("another edged is using %s; stop it, or give this one its own --data", d.Settings.Data)
+	}
+	return err
+}
+
+func (d *daemon) holdGallery(ctx context.Context) (err error) {
+	d.updater, err = ota.Open(ctx, ota.Options{
+		Sources:  d.Packs,
+		Settings: d.Settings.Updates,
+		Device:   d.Settings.Device,
+		Examples: d.Examples,
+		Daemon:   true,
+		Wait:     lockWait,
+	})
+	if err != nil {
+		return err
+	}
+	d.parts.onStop(d.updater.Close)
+	d.gallery, err = gallery.Open(gallery.Options{Dir: d.Settings.Data, Model: d.updater.Model(), Wait: lockWait, Log: d.Log})
+	if err != nil {
+		return err
+	}
+	d.parts.onStop(d.gallery.Close)
+	d.updater.Attach(d.gallery)
+	d.index, d.people = d.gallery.Index, d.gallery.People
+	if d.Replay != nil {
+		// A replay would be over before a rebuild in the background.
+		return d.gallery.Rebuild(ctx, d.Refitting)
+	}
+	return nil
+}
+
+func (d *daemon) takeSnapshot(ctx context.Context) error {
+	selected, err := ota.Select(ctx, d.Packs)
+	if err != nil {
+		return err
+	}
+	index, err := gallery.Snapshot(ctx, gallery.Options{Dir: d.Settings.Data, Model: selected.Model, Log: d.Log}, d.Refitting)
+	d.index = func() *gallery.Index { return index }
+	d.people = func() []gallery.Person { return nil }
+	return err
+}
+
+// startGalleryWork starts what changes the gallery in the background.
+func (d *daemon) startGalleryWork() {
+	if d.gallery == nil {
+		return
+	}
+	d.parts.start("updates", d.updater.Run)
+	d.parts.start("rebuild", neverFails(func(ctx context.Context) {
+		err := d.gallery.Rebuild(ctx, d.Refitting)
+		if err == nil {
+			err = d.gallery.Verify(ctx) // finds a rotten crop while a backup may still have it
+		}
+		if err != nil && ctx.Err() == nil {
+			d.Log.Error("the gallery is not in order", "error", err)
+		}
+	}))
+}

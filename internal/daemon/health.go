@@ -1,0 +1,80 @@
+package daemon
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"edged/capture"
+	"edged/configs"
+	"edged/device"
+	"edged/ota"
+)
+
+func (c *camera) health() capture.Health {
+	if c.live == nil {
+		return capture.Health{State: capture.Online}
+	}
+	return c.live.Health()
+}
+
+func works(h capture.Health) bool { return h.State == capture.Online || h.State == capture.Asleep }
+
+func (d *daemon) camerasWork() bool {
+	return !slices.ContainsFunc(d.cameras, func(c *camera) bool { return !works(c.health()) })
+}
+
+func (d *daemon) updatesOn() bool {
+	return d.updater != nil && d.updater.Status().State != ota.StateOff
+}
+
+func temperature() *float64 {
+	if celsius, ok := device.Temperature(); ok {
+		return &celsius
+	}
+	return nil
+}
+
+// problems are what the owner should see to, each as a sentence.
+func (d *daemon) problems() []string {
+	d.faultsMu.Lock()
+	problems := slices.Clone(d.faults)
+	d.faultsMu.Unlock()
+	if d.gallery == nil {
+		return problems
+	}
+	status := d.gallery.Status()
+	if status.Damage != nil {
+		problems = append(problems, status.Damage.String())
+	}
+	if len(status.Unusable) > 0 {
+		problems = append(problems, "the model finds no face in the photos of "+strings.Join(status.Unusable, ", ")+"; enrol a new photo")
+	}
+	for _, rule := range d.Settings.GPIO.Rules {
+		problems = append(problems, d.deadEnds(rule)...)
+	}
+	return problems
+}
+
+// deadEnds finds what a rule waits for in vain, after a typo or a renaming.
+func (d *daemon) deadEnds(rule configs.Rule) (problems []string) {
+	for _, name := range rule.People {
+		if _, err := d.gallery.Find(name); err != nil {
+			problems = append(problems, fmt.Sprintf("the rule for %s names %q, who is not enrolled", rule.Pin, name))
+		}
+	}
+	for _, name := range rule.Zones {
+		named := func(zone configs.Zone) bool { return strings.EqualFold(zone.Name, name) }
+		if !slices.ContainsFunc(d.cameras, func(c *camera) bool { return slices.ContainsFunc(d.areas.of(c.settings).Zones, named) }) {
+			problems = append(problems, fmt.Sprintf("the rule for %s names the zone %q, which no camera has", rule.Pin, name))
+		}
+	}
+	return problems
+}
+
+// noteFault records something that went wrong without stopping the daemon.
+func (d *daemon) noteFault(fault string) {
+	d.faultsMu.Lock()
+	defer d.faultsMu.Unlock()
+	d.faults = append(d.faults, fault)
+}
