@@ -10,6 +10,7 @@ type commandLine struct {
 	People     peopleCmd     `cmd:"" help:"List, rename, erase, back up and restore people."`
 	Identify   identifyCmd   `cmd:"" help:"Name the faces in photos."`
 	Frontalize frontalizeCmd `cmd:"" aliases:"frontalise" help:"Draw a turned face as seen from the front."`
+	Model      modelCmd      `cmd:"" help:"Fetch, train, sign, publish, install and roll back model packs."`
 	Version    versionCmd    `cmd:"" help:"Print the program's version."`
 }
 

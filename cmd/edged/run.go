@@ -120,6 +120,7 @@ func (a *app) daemonOptions(o inference.Options) (daemon.Options, error) {
 		Settings:  settings,
 		Version:   programVersion(),
 		Packs:     sources,
+		Examples:  examples,
 		Pins:      device.SystemPins(),
 		Log:       a.log,
 		Refitting: a.progress(refitting),

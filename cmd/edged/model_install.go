@@ -1,0 +1,148 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"edged/gallery"
+	"edged/inference"
+	"edged/inference/pack"
+	"edged/internal/console/api"
+	"edged/internal/console/client"
+	"edged/internal/service"
+	"edged/ota"
+)
+
+type modelInstallCmd struct {
+	File string `arg:"" help:"The pack. Its signature, FILE.minisig, lies beside it."`
+}
+
+func (c *modelInstallCmd) Run(ctx context.Context, app *app) error {
+	file, err := app.openFile(c.File)
+	if err != nil {
+		return fmt.Errorf("%s: %w", c.File, err)
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Size() > pack.MaxSize {
+		return fmt.Errorf("%s: %w", c.File, pack.ErrTooLarge)
+	}
+	signature, err := ota.ReadSignature(c.File)
+	if err != nil {
+		return err
+	}
+	_, after, err := changeModel(ctx, app, func(models api.Models) (api.Model, error) {
+		return models.InstallModel(ctx, file, signature)
+	})
+	if err != nil {
+		return err
+	}
+	return printModel(app, after, fmt.Sprintf("Version %d is now in use.", after.Installed))
+}
+
+type modelUpdateCmd struct{}
+
+func (*modelUpdateCmd) Run(ctx context.Context, app *app) error {
+	before, after, err := changeModel(ctx, app, func(models api.Models) (api.Model, error) { return models.UpdateModel(ctx) })
+	if err != nil {
+		return err
+	}
+	text := fmt.Sprintf("Version %d is now in use.", after.Installed)
+	switch {
+	case after.Installed != before.Installed:
+	case after.Latest == 0:
+		text = fmt.Sprintf("Version %d stays: the server has no release for this device's channel, or its rollout has not reached it.", after.Installed)
+	case after.Latest < after.Installed:
+		text = fmt.Sprintf("Version %d stays: the server offers the older version %d.", after.Installed, after.Latest)
+	default:
+		text = fmt.Sprintf("Version %d is the newest on offer.", after.Installed)
+	}
+	return printModel(app, after, text)
+}
+
+type modelRollbackCmd struct{}
+
+func (*modelRollbackCmd) Run(ctx context.Context, app *app) error {
+	before, after, err := changeModel(ctx, app, func(models api.Models) (api.Model, error) { return models.RollBackModel(ctx) })
+	if err != nil {
+		return err
+	}
+	return printModel(app, after, fmt.Sprintf("Version %d is in use again. Version %d is held until you install it again.", after.Installed, before.Installed))
+}
+
+// changeModel makes a change through the running daemon or, if none runs, on the data folder.
+func changeModel(ctx context.Context, app *app, change func(api.Models) (api.Model, error)) (before, after api.Model, err error) {
+	if app.Pack != "" {
+		return before, after, errors.New("--pack fixes the pack, so there is nothing to change: leave it out")
+	}
+	use := func(models api.Models) (err error) {
+		if before, err = models.Model(ctx); err != nil {
+			return err
+		}
+		watching, stop := context.WithCancel(ctx)
+		var watcher sync.WaitGroup
+		watcher.Go(func() { showUpdateProgress(watching, app, models) })
+		defer watcher.Wait()
+		defer stop()
+		after, err = change(models)
+		return err
+	}
+	err = app.viaDaemonOr(ctx, func(daemon *client.Client) error { return use(daemon) }, func() error { return withLocalModels(ctx, app, use) })
+	return before, after, err
+}
+
+func withLocalModels(ctx context.Context, app *app, use func(api.Models) error) error {
+	options, err := updateOptions(app)
+	if err != nil {
+		return err
+	}
+	if err := app.becomeDataOwner(); err != nil {
+		return err
+	}
+	updater, err := ota.Open(ctx, options)
+	if err != nil {
+		return err
+	}
+	defer updater.Close()
+	store, err := gallery.Open(gallery.Options{Dir: options.DataDir, Model: updater.Model(), Wait: options.Wait, Log: app.log})
+	if err != nil {
+		return err
+	}
+	updater.Attach(store)
+	return errors.Join(use(service.NewModels(updater)), store.Close())
+}
+
+func updateOptions(app *app) (ota.Options, error) {
+	sources, err := app.packSources(inference.Options{})
+	if err != nil {
+		return ota.Options{}, err
+	}
+	return ota.Options{Sources: sources, Settings: app.loaded.Updates, Device: app.deviceName(), Examples: examples, Wait: 250 * time.Millisecond}, nil
+}
+
+// showUpdateProgress follows the steps of an update until ctx ends.
+func showUpdateProgress(ctx context.Context, app *app, models api.Models) {
+	labels := map[ota.State]string{ota.StateDownloading: "Downloading", ota.StateTesting: "Testing the pack", ota.StateRebuilding: "Fitting the gallery to the pack"}
+	var step ota.State
+	var show func(done, total int)
+	for tick := time.Tick(200 * time.Millisecond); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+		}
+		status, err := models.Model(ctx)
+		if err != nil || !status.Busy() {
+			continue
+		}
+		if status.State != step {
+			step, show = status.State, app.progress(labels[status.State])
+			fmt.Fprintln(app.stderr, labels[step]+".")
+		}
+		if status.Percent > 0 {
+			show(status.Percent, 100)
+		}
+	}
+}
