@@ -1,6 +1,7 @@
 package gallery
 
 import (
+	"iter"
 	"sync"
 
 	"edged/inference"
@@ -64,6 +65,19 @@ func (ix *Index) add(e Entry) {
 	}
 	for v := range ix.views {
 		ix.views[v] = append(ix.views[v], e.Template[v*width:][:width]...)
+	}
+}
+
+// People yields each person's id and name once.
+func (ix *Index) People() iter.Seq2[string, string] {
+	return func(yield func(id, name string) bool) {
+		seen := map[string]bool{}
+		for _, l := range ix.labels {
+			if !l.counter && !seen[l.person] && !yield(l.person, l.name) {
+				return
+			}
+			seen[l.person] = seen[l.person] || !l.counter
+		}
 	}
 }
 

@@ -54,10 +54,11 @@ type Watcher struct {
 	busy    []*track
 	group   sync.WaitGroup
 
-	frame    capture.Frame // the last one observed
-	workedAt time.Duration
-	outcomes []Outcome
-	spent    Spent
+	frame     capture.Frame // the last one observed
+	workedAt  time.Duration
+	outcomes  []Outcome
+	sightings []Sighting
+	spent     Spent
 }
 
 // NewWatcher returns a Watcher that has seen nothing yet.
@@ -103,8 +104,9 @@ func (w *Watcher) Close() []Outcome {
 	return w.outcomes
 }
 
-// Sightings returns the faces now in view.
-func (w *Watcher) Sightings() (sightings []Sighting) {
+// Sightings returns the faces now in view. The slice is valid until the next call.
+func (w *Watcher) Sightings() []Sighting {
+	sightings := w.sightings[:0]
 	for _, t := range w.tracks {
 		switch {
 		case t.sure():
@@ -113,6 +115,7 @@ func (w *Watcher) Sightings() (sightings []Sighting) {
 			sightings = append(sightings, Sighting{t.detection.Box, t.face.Yaw, gallery.Match{Decision: gallery.Unclear}, "partly hidden"})
 		}
 	}
+	w.sightings = sightings
 	return sightings
 }
 

@@ -1,0 +1,35 @@
+// Package testindex enrols built-in people for tests, with no gallery file.
+package testindex
+
+import (
+	"testing"
+
+	"edged/gallery"
+	"edged/inference"
+	"edged/internal/demo/people"
+	"edged/internal/testkit/testmodel"
+)
+
+// Entry enrols one view of a built-in person.
+func Entry(tb testing.TB, m *inference.Model, who people.Person, view people.View) gallery.Entry {
+	tb.Helper()
+	crop, err := m.Portrait(who.Picture(view), 0)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	template, err := m.Template(crop)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return gallery.Entry{Person: "id of " + who.Name(), Name: who.Name(), Template: template}
+}
+
+// New returns the built-in model with the people enrolled from the front.
+func New(tb testing.TB, enrolled ...people.Person) *gallery.Index {
+	tb.Helper()
+	ix := gallery.NewIndex(testmodel.Load(tb), nil, true)
+	for _, who := range enrolled {
+		ix = ix.With(Entry(tb, ix.Model(), who, people.Front))
+	}
+	return ix
+}
