@@ -37,12 +37,17 @@ type v4l2Mode struct {
 }
 
 func openV4L2(ctx context.Context, path string, s configs.Camera) (driver, error) {
+	return openV4L2As(ctx, path, s, "YUYV", "NV12", "YU12", "MJPG", "JPEG", "GREY")
+}
+
+// openV4L2As takes formats in order of preference.
+func openV4L2As(ctx context.Context, path string, s configs.Camera, formats ...string) (driver, error) {
 	fd, err := unix.Open(path, unix.O_RDWR|unix.O_NONBLOCK|unix.O_CLOEXEC|unix.O_NOCTTY, 0)
 	if err != nil {
 		return nil, explainV4L2(err)
 	}
 	v := &v4l2{ctx: ctx, fd: fd}
-	if err := v.start(s); err != nil {
+	if err := v.start(s, formats); err != nil {
 		_ = v.Close()
 		return nil, explainV4L2(err)
 	}
@@ -68,7 +73,7 @@ func explainV4L2(err error) error {
 	return err
 }
 
-func (v *v4l2) start(s configs.Camera) error {
+func (v *v4l2) start(s configs.Camera, formats []string) error {
 	var c v4l2Capability
 	err := ioctl(v.fd, vidiocQueryCap, &c)
 	if name := unix.ByteSliceToString(c.driver[:]); name == "unicam" || name == "rp1-cfe" {
@@ -77,7 +82,7 @@ func (v *v4l2) start(s configs.Camera) error {
 	if need := uint32(v4l2VideoCapture | v4l2CapStreaming); err != nil || c.deviceCaps&need != need {
 		return errors.New("this device does not capture video; a USB camera has two, so try the one with the lower number")
 	}
-	if v.mode, err = v.bestMode(s); err != nil {
+	if v.mode, err = v.bestMode(s, formats); err != nil {
 		return err
 	}
 	if err := v.mapBuffers(); err != nil {
@@ -88,10 +93,10 @@ func (v *v4l2) start(s configs.Camera) error {
 }
 
 // bestMode sets the format that comes nearest to the size and then the rate
-// asked for. Raw formats win a tie: they need no decoding.
-func (v *v4l2) bestMode(s configs.Camera) (v4l2Mode, error) {
+// asked for. The earlier format wins a tie, and grey is a last resort.
+func (v *v4l2) bestMode(s configs.Camera, formats []string) (v4l2Mode, error) {
 	var modes []v4l2Mode
-	for _, fourCC := range []string{"YUYV", "NV12", "YU12", "MJPG", "JPEG", "GREY"} {
+	for _, fourCC := range formats {
 		m, err := v.setMode(fourCC, s)
 		if err != nil && !errors.Is(err, unix.EINVAL) {
 			return m, err

@@ -129,3 +129,12 @@ func (m *Machine) CutPower() {
 	_ = m.qemu.Process.Kill() // it may be off already
 	_ = m.qemu.Wait()
 }
+
+// RunGuestTests runs a package's TestGuest tests after o.Script, built for arm64 and then for armv7.
+func RunGuestTests(t *testing.T, pkg string, o Options) {
+	o.Files = map[string]string{"/arm64": BuildTests(t, "arm64", pkg), "/armv7": BuildTests(t, "arm", pkg)}
+	o.Script += "\n/arm64 -test.v -test.run ^TestGuest && /armv7 -test.v -test.run ^TestGuest"
+	if lines := Boot(t, o).Wait(); !strings.Contains(strings.Join(lines, "\n"), "--- PASS: TestGuest") {
+		t.Error("no test ran in the machine")
+	}
+}

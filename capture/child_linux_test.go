@@ -1,0 +1,153 @@
+package capture
+
+import (
+	"bufio"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"edged/configs"
+)
+
+// fakeRpicam puts a stand-in for rpicam-vid on the path. It returns a folder in
+// which a file named stall or unplugged gives the stand-in that fault.
+func fakeRpicam(t *testing.T) string {
+	dir := t.TempDir()
+	script, err := os.ReadFile("testdata/rpicam-vid")
+	mustWork(t, err)
+	saved(t, dir, "rpicam-vid", script)
+	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
+	return dir
+}
+
+// processesWith returns the command lines and environments in which text appears, among our descendants'.
+func processesWith(text string, pid string) (found []string) {
+	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
+	for _, list := range lists {
+		children, _ := os.ReadFile(list)
+		for child := range strings.FieldsSeq(string(children)) {
+			command, _ := os.ReadFile("/proc/" + child + "/cmdline")
+			environment, _ := os.ReadFile("/proc/" + child + "/environ")
+			if strings.Contains(string(command)+string(environment), text) {
+				found = append(found, string(command))
+			}
+			found = append(found, processesWith(text, child)...)
+		}
+	}
+	return found
+}
+
+func TestPiCameraThatPadsStallsAndIsUnplugged(t *testing.T) {
+	dir := fakeRpicam(t)
+	unplugged := saved(t, dir, "unplugged", nil)
+	w := watch(t, configs.Camera{Source: "rpicam", Width: 100, Height: 50, FPS: 50}, time.Second)
+	w.awaitProblem("no cameras available")
+	mustWork(t, os.Remove(unplugged))
+	p := w.awaitFrames()
+	if p.W != 128 || p.H != 64 {
+		t.Errorf("the frame is %v", p.Bounds())
+	}
+	expectColour(t, p, 0, 0, orange())
+	expectColour(t, p, p.W-1, p.H-1, orange())
+
+	stall := saved(t, dir, "stall", nil)
+	w.awaitProblem("sends no frames")
+	mustWork(t, os.Remove(stall))
+	w.awaitFrames()
+	if w.stop(); len(processesWith("rpicam-vid", "self")) > 0 {
+		t.Error("a child outlived the camera")
+	}
+}
+
+func TestAChildDiesWithAKilledDaemon(t *testing.T) {
+	if os.Getenv("PLAY_THE_DAEMON") != "" {
+		c, err := program{name: "sh", args: []string{"-c", "echo $$; exec sleep 600"}}.start(t.Context())
+		mustWork(t, err)
+		_, _ = bufio.NewReader(c).WriteTo(os.Stdout)
+		return
+	}
+	daemon := exec.Command(os.Args[0], "-test.run", t.Name())
+	daemon.Env = append(os.Environ(), "PLAY_THE_DAEMON=1")
+	out, err := daemon.StdoutPipe()
+	mustWork(t, err)
+	mustWork(t, daemon.Start())
+	var child int
+	_, err = fmt.Fscan(out, &child)
+	mustWork(t, daemon.Process.Kill())
+	_ = daemon.Wait()
+	mustWork(t, err)
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
+		// A dead process that nobody has reaped has an empty command line.
+		if command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", child)); len(command) == 0 {
+			return
+		}
+		if time.Now().After(deadline) {
+			t.Fatal("the child is still running")
+		}
+	}
+}
+
+// rtspCamera returns the address of a real RTSP server, and a function that starts it and returns its process.
+func rtspCamera(t *testing.T) (address string, start func() *os.Process) {
+	dir := t.TempDir()
+	server := filepath.Join(dir, "rtspserver")
+	if out, err := exec.Command("go", "build", "-C", "../internal/testkit/rtspserver", "-o", server, ".").CombinedOutput(); err != nil {
+		t.Fatalf("building the RTSP server: %v: %s", err, out)
+	}
+	video := encoded(t, "a.h264", orangeSource+"s=64x48:r=25:d=1", "-pix_fmt", "yuv420p", "-x264-params", "aud=1:keyint=5:bframes=0")
+	password := saved(t, dir, "password", []byte(awkwardPassword))
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	mustWork(t, err)
+	mustWork(t, free.Close())
+	return free.Addr().String(), func() *os.Process {
+		cmd := exec.Command(server, free.Addr().String(), "admin", password, video)
+		out, err := cmd.StdoutPipe()
+		mustWork(t, err)
+		mustWork(t, cmd.Start())
+		t.Cleanup(func() { _ = cmd.Process.Kill(); _ = cmd.Wait() })
+		_, err = bufio.NewReader(out).ReadString('\n')
+		mustWork(t, err)
+		return cmd.Process
+	}
+}
+
+func TestRTSPServerKilledAndRestarted(t *testing.T) {
+	address, start := rtspCamera(t)
+	t.Setenv("EDGED_CAMERA", "rtsp://admin:s3cret@"+address)
+	settings := configs.Camera{Source: configs.URL("rtsp://" + address + "/live?pwd=s3cret"), Username: "admin", Password: awkwardPassword}
+	w := watch(t, settings, time.Minute)
+	w.awaitProblem("Connection refused")
+
+	server := start()
+	expectColour(t, w.awaitFrames(), 63, 47, orange())
+	if len(processesWith("yuv4mpegpipe", "self")) != 1 || len(processesWith("s3cret@", "self")) != 1 { // the server inherits the variable
+		t.Errorf("the variable reached %q", processesWith("s3cret@", "self"))
+	}
+	if shown := strings.Join(processesWith("", "self"), "\n"); strings.Contains(shown, "s3cret") {
+		t.Errorf("ps shows %q", shown)
+	}
+
+	mustWork(t, server.Kill())
+	w.awaitInterruption()
+	start()
+	w.awaitFrames()
+	w.stop()
+	w.expectSecret("s3cret")
+
+	wrongPassword, wrongPath := settings, settings
+	wrongPassword.Password, wrongPath.Source = "s3cret but wrong", configs.URL("rtsp://"+address+"/s3cret")
+	for want, settings := range map[string]configs.Camera{"check the user name and password": wrongPassword, "check the stream's path": wrongPath} {
+		w := watch(t, settings, time.Minute)
+		w.awaitProblem(want)
+		w.stop()
+		w.expectSecret("s3cret")
+	}
+	if left := processesWith("yuv4mpegpipe", "self"); len(left) > 0 {
+		t.Errorf("still running: %q", left)
+	}
+}
