@@ -2,6 +2,7 @@ package gallery
 
 import (
 	"bufio"
+	"bytes"
 	"flag"
 	"fmt"
 	"io"
@@ -20,6 +21,7 @@ import (
 var (
 	crashes  = flag.Int("crashes", 20, "how often the crash tests kill their worker")
 	churnDir = flag.String("churn", "", "enrol and remove in this data folder until killed")
+	noModel  = flag.Bool("no-model", false, "churn without running the networks, which take seconds under emulation")
 )
 
 // The churn is a fixed sequence of steps: people are enrolled in order of their
@@ -38,7 +40,10 @@ type churner struct {
 // resumeChurn fails unless the gallery is sound, and as it is after some number of whole steps.
 func resumeChurn(t *testing.T, o Options) *churner {
 	t.Helper()
-	c := &churner{fixture: openAt(t, o), named: prepared(t, o.Model)}
+	c := &churner{fixture: openAt(t, o)}
+	if o.Model != nil {
+		c.named = prepared(t, o.Model)
+	}
 	must(t, c.Verify(t.Context()))
 	names := namesOf(c.People())
 	if len(names) > 0 {
@@ -71,17 +76,35 @@ func (c *churner) step() {
 		c.lowest++
 		return
 	}
-	a := c.named(churnName(c.highest))
+	c.highest++
+	name := churnName(c.highest - 1)
+	if c.named == nil {
+		must(c.tb, c.change(func(s state) error { return c.commit(madeUpEnrolment(s, name)) }))
+		return
+	}
+	a := c.named(name)
 	a.jpeg = append(slices.Clip(a.jpeg), a.who...) // The name also marks the crop as a trace.
 	must(c.tb, c.add([]*addition{a}))
 	must(c.tb, a.refusal)
-	c.highest++
+}
+
+// madeUpEnrolment returns the commit of an enrolment, with a crop and a template of the usual size.
+func madeUpEnrolment(s state, name string) (state, change) {
+	p, crop := newPerson(name), append(bytes.Repeat([]byte{0xFF}, 30000), name...)
+	f := newFace(p.ID, false, crop, now())
+	p = p.with(f)
+	s.people = s.people.clone()
+	s.people.put(p)
+	return s, change{people: []Person{p}, crops: []storedCrop{{f, crop}}, model: "none", templates: templates{f.ID: make([]float32, 2000)}}
 }
 
 // TestChurn takes a few steps. With -churn it is the worker that the crash
 // tests kill: it prints the steps that it finds kept, then each one that it completes.
 func TestChurn(t *testing.T) {
-	o := Options{Dir: *churnDir, Model: testmodel.Load(t)}
+	o := Options{Dir: *churnDir}
+	if !*noModel {
+		o.Model = testmodel.Load(t)
+	}
 	if o.Dir == "" {
 		o.Dir = t.TempDir()
 	}
@@ -100,19 +123,19 @@ func TestChurn(t *testing.T) {
 
 // crashRepeatedly starts a worker, kills it at a random moment of its churn, and
 // checks that the next one finds every step that was acknowledged.
-func crashRepeatedly(t *testing.T, start func() (output io.Reader, kill func())) {
+func crashRepeatedly(t *testing.T, start func() (line func() (string, bool), kill func())) {
 	t.Helper()
 	random := rand.New(rand.NewPCG(1, 2))
 	acknowledged := 0
 	for crash := range *crashes + 1 { // The last worker only checks.
-		output, kill := start()
+		line, kill := start()
 		var seen []int
 		var other []string
 		var begun time.Time
-		for lines := bufio.NewScanner(output); lines.Scan(); {
+		for text, ok := line(); ok; text, ok = line() {
 			var steps int
-			if _, err := fmt.Sscanf(lines.Text(), "steps %d.", &steps); err != nil {
-				other = append(other, lines.Text())
+			if _, err := fmt.Sscanf(text, "steps %d.", &steps); err != nil {
+				other = append(other, text)
 				continue
 			}
 			switch seen = append(seen, steps); len(seen) {
@@ -137,12 +160,13 @@ func crashRepeatedly(t *testing.T, start func() (output io.Reader, kill func()))
 
 func TestKillsLoseNothing(t *testing.T) {
 	dir := t.TempDir()
-	crashRepeatedly(t, func() (io.Reader, func()) {
+	crashRepeatedly(t, func() (func() (string, bool), func()) {
 		output, input := io.Pipe()
 		worker := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestChurn$", "-churn", dir)
 		worker.Stdout, worker.Stderr = input, input
 		must(t, worker.Start())
 		go func() { _ = input.CloseWithError(worker.Wait()) }() // It is waited for by reading to the end.
-		return output, func() { _ = worker.Process.Kill() }
+		lines := bufio.NewScanner(output)
+		return func() (string, bool) { ok := lines.Scan(); return lines.Text(), ok }, func() { _ = worker.Process.Kill() }
 	})
 }
