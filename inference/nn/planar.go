@@ -27,7 +27,7 @@ func planarStage(set kernel.Set, l *layer) (stage, *layer) {
 	case !first.pointwise():
 		return s, nil
 	}
-	k := set.NewSparse(front, filters, mix)
+	k := set.NewSparse(front, filters, mix, l.residual != nil)
 	s.scratch = k.Scratch()
 	s.compute = func(r *Runner, f *flow, y0, y1 int) {
 		var under [2*kernel.Band + 1][]float32
@@ -37,7 +37,7 @@ func planarStage(set kernel.Set, l *layer) (stage, *layer) {
 			dst[i] = r.discard
 		}
 		f.startFromAddend(y0, y1)
-		k.Apply(&dst, f.layout, under[:], f.source.layout, f.left, f.addend != nil, r.scratch)
+		k.Apply(&dst, f.layout, under[:], f.source.layout, f.left, r.scratch)
 	}
 	return s, first.in
 }

@@ -35,6 +35,7 @@ type flow struct {
 	pool   int
 
 	rows        [][]float32 // each reaches to the end of its block
+	busy        bool        // need is at work on it
 	freed, done int         // the rows from freed to done are in memory
 }
 
@@ -77,7 +78,8 @@ func (r *Runner) hindmost() (last *flow) {
 
 // need computes f as far as row end.
 func (r *Runner) need(f *flow, end int) {
-	for end = min(end, f.h); f.done < end; {
+	for end = min(end, f.h); f.done < end; f.busy = false {
+		f.busy = true
 		y0, y1 := f.done, min(f.done+f.band, f.h)
 		if y0 == 0 && f.planar && f.h >= tall {
 			// A short first band makes all later ones end just where the reader's do.
@@ -104,6 +106,17 @@ func (r *Runner) need(f *flow, end int) {
 		r.release(f.addend)
 		r.release(f.source)
 		r.release(f)
+		r.feedBranches(f)
+	}
+}
+
+// feedBranches runs the 1×1 layers that branch off f at once, while its rows are in cache. Left until they are wanted,
+// they would keep all of f in memory.
+func (r *Runner) feedBranches(f *flow) {
+	for _, i := range f.readers {
+		if b := &r.flows[i]; len(f.readers) > 1 && b.planar && !b.busy && b.addend == nil && b.window.single() {
+			r.need(b, f.done)
+		}
 	}
 }
 
@@ -127,11 +140,7 @@ func (o output) write(dst []float32, f *flow, y0, y1 int) {
 		for i := range o.block {
 			out := dst[(y*o.block+i)*f.w*piece:][:f.w*piece]
 			if f.planar {
-				for c := range piece {
-					for x, v := range f.layout.Channel(f.rows[y], i*piece+c) {
-						out[x*piece+c] = v
-					}
-				}
+				f.layout.Interleave(out, f.rows[y], i*piece, piece)
 			} else {
 				for x := range f.w {
 					copy(out[x*piece:][:piece], f.rows[y][x*f.stride+i*piece:])

@@ -22,6 +22,24 @@ func (p Planar) Len() int { return (Margin + p.Channels*p.Pitch + 2*Margin + 15)
 // Channel returns one channel of a row.
 func (p Planar) Channel(row []float32, c int) []float32 { return row[Margin+c*p.Pitch:][:p.Width] }
 
+// Interleave writes count channels of a row, from first, to dst pixel by pixel.
+func (p Planar) Interleave(dst, row []float32, first, count int) {
+	c := 0
+	for ; c+4 <= count; c += 4 {
+		c0 := p.Channel(row, first+c)
+		c1, c2, c3 := p.Channel(row, first+c+1)[:len(c0)], p.Channel(row, first+c+2)[:len(c0)], p.Channel(row, first+c+3)[:len(c0)]
+		for x, v := range c0 {
+			out := (*[4]float32)(dst[x*count+c:])
+			out[0], out[1], out[2], out[3] = v, c1[x], c2[x], c3[x]
+		}
+	}
+	for ; c < count; c++ {
+		for x, v := range p.Channel(row, first+c) {
+			dst[x*count+c] = v
+		}
+	}
+}
+
 func (p Planar) check(rows ...[]float32) {
 	for _, row := range rows {
 		_ = row[p.Len()-1]

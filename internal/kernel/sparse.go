@@ -1,10 +1,6 @@
 package kernel
 
-import (
-	"cmp"
-	"math"
-	"slices"
-)
+import "slices"
 
 // Front is what a [Sparse] layer does to its input before it mixes the channels.
 type Front uint8
@@ -24,84 +20,102 @@ func (f Front) Stride() int { return 1 + flag(f >= Halve) }
 func (f Front) Rows() int { return f.Stride()*(Band-1) + 1 + 2*flag(f != Direct) }
 
 // Sparse is a convolution on planar rows that skips its zero weights. The front writes a few tiles at a time, which
-// the mixing reads while they are still in the first cache.
+// the mixing reads while they are still in cache.
 type Sparse struct {
-	set     Set
-	front   Front
-	in, out int
-	rectify int
-	filters []float32
+	set                 Set
+	front               Front
+	in, out             int
+	accumulate, rectify int
+	filters             []float32
+	parts               []part
+}
+
+// part mixes so few of a layer's inputs that a tile of them fits the first cache.
+type part struct {
+	first, inputs int
 	// program holds for each output its number of terms, its channel and its bias, then for each term the offset of
 	// the input in a tile one vector wide, in bytes, and the weight.
 	program []uint32
+	// weights replaces program if no weight is zero. It holds for each group of outputs their biases, then their
+	// weights for each input, all padded to four.
+	weights []float32
 }
 
-// NewSparse packs a layer. filters has nine inputs and serves the fronts Filter and Halve. Any slope means ReLU.
-func (s Set) NewSparse(front Front, filters, mix Weights) *Sparse {
-	l := &Sparse{set: s, front: front, in: mix.In, out: mix.Out, rectify: flag(mix.Slope != nil)}
-	l.filters = make([]float32, filters.Out*filterLen)
+// NewSparse packs a layer. filters has nine inputs and serves the fronts Filter and Halve. Any slope means ReLU. A
+// layer that accumulates adds its result to what the rows hold, before the activation.
+func (s Set) NewSparse(front Front, filters, mix Weights, accumulate bool) *Sparse {
+	l := &Sparse{set: s, front: front, in: mix.In, out: mix.Out, rectify: flag(mix.Slope != nil), accumulate: flag(accumulate)}
+	bias := make([]float32, mix.Out)
+	copy(bias, mix.Bias)
+	mix.Values, mix.Bias = slices.Clone(mix.Values), bias
+	l.filters = make([]float32, 0, filters.Out*filterLen)
 	for c := range filters.Out {
-		for tap := range 9 {
-			l.filters[c*filterLen+tap%3*4+tap/3] = filters.Values[tap*filters.Out+c]
-		}
-		if filters.Bias != nil {
-			l.filters[c*filterLen+3] = filters.Bias[c]
-		}
+		l.filters = appendFilter(l.filters, filters, mix, c)
 	}
-	outputs := make([][]uint32, mix.Out)
-	for c := range outputs {
-		code := []uint32{0, uint32(c), 0}
-		if mix.Bias != nil {
-			code[2] = math.Float32bits(mix.Bias[c])
-		}
-		for i := range mix.In {
-			if w := mix.Values[i*mix.Out+c]; w != 0 {
-				code[0]++
-				code = append(code, uint32(i*Band*s.Lanes()*4), math.Float32bits(w))
-			}
-		}
-		outputs[c] = code
+	if !accumulate && !slices.Contains(mix.Values, 0) {
+		l.parts = []part{{inputs: mix.In, weights: groupChannels(mix)}}
+		return l
 	}
-	// Equal counts in succession make the end of the inner loop predictable.
-	slices.SortStableFunc(outputs, func(a, b []uint32) int { return cmp.Compare(a[0], b[0]) })
-	l.program = slices.Concat(outputs...)
+	count := 1
+	if front != Patches {
+		limit, _ := s.tileLimits()
+		count += (mix.In*Band*2*s.Lanes() - 1) / limit
+	}
+	for i := range count {
+		first, end := i*mix.In/count, (i+1)*mix.In/count
+		some := Weights{In: end - first, Out: mix.Out, Values: mix.Values[first*mix.Out:], Bias: bias}
+		l.parts = append(l.parts, part{first: first, inputs: some.In, program: s.compile(some)})
+		clear(bias)
+	}
 	return l
 }
 
-// tileBudget is the number of values that the tiles in flight may take: half of a 32 kB cache.
-const tileBudget = 4096
+// tileLimits returns the most values in one tile, and in all that are filled at once. On ARM both are half of a
+// Cortex-A53's first cache. x86 hides the delay of its second cache, and gains from reading longer pieces of each row.
+func (s Set) tileLimits() (one, all int) {
+	if s >= AVX2 {
+		return 8192, 16384
+	}
+	return 4096, 4096
+}
 
 // Scratch is the length of the scratch memory that Apply needs.
-func (l *Sparse) Scratch() int { return max(tileBudget, l.in*Band*2*l.set.Lanes()) }
+func (l *Sparse) Scratch() int {
+	_, all := l.set.tileLimits()
+	return max(all, l.in*Band*l.set.Lanes())
+}
 
-// Apply computes a band of dst, or adds to it before the activation if accumulate is set. src holds the front's rows,
-// padded on the left by padLeft, which is 0 or 1.
-func (l *Sparse) Apply(dst *[Band][]float32, out Planar, src [][]float32, in Planar, padLeft int, accumulate bool, scratch []float32) {
+// Apply computes a band of dst. src holds the front's rows, padded on the left by padLeft, which is 0 or 1.
+func (l *Sparse) Apply(dst *[Band][]float32, out Planar, src [][]float32, in Planar, padLeft int, scratch []float32) {
 	out.check(dst[:]...)
 	in.check(src[:l.front.Rows()]...)
 	_ = scratch[l.Scratch()-1]
-	stride, lanes := l.front.Stride(), l.set.Lanes()
-	if out.Channels != l.out || in.Channels*(1+8*flag(l.front == Patches)) != l.in || stride*out.Width > in.Width+1 {
+	stride, lanes, planes := l.front.Stride(), l.set.Lanes(), 1+8*flag(l.front == Patches)
+	if out.Channels != l.out || in.Channels*planes != l.in || stride*out.Width > in.Width+1 {
 		panic("kernel: the rows do not fit the layer")
 	}
-	fill := fillArgs{dst: scratch, weights: l.filters, channels: in.Channels}
+	fill := fillArgs{dst: scratch}
 	copy(fill.rows[:], src)
-	mix := sparseArgs{
-		rows: *dst, src: scratch, program: l.program, pitchBytes: 4 * out.Pitch, channels: l.out,
-		accumulate: flag(accumulate), rectify: l.rectify,
-	}
+	mix := sparseArgs{rows: *dst, src: scratch, pitchBytes: 4 * out.Pitch, channels: l.out}
 	for x := 0; x < out.Width; {
-		left := l.set.Round(out.Width - x)
-		vectors := 1 + flag(left > lanes && l.in*Band*2*lanes <= 2*tileBudget)
-		width := vectors * lanes
-		tile := l.in * Band * width
-		tiles := max(1, min(left/width, tileBudget/tile))
+		vectors, tiles, tile := l.nextTiles(l.set.Round(out.Width-x) / lanes)
+		width := tiles * vectors * lanes
 		fill.vectors, fill.tiles, fill.tileBytes, fill.allTilesBytes = vectors, tiles, 4*tile, 4*tile*tiles
-		fill.startBytes, fill.skipBytes = 4*(Margin+stride*x-padLeft), 4*(in.Pitch-tiles*stride*width)
-		l.fill(&fill)
 		mix.vectors, mix.tiles, mix.tileBytes, mix.startBytes = vectors, tiles, 4*tile, 4*(Margin+x)
-		l.set.sparse(&mix)
-		x += tiles * width
+		for i := range l.parts {
+			p := &l.parts[i]
+			fill.startBytes, fill.skipBytes = 4*(Margin+p.first*in.Pitch+stride*x-padLeft), 4*(in.Pitch-stride*width)
+			fill.channels, fill.weights = p.inputs/planes, l.filters[min(p.first*filterLen, len(l.filters)):]
+			l.fill(&fill)
+			mix.inputs, mix.program, mix.weights = p.inputs, p.program, p.weights
+			mix.accumulate, mix.rectify = l.accumulate|flag(i > 0), l.rectify&flag(i == len(l.parts)-1)
+			if p.program != nil {
+				l.set.sparse(&mix)
+			} else {
+				l.set.denseTiles((*denseTilesArgs)(&mix))
+			}
+		}
+		x += width
 	}
 	if out.Width != l.set.Round(out.Width) {
 		for _, row := range dst {
@@ -110,6 +124,24 @@ func (l *Sparse) Apply(dst *[Band][]float32, out Planar, src [][]float32, in Pla
 			}
 		}
 	}
+}
+
+// nextTiles chooses the width, the number and the length of the tiles to fill next, given the vectors left in a row.
+func (l *Sparse) nextTiles(left int) (vectors, tiles, length int) {
+	p := &l.parts[len(l.parts)-1] // none is larger
+	narrow := p.inputs * Band * l.set.Lanes()
+	one, all := l.set.tileLimits()
+	vectors = min(max(one/narrow, 1), left, 3)
+	if p.program == nil {
+		vectors = 1
+	}
+	if tiles = left / vectors; vectors == 3 && left%3 == 1 {
+		// Two tiles of two vectors are faster than one of three and one of one.
+		if tiles--; tiles == 0 {
+			vectors, tiles = 2, 2
+		}
+	}
+	return vectors, max(1, min(tiles, all/(narrow*vectors))), narrow * vectors
 }
 
 func (l *Sparse) fill(a *fillArgs) {
@@ -122,44 +154,5 @@ func (l *Sparse) fill(a *fillArgs) {
 		l.set.halveTiles((*halveTilesArgs)(a))
 	case Patches:
 		l.set.patchTiles((*patchTilesArgs)(a))
-	}
-}
-
-// sparseArgs asks for a program to be run on tiles.
-type sparseArgs struct {
-	rows                              [Band][]float32
-	src                               []float32
-	program                           []uint32
-	startBytes, pitchBytes, tileBytes int
-	channels, tiles, vectors          int
-	accumulate, rectify               int
-}
-
-func sparseGo(a *sparseArgs) {
-	for t := range a.tiles {
-		tile, program := a.src[t*a.tileBytes/4:], a.program
-		for range a.channels {
-			terms, bias := program[3:3+2*program[0]], math.Float32frombits(program[2])
-			start := (a.startBytes+int(program[1])*a.pitchBytes)/4 + t*a.vectors*goLanes
-			for v := range Band * a.vectors {
-				s0, s1, s2, s3 := bias, bias, bias, bias
-				for i := 1; i < len(terms); i += 2 {
-					x, w := (*[goLanes]float32)(tile[int(terms[i-1]/4)*a.vectors+v*goLanes:]), math.Float32frombits(terms[i])
-					s0, s1, s2, s3 = s0+w*x[0], s1+w*x[1], s2+w*x[2], s3+w*x[3]
-				}
-				// vectors is 1 or 2, and 32-bit ARM has no instruction for division.
-				dst := a.rows[v>>(a.vectors-1)][start+v&(a.vectors-1)*goLanes:]
-				for j, sum := range [goLanes]float32{s0, s1, s2, s3} {
-					if a.accumulate != 0 {
-						sum += dst[j]
-					}
-					if a.rectify != 0 && sum < 0 {
-						sum = 0
-					}
-					dst[j] = sum
-				}
-			}
-			program = program[3+len(terms):]
-		}
 	}
 }

@@ -1,6 +1,6 @@
 package kernel
 
-// Band is the number of planar rows that are computed together. A tile is Band rows of one or two vectors, and holds
+// Band is the number of planar rows that are computed together. A tile is Band rows of one to three vectors, and holds
 // each channel's values in one piece.
 const Band = 4
 
@@ -22,7 +22,7 @@ type (
 	patchTilesArgs  fillArgs // the nine taps at stride 2, each as a channel
 )
 
-// filterLen is the length of a channel's filter: three columns, each followed by the bias.
+// filterLen is the length of a channel's filter: three columns, each padded to four. Its centre is 1.
 const filterLen = 12
 
 // eachLine calls line for every row of every channel of every tile, with the places at which it writes and reads.
@@ -52,8 +52,8 @@ func (a *fillArgs) filter(stride int) {
 		for x := range a.vectors * goLanes {
 			i := at + stride*x
 			top, middle, bottom := (*[3]float32)(rows[0][i:]), (*[3]float32)(rows[1][i:]), (*[3]float32)(rows[2][i:])
-			dst[x] = w[3] + w[0]*top[0] + w[4]*top[1] + w[8]*top[2] +
-				(w[1]*middle[0] + w[5]*middle[1] + w[9]*middle[2]) +
+			dst[x] = w[0]*top[0] + w[4]*top[1] + w[8]*top[2] +
+				(w[1]*middle[0] + middle[1] + w[9]*middle[2]) +
 				(w[2]*bottom[0] + w[6]*bottom[1] + w[10]*bottom[2])
 		}
 	})

@@ -88,6 +88,23 @@ func (s Set) sparse(a *sparseArgs) {
 }
 
 //go:noescape
+func denseTilesAVX2(a *denseTilesArgs)
+
+//go:noescape
+func denseTilesAVX512(a *denseTilesArgs)
+
+func (s Set) denseTiles(a *denseTilesArgs) {
+	switch s {
+	case AVX2:
+		denseTilesAVX2(a)
+	case AVX512:
+		denseTilesAVX512(a)
+	default:
+		denseTilesGo(a)
+	}
+}
+
+//go:noescape
 func enlargeAVX2(a *enlargeArgs)
 
 //go:noescape

@@ -63,6 +63,18 @@ func (s Set) sparse(a *sparseArgs) {
 }
 
 //go:noescape
+func denseTilesNEON(a *denseTilesArgs)
+
+func (s Set) denseTiles(a *denseTilesArgs) {
+	switch s {
+	case NEON:
+		denseTilesNEON(a)
+	default:
+		denseTilesGo(a)
+	}
+}
+
+//go:noescape
 func enlargeNEON(a *enlargeArgs)
 
 func (s Set) enlarge(a *enlargeArgs) {

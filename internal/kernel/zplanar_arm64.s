@@ -21,11 +21,52 @@ TEXT ·copyTilesNEON(SB), NOSPLIT, $0-8
 	MOVD (copyTilesArgs_dst)(R0), R6
 	MOVD (copyTilesArgs_channels)(R0), R7
 	MOVD (copyTilesArgs_vectors)(R0), R16
-	CMP $2, R16
+	CMP $3, R16
 	BNE l2
 l3:
 	MOVD (copyTilesArgs_tiles)(R0), R8
 l4:
+	WORD $0xad400420 // ldp q0, q1, [x1, #0]
+	WORD $0x3dc00822 // ldr q2, [x1, #32]
+	WORD $0xad401043 // ldp q3, q4, [x2, #0]
+	WORD $0x3dc00845 // ldr q5, [x2, #32]
+	WORD $0xad401c66 // ldp q6, q7, [x3, #0]
+	WORD $0x3dc00868 // ldr q8, [x3, #32]
+	WORD $0xad402889 // ldp q9, q10, [x4, #0]
+	WORD $0x3dc0088b // ldr q11, [x4, #32]
+	WORD $0xad0004c0 // stp q0, q1, [x6, #0]
+	WORD $0xad010cc2 // stp q2, q3, [x6, #32]
+	WORD $0xad0214c4 // stp q4, q5, [x6, #64]
+	WORD $0xad031cc6 // stp q6, q7, [x6, #96]
+	WORD $0xad0424c8 // stp q8, q9, [x6, #128]
+	WORD $0xad052cca // stp q10, q11, [x6, #160]
+	ADD $48, R1
+	ADD $48, R2
+	ADD $48, R3
+	ADD $48, R4
+	MOVD (copyTilesArgs_tileBytes)(R0), R16
+	ADD R16, R6
+	SUBS $1, R8
+	BNE l4
+	MOVD (copyTilesArgs_skipBytes)(R0), R8
+	ADD R8, R1
+	ADD R8, R2
+	ADD R8, R3
+	ADD R8, R4
+	MOVD (copyTilesArgs_allTilesBytes)(R0), R16
+	SUB R16, R6
+	ADD $192, R6
+	ADD $48, R5
+	SUBS $1, R7
+	BNE l3
+	JMP l1
+l2:
+	MOVD (copyTilesArgs_vectors)(R0), R16
+	CMP $2, R16
+	BNE l5
+l6:
+	MOVD (copyTilesArgs_tiles)(R0), R8
+l7:
 	WORD $0xad400420 // ldp q0, q1, [x1, #0]
 	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
 	WORD $0xad401464 // ldp q4, q5, [x3, #0]
@@ -41,7 +82,7 @@ l4:
 	MOVD (copyTilesArgs_tileBytes)(R0), R16
 	ADD R16, R6
 	SUBS $1, R8
-	BNE l4
+	BNE l7
 	MOVD (copyTilesArgs_skipBytes)(R0), R8
 	ADD R8, R1
 	ADD R8, R2
@@ -52,12 +93,12 @@ l4:
 	ADD $128, R6
 	ADD $48, R5
 	SUBS $1, R7
-	BNE l3
+	BNE l6
 	JMP l1
-l2:
 l5:
+l8:
 	MOVD (copyTilesArgs_tiles)(R0), R8
-l6:
+l9:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x3dc00041 // ldr q1, [x2, #0]
 	WORD $0x3dc00062 // ldr q2, [x3, #0]
@@ -71,7 +112,7 @@ l6:
 	MOVD (copyTilesArgs_tileBytes)(R0), R16
 	ADD R16, R6
 	SUBS $1, R8
-	BNE l6
+	BNE l9
 	MOVD (copyTilesArgs_skipBytes)(R0), R8
 	ADD R8, R1
 	ADD R8, R2
@@ -82,7 +123,7 @@ l6:
 	ADD $64, R6
 	ADD $48, R5
 	SUBS $1, R7
-	BNE l5
+	BNE l8
 l1:
 	RET
 
@@ -110,85 +151,288 @@ TEXT ·filterTilesNEON(SB), NOSPLIT, $0-8
 	MOVD (filterTilesArgs_dst)(R0), R8
 	MOVD (filterTilesArgs_channels)(R0), R9
 	MOVD (filterTilesArgs_vectors)(R0), R16
-	CMP $2, R16
+	CMP $3, R16
 	BNE l2
 l3:
 	MOVD (filterTilesArgs_tiles)(R0), R10
 l4:
-	ADD $12, R7, R16
-	WORD $0x4d40ca00 // ld1r {v0.4s}, [x16]
-	WORD $0x4ea01c01 // mov v1.16b, v0.16b
-	WORD $0x4ea01c02 // mov v2.16b, v0.16b
-	WORD $0x4ea01c03 // mov v3.16b, v0.16b
-	WORD $0x4ea01c04 // mov v4.16b, v0.16b
-	WORD $0x4ea01c05 // mov v5.16b, v0.16b
-	WORD $0x4ea01c06 // mov v6.16b, v0.16b
-	WORD $0x4ea01c07 // mov v7.16b, v0.16b
+	WORD $0x3cc04040 // ldur q0, [x2, #4]
+	WORD $0x3cc14041 // ldur q1, [x2, #20]
+	WORD $0x3cc24042 // ldur q2, [x2, #36]
+	WORD $0x3cc04063 // ldur q3, [x3, #4]
+	WORD $0x3cc14064 // ldur q4, [x3, #20]
+	WORD $0x3cc24065 // ldur q5, [x3, #36]
+	WORD $0x3cc04086 // ldur q6, [x4, #4]
+	WORD $0x3cc14087 // ldur q7, [x4, #20]
+	WORD $0x3cc24088 // ldur q8, [x4, #36]
+	WORD $0x3cc040a9 // ldur q9, [x5, #4]
+	WORD $0x3cc140aa // ldur q10, [x5, #20]
+	WORD $0x3cc240ab // ldur q11, [x5, #36]
+	WORD $0xf9806020 // prfm pldl1keep, [x1, #192]
+	WORD $0xf9806040 // prfm pldl1keep, [x2, #192]
+	WORD $0x3dc004ec // ldr q12, [x7, #16]
+	WORD $0x3cc0402d // ldur q13, [x1, #4]
+	WORD $0x3cc1402e // ldur q14, [x1, #20]
+	WORD $0x3cc2402f // ldur q15, [x1, #36]
+	WORD $0x3cc04090 // ldur q16, [x4, #4]
+	WORD $0x3cc14091 // ldur q17, [x4, #20]
+	WORD $0x3cc24092 // ldur q18, [x4, #36]
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	WORD $0x3cc0404d // ldur q13, [x2, #4]
+	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
+	WORD $0x3cc1404e // ldur q14, [x2, #20]
+	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
+	WORD $0x3cc2404f // ldur q15, [x2, #36]
+	WORD $0x4f8c1209 // fmla v9.4s, v16.4s, v12.s[0]
+	WORD $0x4f8c1a03 // fmla v3.4s, v16.4s, v12.s[2]
+	WORD $0x3cc040b0 // ldur q16, [x5, #4]
+	WORD $0x4f8c122a // fmla v10.4s, v17.4s, v12.s[0]
+	WORD $0x4f8c1a24 // fmla v4.4s, v17.4s, v12.s[2]
+	WORD $0x3cc140b1 // ldur q17, [x5, #20]
+	WORD $0x4f8c124b // fmla v11.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c1a45 // fmla v5.4s, v18.4s, v12.s[2]
+	WORD $0x3cc240b2 // ldur q18, [x5, #36]
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
+	WORD $0x3cc0406d // ldur q13, [x3, #4]
+	WORD $0x4f8c11c4 // fmla v4.4s, v14.4s, v12.s[0]
+	WORD $0x3cc1406e // ldur q14, [x3, #20]
+	WORD $0x4f8c11e5 // fmla v5.4s, v15.4s, v12.s[0]
+	WORD $0x3cc2406f // ldur q15, [x3, #36]
+	WORD $0x4f8c1a06 // fmla v6.4s, v16.4s, v12.s[2]
+	WORD $0x3cc040d0 // ldur q16, [x6, #4]
+	WORD $0x4f8c1a27 // fmla v7.4s, v17.4s, v12.s[2]
+	WORD $0x3cc140d1 // ldur q17, [x6, #20]
+	WORD $0x4f8c1a48 // fmla v8.4s, v18.4s, v12.s[2]
+	WORD $0x3cc240d2 // ldur q18, [x6, #36]
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c19a0 // fmla v0.4s, v13.4s, v12.s[2]
+	WORD $0x4f8c11c7 // fmla v7.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c19c1 // fmla v1.4s, v14.4s, v12.s[2]
+	WORD $0x4f8c11e8 // fmla v8.4s, v15.4s, v12.s[0]
+	WORD $0x4f8c19e2 // fmla v2.4s, v15.4s, v12.s[2]
+	WORD $0x4f8c1a09 // fmla v9.4s, v16.4s, v12.s[2]
+	WORD $0x4f8c1a2a // fmla v10.4s, v17.4s, v12.s[2]
+	WORD $0x4f8c1a4b // fmla v11.4s, v18.4s, v12.s[2]
+	WORD $0x3dc000ec // ldr q12, [x7, #0]
+	WORD $0x3dc0002d // ldr q13, [x1, #0]
+	WORD $0x3dc0042e // ldr q14, [x1, #16]
+	WORD $0x3dc0082f // ldr q15, [x1, #32]
+	WORD $0x3dc00090 // ldr q16, [x4, #0]
+	WORD $0x3dc00491 // ldr q17, [x4, #16]
+	WORD $0x3dc00892 // ldr q18, [x4, #32]
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	WORD $0x3dc0004d // ldr q13, [x2, #0]
+	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
+	WORD $0x3dc0044e // ldr q14, [x2, #16]
+	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
+	WORD $0x3dc0084f // ldr q15, [x2, #32]
+	WORD $0x4f8c1209 // fmla v9.4s, v16.4s, v12.s[0]
+	WORD $0x4fac1206 // fmla v6.4s, v16.4s, v12.s[1]
+	WORD $0x4f8c1a03 // fmla v3.4s, v16.4s, v12.s[2]
+	WORD $0x3dc000b0 // ldr q16, [x5, #0]
+	WORD $0x4f8c122a // fmla v10.4s, v17.4s, v12.s[0]
+	WORD $0x4fac1227 // fmla v7.4s, v17.4s, v12.s[1]
+	WORD $0x4f8c1a24 // fmla v4.4s, v17.4s, v12.s[2]
+	WORD $0x3dc004b1 // ldr q17, [x5, #16]
+	WORD $0x4f8c124b // fmla v11.4s, v18.4s, v12.s[0]
+	WORD $0x4fac1248 // fmla v8.4s, v18.4s, v12.s[1]
+	WORD $0x4f8c1a45 // fmla v5.4s, v18.4s, v12.s[2]
+	WORD $0x3dc008b2 // ldr q18, [x5, #32]
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
+	WORD $0x4fac11a0 // fmla v0.4s, v13.4s, v12.s[1]
+	WORD $0x3dc0006d // ldr q13, [x3, #0]
+	WORD $0x4f8c11c4 // fmla v4.4s, v14.4s, v12.s[0]
+	WORD $0x4fac11c1 // fmla v1.4s, v14.4s, v12.s[1]
+	WORD $0x3dc0046e // ldr q14, [x3, #16]
+	WORD $0x4f8c11e5 // fmla v5.4s, v15.4s, v12.s[0]
+	WORD $0x4fac11e2 // fmla v2.4s, v15.4s, v12.s[1]
+	WORD $0x3dc0086f // ldr q15, [x3, #32]
+	WORD $0x4fac1209 // fmla v9.4s, v16.4s, v12.s[1]
+	WORD $0x4f8c1a06 // fmla v6.4s, v16.4s, v12.s[2]
+	WORD $0x3dc000d0 // ldr q16, [x6, #0]
+	WORD $0x4fac122a // fmla v10.4s, v17.4s, v12.s[1]
+	WORD $0x4f8c1a27 // fmla v7.4s, v17.4s, v12.s[2]
+	WORD $0x3dc004d1 // ldr q17, [x6, #16]
+	WORD $0x4fac124b // fmla v11.4s, v18.4s, v12.s[1]
+	WORD $0x4f8c1a48 // fmla v8.4s, v18.4s, v12.s[2]
+	WORD $0x3dc008d2 // ldr q18, [x6, #32]
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
+	WORD $0x4fac11a3 // fmla v3.4s, v13.4s, v12.s[1]
+	WORD $0x4f8c19a0 // fmla v0.4s, v13.4s, v12.s[2]
+	WORD $0x4f8c11c7 // fmla v7.4s, v14.4s, v12.s[0]
+	WORD $0x4fac11c4 // fmla v4.4s, v14.4s, v12.s[1]
+	WORD $0x4f8c19c1 // fmla v1.4s, v14.4s, v12.s[2]
+	WORD $0x4f8c11e8 // fmla v8.4s, v15.4s, v12.s[0]
+	WORD $0x4fac11e5 // fmla v5.4s, v15.4s, v12.s[1]
+	WORD $0x4f8c19e2 // fmla v2.4s, v15.4s, v12.s[2]
+	WORD $0x4f8c1a09 // fmla v9.4s, v16.4s, v12.s[2]
+	WORD $0x4f8c1a2a // fmla v10.4s, v17.4s, v12.s[2]
+	WORD $0x4f8c1a4b // fmla v11.4s, v18.4s, v12.s[2]
+	WORD $0x3dc008ec // ldr q12, [x7, #32]
+	WORD $0x3cc0802d // ldur q13, [x1, #8]
+	WORD $0x3cc1802e // ldur q14, [x1, #24]
+	WORD $0x3cc2802f // ldur q15, [x1, #40]
+	WORD $0x3cc08090 // ldur q16, [x4, #8]
+	WORD $0x3cc18091 // ldur q17, [x4, #24]
+	WORD $0x3cc28092 // ldur q18, [x4, #40]
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	WORD $0x3cc0804d // ldur q13, [x2, #8]
+	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
+	WORD $0x3cc1804e // ldur q14, [x2, #24]
+	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
+	WORD $0x3cc2804f // ldur q15, [x2, #40]
+	WORD $0x4f8c1209 // fmla v9.4s, v16.4s, v12.s[0]
+	WORD $0x4fac1206 // fmla v6.4s, v16.4s, v12.s[1]
+	WORD $0x4f8c1a03 // fmla v3.4s, v16.4s, v12.s[2]
+	WORD $0x3cc080b0 // ldur q16, [x5, #8]
+	WORD $0x4f8c122a // fmla v10.4s, v17.4s, v12.s[0]
+	WORD $0x4fac1227 // fmla v7.4s, v17.4s, v12.s[1]
+	WORD $0x4f8c1a24 // fmla v4.4s, v17.4s, v12.s[2]
+	WORD $0x3cc180b1 // ldur q17, [x5, #24]
+	WORD $0x4f8c124b // fmla v11.4s, v18.4s, v12.s[0]
+	WORD $0x4fac1248 // fmla v8.4s, v18.4s, v12.s[1]
+	WORD $0x4f8c1a45 // fmla v5.4s, v18.4s, v12.s[2]
+	WORD $0x3cc280b2 // ldur q18, [x5, #40]
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
+	WORD $0x4fac11a0 // fmla v0.4s, v13.4s, v12.s[1]
+	WORD $0x3cc0806d // ldur q13, [x3, #8]
+	WORD $0x4f8c11c4 // fmla v4.4s, v14.4s, v12.s[0]
+	WORD $0x4fac11c1 // fmla v1.4s, v14.4s, v12.s[1]
+	WORD $0x3cc1806e // ldur q14, [x3, #24]
+	WORD $0x4f8c11e5 // fmla v5.4s, v15.4s, v12.s[0]
+	WORD $0x4fac11e2 // fmla v2.4s, v15.4s, v12.s[1]
+	WORD $0x3cc2806f // ldur q15, [x3, #40]
+	WORD $0x4fac1209 // fmla v9.4s, v16.4s, v12.s[1]
+	WORD $0x4f8c1a06 // fmla v6.4s, v16.4s, v12.s[2]
+	WORD $0x3cc080d0 // ldur q16, [x6, #8]
+	WORD $0x4fac122a // fmla v10.4s, v17.4s, v12.s[1]
+	WORD $0x4f8c1a27 // fmla v7.4s, v17.4s, v12.s[2]
+	WORD $0x3cc180d1 // ldur q17, [x6, #24]
+	WORD $0x4fac124b // fmla v11.4s, v18.4s, v12.s[1]
+	WORD $0x4f8c1a48 // fmla v8.4s, v18.4s, v12.s[2]
+	WORD $0x3cc280d2 // ldur q18, [x6, #40]
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
+	WORD $0x4fac11a3 // fmla v3.4s, v13.4s, v12.s[1]
+	WORD $0x4f8c19a0 // fmla v0.4s, v13.4s, v12.s[2]
+	WORD $0x4f8c11c7 // fmla v7.4s, v14.4s, v12.s[0]
+	WORD $0x4fac11c4 // fmla v4.4s, v14.4s, v12.s[1]
+	WORD $0x4f8c19c1 // fmla v1.4s, v14.4s, v12.s[2]
+	WORD $0x4f8c11e8 // fmla v8.4s, v15.4s, v12.s[0]
+	WORD $0x4fac11e5 // fmla v5.4s, v15.4s, v12.s[1]
+	WORD $0x4f8c19e2 // fmla v2.4s, v15.4s, v12.s[2]
+	WORD $0x4f8c1a09 // fmla v9.4s, v16.4s, v12.s[2]
+	WORD $0x4f8c1a2a // fmla v10.4s, v17.4s, v12.s[2]
+	WORD $0x4f8c1a4b // fmla v11.4s, v18.4s, v12.s[2]
+	WORD $0xad000500 // stp q0, q1, [x8, #0]
+	WORD $0xad010d02 // stp q2, q3, [x8, #32]
+	WORD $0xad021504 // stp q4, q5, [x8, #64]
+	WORD $0xad031d06 // stp q6, q7, [x8, #96]
+	WORD $0xad042508 // stp q8, q9, [x8, #128]
+	WORD $0xad052d0a // stp q10, q11, [x8, #160]
+	ADD $48, R1
+	ADD $48, R2
+	ADD $48, R3
+	ADD $48, R4
+	ADD $48, R5
+	ADD $48, R6
+	MOVD (filterTilesArgs_tileBytes)(R0), R16
+	ADD R16, R8
+	SUBS $1, R10
+	BNE l4
+	MOVD (filterTilesArgs_skipBytes)(R0), R10
+	ADD R10, R1
+	ADD R10, R2
+	ADD R10, R3
+	ADD R10, R4
+	ADD R10, R5
+	ADD R10, R6
+	MOVD (filterTilesArgs_allTilesBytes)(R0), R16
+	SUB R16, R8
+	ADD $192, R8
+	ADD $48, R7
+	SUBS $1, R9
+	BNE l3
+	JMP l1
+l2:
+	MOVD (filterTilesArgs_vectors)(R0), R16
+	CMP $2, R16
+	BNE l5
+l6:
+	MOVD (filterTilesArgs_tiles)(R0), R10
+l7:
+	WORD $0x3cc04040 // ldur q0, [x2, #4]
+	WORD $0x3cc14041 // ldur q1, [x2, #20]
+	WORD $0x3cc04062 // ldur q2, [x3, #4]
+	WORD $0x3cc14063 // ldur q3, [x3, #20]
+	WORD $0x3cc04084 // ldur q4, [x4, #4]
+	WORD $0x3cc14085 // ldur q5, [x4, #20]
+	WORD $0x3cc040a6 // ldur q6, [x5, #4]
+	WORD $0x3cc140a7 // ldur q7, [x5, #20]
+	WORD $0xf9806020 // prfm pldl1keep, [x1, #192]
+	WORD $0xf9806040 // prfm pldl1keep, [x2, #192]
 	WORD $0x3dc004e8 // ldr q8, [x7, #16]
 	WORD $0x3cc04029 // ldur q9, [x1, #4]
 	WORD $0x3cc1402a // ldur q10, [x1, #20]
 	WORD $0x3cc0408b // ldur q11, [x4, #4]
 	WORD $0x3cc1408c // ldur q12, [x4, #20]
 	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
-	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
 	WORD $0x3cc04049 // ldur q9, [x2, #4]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
 	WORD $0x3cc1404a // ldur q10, [x2, #20]
 	WORD $0x4f881166 // fmla v6.4s, v11.4s, v8.s[0]
-	WORD $0x4f881187 // fmla v7.4s, v12.4s, v8.s[0]
-	WORD $0x4fa81164 // fmla v4.4s, v11.4s, v8.s[1]
-	WORD $0x4fa81185 // fmla v5.4s, v12.4s, v8.s[1]
 	WORD $0x4f881962 // fmla v2.4s, v11.4s, v8.s[2]
-	WORD $0x4f881983 // fmla v3.4s, v12.4s, v8.s[2]
 	WORD $0x3cc040ab // ldur q11, [x5, #4]
+	WORD $0x4f881187 // fmla v7.4s, v12.4s, v8.s[0]
+	WORD $0x4f881983 // fmla v3.4s, v12.4s, v8.s[2]
 	WORD $0x3cc140ac // ldur q12, [x5, #20]
 	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
-	WORD $0x4f881143 // fmla v3.4s, v10.4s, v8.s[0]
-	WORD $0x4fa81120 // fmla v0.4s, v9.4s, v8.s[1]
-	WORD $0x4fa81141 // fmla v1.4s, v10.4s, v8.s[1]
 	WORD $0x3cc04069 // ldur q9, [x3, #4]
+	WORD $0x4f881143 // fmla v3.4s, v10.4s, v8.s[0]
 	WORD $0x3cc1406a // ldur q10, [x3, #20]
-	WORD $0x4fa81166 // fmla v6.4s, v11.4s, v8.s[1]
-	WORD $0x4fa81187 // fmla v7.4s, v12.4s, v8.s[1]
 	WORD $0x4f881964 // fmla v4.4s, v11.4s, v8.s[2]
-	WORD $0x4f881985 // fmla v5.4s, v12.4s, v8.s[2]
 	WORD $0x3cc040cb // ldur q11, [x6, #4]
+	WORD $0x4f881985 // fmla v5.4s, v12.4s, v8.s[2]
 	WORD $0x3cc140cc // ldur q12, [x6, #20]
 	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
-	WORD $0x4f881145 // fmla v5.4s, v10.4s, v8.s[0]
-	WORD $0x4fa81122 // fmla v2.4s, v9.4s, v8.s[1]
-	WORD $0x4fa81143 // fmla v3.4s, v10.4s, v8.s[1]
 	WORD $0x4f881920 // fmla v0.4s, v9.4s, v8.s[2]
+	WORD $0x4f881145 // fmla v5.4s, v10.4s, v8.s[0]
 	WORD $0x4f881941 // fmla v1.4s, v10.4s, v8.s[2]
 	WORD $0x4f881966 // fmla v6.4s, v11.4s, v8.s[2]
 	WORD $0x4f881987 // fmla v7.4s, v12.4s, v8.s[2]
 	WORD $0x3dc000e8 // ldr q8, [x7, #0]
-	WORD $0xad402829 // ldp q9, q10, [x1, #0]
-	WORD $0xad40308b // ldp q11, q12, [x4, #0]
+	WORD $0x3dc00029 // ldr q9, [x1, #0]
+	WORD $0x3dc0042a // ldr q10, [x1, #16]
+	WORD $0x3dc0008b // ldr q11, [x4, #0]
+	WORD $0x3dc0048c // ldr q12, [x4, #16]
 	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x3dc00049 // ldr q9, [x2, #0]
 	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
-	WORD $0xad402849 // ldp q9, q10, [x2, #0]
+	WORD $0x3dc0044a // ldr q10, [x2, #16]
 	WORD $0x4f881166 // fmla v6.4s, v11.4s, v8.s[0]
-	WORD $0x4f881187 // fmla v7.4s, v12.4s, v8.s[0]
 	WORD $0x4fa81164 // fmla v4.4s, v11.4s, v8.s[1]
-	WORD $0x4fa81185 // fmla v5.4s, v12.4s, v8.s[1]
 	WORD $0x4f881962 // fmla v2.4s, v11.4s, v8.s[2]
+	WORD $0x3dc000ab // ldr q11, [x5, #0]
+	WORD $0x4f881187 // fmla v7.4s, v12.4s, v8.s[0]
+	WORD $0x4fa81185 // fmla v5.4s, v12.4s, v8.s[1]
 	WORD $0x4f881983 // fmla v3.4s, v12.4s, v8.s[2]
-	WORD $0xad4030ab // ldp q11, q12, [x5, #0]
+	WORD $0x3dc004ac // ldr q12, [x5, #16]
 	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
-	WORD $0x4f881143 // fmla v3.4s, v10.4s, v8.s[0]
 	WORD $0x4fa81120 // fmla v0.4s, v9.4s, v8.s[1]
+	WORD $0x3dc00069 // ldr q9, [x3, #0]
+	WORD $0x4f881143 // fmla v3.4s, v10.4s, v8.s[0]
 	WORD $0x4fa81141 // fmla v1.4s, v10.4s, v8.s[1]
-	WORD $0xad402869 // ldp q9, q10, [x3, #0]
+	WORD $0x3dc0046a // ldr q10, [x3, #16]
 	WORD $0x4fa81166 // fmla v6.4s, v11.4s, v8.s[1]
-	WORD $0x4fa81187 // fmla v7.4s, v12.4s, v8.s[1]
 	WORD $0x4f881964 // fmla v4.4s, v11.4s, v8.s[2]
+	WORD $0x3dc000cb // ldr q11, [x6, #0]
+	WORD $0x4fa81187 // fmla v7.4s, v12.4s, v8.s[1]
 	WORD $0x4f881985 // fmla v5.4s, v12.4s, v8.s[2]
-	WORD $0xad4030cb // ldp q11, q12, [x6, #0]
+	WORD $0x3dc004cc // ldr q12, [x6, #16]
 	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
-	WORD $0x4f881145 // fmla v5.4s, v10.4s, v8.s[0]
 	WORD $0x4fa81122 // fmla v2.4s, v9.4s, v8.s[1]
-	WORD $0x4fa81143 // fmla v3.4s, v10.4s, v8.s[1]
 	WORD $0x4f881920 // fmla v0.4s, v9.4s, v8.s[2]
+	WORD $0x4f881145 // fmla v5.4s, v10.4s, v8.s[0]
+	WORD $0x4fa81143 // fmla v3.4s, v10.4s, v8.s[1]
 	WORD $0x4f881941 // fmla v1.4s, v10.4s, v8.s[2]
 	WORD $0x4f881966 // fmla v6.4s, v11.4s, v8.s[2]
 	WORD $0x4f881987 // fmla v7.4s, v12.4s, v8.s[2]
@@ -198,34 +442,34 @@ l4:
 	WORD $0x3cc0808b // ldur q11, [x4, #8]
 	WORD $0x3cc1808c // ldur q12, [x4, #24]
 	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
-	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
 	WORD $0x3cc08049 // ldur q9, [x2, #8]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
 	WORD $0x3cc1804a // ldur q10, [x2, #24]
 	WORD $0x4f881166 // fmla v6.4s, v11.4s, v8.s[0]
-	WORD $0x4f881187 // fmla v7.4s, v12.4s, v8.s[0]
 	WORD $0x4fa81164 // fmla v4.4s, v11.4s, v8.s[1]
-	WORD $0x4fa81185 // fmla v5.4s, v12.4s, v8.s[1]
 	WORD $0x4f881962 // fmla v2.4s, v11.4s, v8.s[2]
-	WORD $0x4f881983 // fmla v3.4s, v12.4s, v8.s[2]
 	WORD $0x3cc080ab // ldur q11, [x5, #8]
+	WORD $0x4f881187 // fmla v7.4s, v12.4s, v8.s[0]
+	WORD $0x4fa81185 // fmla v5.4s, v12.4s, v8.s[1]
+	WORD $0x4f881983 // fmla v3.4s, v12.4s, v8.s[2]
 	WORD $0x3cc180ac // ldur q12, [x5, #24]
 	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
-	WORD $0x4f881143 // fmla v3.4s, v10.4s, v8.s[0]
 	WORD $0x4fa81120 // fmla v0.4s, v9.4s, v8.s[1]
-	WORD $0x4fa81141 // fmla v1.4s, v10.4s, v8.s[1]
 	WORD $0x3cc08069 // ldur q9, [x3, #8]
+	WORD $0x4f881143 // fmla v3.4s, v10.4s, v8.s[0]
+	WORD $0x4fa81141 // fmla v1.4s, v10.4s, v8.s[1]
 	WORD $0x3cc1806a // ldur q10, [x3, #24]
 	WORD $0x4fa81166 // fmla v6.4s, v11.4s, v8.s[1]
-	WORD $0x4fa81187 // fmla v7.4s, v12.4s, v8.s[1]
 	WORD $0x4f881964 // fmla v4.4s, v11.4s, v8.s[2]
-	WORD $0x4f881985 // fmla v5.4s, v12.4s, v8.s[2]
 	WORD $0x3cc080cb // ldur q11, [x6, #8]
+	WORD $0x4fa81187 // fmla v7.4s, v12.4s, v8.s[1]
+	WORD $0x4f881985 // fmla v5.4s, v12.4s, v8.s[2]
 	WORD $0x3cc180cc // ldur q12, [x6, #24]
 	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
-	WORD $0x4f881145 // fmla v5.4s, v10.4s, v8.s[0]
 	WORD $0x4fa81122 // fmla v2.4s, v9.4s, v8.s[1]
-	WORD $0x4fa81143 // fmla v3.4s, v10.4s, v8.s[1]
 	WORD $0x4f881920 // fmla v0.4s, v9.4s, v8.s[2]
+	WORD $0x4f881145 // fmla v5.4s, v10.4s, v8.s[0]
+	WORD $0x4fa81143 // fmla v3.4s, v10.4s, v8.s[1]
 	WORD $0x4f881941 // fmla v1.4s, v10.4s, v8.s[2]
 	WORD $0x4f881966 // fmla v6.4s, v11.4s, v8.s[2]
 	WORD $0x4f881987 // fmla v7.4s, v12.4s, v8.s[2]
@@ -242,7 +486,7 @@ l4:
 	MOVD (filterTilesArgs_tileBytes)(R0), R16
 	ADD R16, R8
 	SUBS $1, R10
-	BNE l4
+	BNE l7
 	MOVD (filterTilesArgs_skipBytes)(R0), R10
 	ADD R10, R1
 	ADD R10, R2
@@ -255,34 +499,31 @@ l4:
 	ADD $128, R8
 	ADD $48, R7
 	SUBS $1, R9
-	BNE l3
+	BNE l6
 	JMP l1
-l2:
 l5:
+l8:
 	MOVD (filterTilesArgs_tiles)(R0), R10
-l6:
-	ADD $12, R7, R16
-	WORD $0x4d40ca00 // ld1r {v0.4s}, [x16]
-	WORD $0x4ea01c01 // mov v1.16b, v0.16b
-	WORD $0x4ea01c02 // mov v2.16b, v0.16b
-	WORD $0x4ea01c03 // mov v3.16b, v0.16b
+l9:
+	WORD $0x3cc04040 // ldur q0, [x2, #4]
+	WORD $0x3cc04061 // ldur q1, [x3, #4]
+	WORD $0x3cc04082 // ldur q2, [x4, #4]
+	WORD $0x3cc040a3 // ldur q3, [x5, #4]
+	WORD $0xf9806020 // prfm pldl1keep, [x1, #192]
+	WORD $0xf9806040 // prfm pldl1keep, [x2, #192]
 	WORD $0x3dc004e4 // ldr q4, [x7, #16]
 	WORD $0x3cc04025 // ldur q5, [x1, #4]
 	WORD $0x3cc04086 // ldur q6, [x4, #4]
 	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
 	WORD $0x3cc04045 // ldur q5, [x2, #4]
 	WORD $0x4f8410c3 // fmla v3.4s, v6.4s, v4.s[0]
-	WORD $0x4fa410c2 // fmla v2.4s, v6.4s, v4.s[1]
 	WORD $0x4f8418c1 // fmla v1.4s, v6.4s, v4.s[2]
 	WORD $0x3cc040a6 // ldur q6, [x5, #4]
 	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
-	WORD $0x4fa410a0 // fmla v0.4s, v5.4s, v4.s[1]
 	WORD $0x3cc04065 // ldur q5, [x3, #4]
-	WORD $0x4fa410c3 // fmla v3.4s, v6.4s, v4.s[1]
 	WORD $0x4f8418c2 // fmla v2.4s, v6.4s, v4.s[2]
 	WORD $0x3cc040c6 // ldur q6, [x6, #4]
 	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
-	WORD $0x4fa410a1 // fmla v1.4s, v5.4s, v4.s[1]
 	WORD $0x4f8418a0 // fmla v0.4s, v5.4s, v4.s[2]
 	WORD $0x4f8418c3 // fmla v3.4s, v6.4s, v4.s[2]
 	WORD $0x3dc000e4 // ldr q4, [x7, #0]
@@ -334,7 +575,7 @@ l6:
 	MOVD (filterTilesArgs_tileBytes)(R0), R16
 	ADD R16, R8
 	SUBS $1, R10
-	BNE l6
+	BNE l9
 	MOVD (filterTilesArgs_skipBytes)(R0), R10
 	ADD R10, R1
 	ADD R10, R2
@@ -347,7 +588,7 @@ l6:
 	ADD $64, R8
 	ADD $48, R7
 	SUBS $1, R9
-	BNE l5
+	BNE l8
 l1:
 	RET
 
@@ -384,192 +625,242 @@ TEXT ·halveTilesNEON(SB), NOSPLIT, $0-8
 	MOVD (halveTilesArgs_dst)(R0), R11
 	MOVD (halveTilesArgs_channels)(R0), R12
 	MOVD (halveTilesArgs_vectors)(R0), R16
-	CMP $2, R16
+	CMP $3, R16
 	BNE l2
 l3:
 	MOVD (halveTilesArgs_tiles)(R0), R13
 l4:
-	ADD $12, R10, R16
-	WORD $0x4d40ca00 // ld1r {v0.4s}, [x16]
-	WORD $0x4ea01c01 // mov v1.16b, v0.16b
-	WORD $0x4ea01c02 // mov v2.16b, v0.16b
-	WORD $0x4ea01c03 // mov v3.16b, v0.16b
-	WORD $0x4ea01c04 // mov v4.16b, v0.16b
-	WORD $0x4ea01c05 // mov v5.16b, v0.16b
-	WORD $0x4ea01c06 // mov v6.16b, v0.16b
-	WORD $0x4ea01c07 // mov v7.16b, v0.16b
-	WORD $0x3dc00148 // ldr q8, [x10, #0]
-	WORD $0x3dc00549 // ldr q9, [x10, #16]
-	WORD $0x3dc0094a // ldr q10, [x10, #32]
-	WORD $0x4c40882b // ld2 {v11.4s, v12.4s}, [x1]
-	ADD $8, R1, R16
-	WORD $0x4c408a0d // ld2 {v13.4s, v14.4s}, [x16]
-	WORD $0x4f881160 // fmla v0.4s, v11.4s, v8.s[0]
-	WORD $0x4f891180 // fmla v0.4s, v12.4s, v9.s[0]
-	WORD $0x4f8a11a0 // fmla v0.4s, v13.4s, v10.s[0]
-	ADD $32, R1, R16
-	WORD $0x4c408a0b // ld2 {v11.4s, v12.4s}, [x16]
-	ADD $40, R1, R16
-	WORD $0x4c408a0d // ld2 {v13.4s, v14.4s}, [x16]
-	WORD $0x4f881161 // fmla v1.4s, v11.4s, v8.s[0]
-	WORD $0x4f891181 // fmla v1.4s, v12.4s, v9.s[0]
-	WORD $0x4f8a11a1 // fmla v1.4s, v13.4s, v10.s[0]
-	WORD $0x4c40886b // ld2 {v11.4s, v12.4s}, [x3]
-	ADD $8, R3, R16
-	WORD $0x4c408a0d // ld2 {v13.4s, v14.4s}, [x16]
-	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
-	WORD $0x4f891182 // fmla v2.4s, v12.4s, v9.s[0]
-	WORD $0x4f8a11a2 // fmla v2.4s, v13.4s, v10.s[0]
-	ADD $32, R3, R16
-	WORD $0x4c408a0b // ld2 {v11.4s, v12.4s}, [x16]
-	ADD $40, R3, R16
-	WORD $0x4c408a0d // ld2 {v13.4s, v14.4s}, [x16]
-	WORD $0x4f881163 // fmla v3.4s, v11.4s, v8.s[0]
-	WORD $0x4f891183 // fmla v3.4s, v12.4s, v9.s[0]
-	WORD $0x4f8a11a3 // fmla v3.4s, v13.4s, v10.s[0]
-	WORD $0x4c4088ab // ld2 {v11.4s, v12.4s}, [x5]
-	ADD $8, R5, R16
-	WORD $0x4c408a0d // ld2 {v13.4s, v14.4s}, [x16]
-	WORD $0x4f881164 // fmla v4.4s, v11.4s, v8.s[0]
-	WORD $0x4f891184 // fmla v4.4s, v12.4s, v9.s[0]
-	WORD $0x4f8a11a4 // fmla v4.4s, v13.4s, v10.s[0]
-	ADD $32, R5, R16
-	WORD $0x4c408a0b // ld2 {v11.4s, v12.4s}, [x16]
-	ADD $40, R5, R16
-	WORD $0x4c408a0d // ld2 {v13.4s, v14.4s}, [x16]
-	WORD $0x4f881165 // fmla v5.4s, v11.4s, v8.s[0]
-	WORD $0x4f891185 // fmla v5.4s, v12.4s, v9.s[0]
-	WORD $0x4f8a11a5 // fmla v5.4s, v13.4s, v10.s[0]
-	WORD $0x4c4088eb // ld2 {v11.4s, v12.4s}, [x7]
-	ADD $8, R7, R16
-	WORD $0x4c408a0d // ld2 {v13.4s, v14.4s}, [x16]
-	WORD $0x4f881166 // fmla v6.4s, v11.4s, v8.s[0]
-	WORD $0x4f891186 // fmla v6.4s, v12.4s, v9.s[0]
-	WORD $0x4f8a11a6 // fmla v6.4s, v13.4s, v10.s[0]
-	ADD $32, R7, R16
-	WORD $0x4c408a0b // ld2 {v11.4s, v12.4s}, [x16]
-	ADD $40, R7, R16
-	WORD $0x4c408a0d // ld2 {v13.4s, v14.4s}, [x16]
-	WORD $0x4f881167 // fmla v7.4s, v11.4s, v8.s[0]
-	WORD $0x4f891187 // fmla v7.4s, v12.4s, v9.s[0]
-	WORD $0x4f8a11a7 // fmla v7.4s, v13.4s, v10.s[0]
-	WORD $0x4c40884b // ld2 {v11.4s, v12.4s}, [x2]
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x3dc00541 // ldr q1, [x10, #16]
+	WORD $0x3dc00942 // ldr q2, [x10, #32]
+	WORD $0x4c408847 // ld2 {v7.4s, v8.4s}, [x2]
 	ADD $8, R2, R16
-	WORD $0x4c408a0d // ld2 {v13.4s, v14.4s}, [x16]
-	WORD $0x4fa81160 // fmla v0.4s, v11.4s, v8.s[1]
-	WORD $0x4fa91180 // fmla v0.4s, v12.4s, v9.s[1]
-	WORD $0x4faa11a0 // fmla v0.4s, v13.4s, v10.s[1]
-	ADD $32, R2, R16
-	WORD $0x4c408a0b // ld2 {v11.4s, v12.4s}, [x16]
-	ADD $40, R2, R16
-	WORD $0x4c408a0d // ld2 {v13.4s, v14.4s}, [x16]
-	WORD $0x4fa81161 // fmla v1.4s, v11.4s, v8.s[1]
-	WORD $0x4fa91181 // fmla v1.4s, v12.4s, v9.s[1]
-	WORD $0x4faa11a1 // fmla v1.4s, v13.4s, v10.s[1]
-	WORD $0x4c40888b // ld2 {v11.4s, v12.4s}, [x4]
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d03 // mov v3.16b, v8.16b
+	WORD $0x4fa010e3 // fmla v3.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21123 // fmla v3.4s, v9.4s, v2.s[1]
+	WORD $0x4c408887 // ld2 {v7.4s, v8.4s}, [x4]
 	ADD $8, R4, R16
-	WORD $0x4c408a0d // ld2 {v13.4s, v14.4s}, [x16]
-	WORD $0x4fa81162 // fmla v2.4s, v11.4s, v8.s[1]
-	WORD $0x4fa91182 // fmla v2.4s, v12.4s, v9.s[1]
-	WORD $0x4faa11a2 // fmla v2.4s, v13.4s, v10.s[1]
-	ADD $32, R4, R16
-	WORD $0x4c408a0b // ld2 {v11.4s, v12.4s}, [x16]
-	ADD $40, R4, R16
-	WORD $0x4c408a0d // ld2 {v13.4s, v14.4s}, [x16]
-	WORD $0x4fa81163 // fmla v3.4s, v11.4s, v8.s[1]
-	WORD $0x4fa91183 // fmla v3.4s, v12.4s, v9.s[1]
-	WORD $0x4faa11a3 // fmla v3.4s, v13.4s, v10.s[1]
-	WORD $0x4c4088cb // ld2 {v11.4s, v12.4s}, [x6]
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d04 // mov v4.16b, v8.16b
+	WORD $0x4fa010e4 // fmla v4.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21124 // fmla v4.4s, v9.4s, v2.s[1]
+	WORD $0x4c4088c7 // ld2 {v7.4s, v8.4s}, [x6]
 	ADD $8, R6, R16
-	WORD $0x4c408a0d // ld2 {v13.4s, v14.4s}, [x16]
-	WORD $0x4fa81164 // fmla v4.4s, v11.4s, v8.s[1]
-	WORD $0x4fa91184 // fmla v4.4s, v12.4s, v9.s[1]
-	WORD $0x4faa11a4 // fmla v4.4s, v13.4s, v10.s[1]
-	ADD $32, R6, R16
-	WORD $0x4c408a0b // ld2 {v11.4s, v12.4s}, [x16]
-	ADD $40, R6, R16
-	WORD $0x4c408a0d // ld2 {v13.4s, v14.4s}, [x16]
-	WORD $0x4fa81165 // fmla v5.4s, v11.4s, v8.s[1]
-	WORD $0x4fa91185 // fmla v5.4s, v12.4s, v9.s[1]
-	WORD $0x4faa11a5 // fmla v5.4s, v13.4s, v10.s[1]
-	WORD $0x4c40890b // ld2 {v11.4s, v12.4s}, [x8]
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d05 // mov v5.16b, v8.16b
+	WORD $0x4fa010e5 // fmla v5.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21125 // fmla v5.4s, v9.4s, v2.s[1]
+	WORD $0x4c408907 // ld2 {v7.4s, v8.4s}, [x8]
 	ADD $8, R8, R16
-	WORD $0x4c408a0d // ld2 {v13.4s, v14.4s}, [x16]
-	WORD $0x4fa81166 // fmla v6.4s, v11.4s, v8.s[1]
-	WORD $0x4fa91186 // fmla v6.4s, v12.4s, v9.s[1]
-	WORD $0x4faa11a6 // fmla v6.4s, v13.4s, v10.s[1]
-	ADD $32, R8, R16
-	WORD $0x4c408a0b // ld2 {v11.4s, v12.4s}, [x16]
-	ADD $40, R8, R16
-	WORD $0x4c408a0d // ld2 {v13.4s, v14.4s}, [x16]
-	WORD $0x4fa81167 // fmla v7.4s, v11.4s, v8.s[1]
-	WORD $0x4fa91187 // fmla v7.4s, v12.4s, v9.s[1]
-	WORD $0x4faa11a7 // fmla v7.4s, v13.4s, v10.s[1]
-	WORD $0x4c40886b // ld2 {v11.4s, v12.4s}, [x3]
-	ADD $8, R3, R16
-	WORD $0x4c408a0d // ld2 {v13.4s, v14.4s}, [x16]
-	WORD $0x4f881960 // fmla v0.4s, v11.4s, v8.s[2]
-	WORD $0x4f891980 // fmla v0.4s, v12.4s, v9.s[2]
-	WORD $0x4f8a19a0 // fmla v0.4s, v13.4s, v10.s[2]
-	ADD $32, R3, R16
-	WORD $0x4c408a0b // ld2 {v11.4s, v12.4s}, [x16]
-	ADD $40, R3, R16
-	WORD $0x4c408a0d // ld2 {v13.4s, v14.4s}, [x16]
-	WORD $0x4f881961 // fmla v1.4s, v11.4s, v8.s[2]
-	WORD $0x4f891981 // fmla v1.4s, v12.4s, v9.s[2]
-	WORD $0x4f8a19a1 // fmla v1.4s, v13.4s, v10.s[2]
-	WORD $0x4c4088ab // ld2 {v11.4s, v12.4s}, [x5]
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d06 // mov v6.16b, v8.16b
+	WORD $0x4fa010e6 // fmla v6.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21126 // fmla v6.4s, v9.4s, v2.s[1]
+	WORD $0x4c408827 // ld2 {v7.4s, v8.4s}, [x1]
+	ADD $8, R1, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e3 // fmla v3.4s, v7.4s, v0.s[0]
+	WORD $0x4f811103 // fmla v3.4s, v8.4s, v1.s[0]
+	WORD $0x4f821123 // fmla v3.4s, v9.4s, v2.s[0]
+	WORD $0x4c4088a7 // ld2 {v7.4s, v8.4s}, [x5]
 	ADD $8, R5, R16
-	WORD $0x4c408a0d // ld2 {v13.4s, v14.4s}, [x16]
-	WORD $0x4f881962 // fmla v2.4s, v11.4s, v8.s[2]
-	WORD $0x4f891982 // fmla v2.4s, v12.4s, v9.s[2]
-	WORD $0x4f8a19a2 // fmla v2.4s, v13.4s, v10.s[2]
-	ADD $32, R5, R16
-	WORD $0x4c408a0b // ld2 {v11.4s, v12.4s}, [x16]
-	ADD $40, R5, R16
-	WORD $0x4c408a0d // ld2 {v13.4s, v14.4s}, [x16]
-	WORD $0x4f881963 // fmla v3.4s, v11.4s, v8.s[2]
-	WORD $0x4f891983 // fmla v3.4s, v12.4s, v9.s[2]
-	WORD $0x4f8a19a3 // fmla v3.4s, v13.4s, v10.s[2]
-	WORD $0x4c4088eb // ld2 {v11.4s, v12.4s}, [x7]
-	ADD $8, R7, R16
-	WORD $0x4c408a0d // ld2 {v13.4s, v14.4s}, [x16]
-	WORD $0x4f881964 // fmla v4.4s, v11.4s, v8.s[2]
-	WORD $0x4f891984 // fmla v4.4s, v12.4s, v9.s[2]
-	WORD $0x4f8a19a4 // fmla v4.4s, v13.4s, v10.s[2]
-	ADD $32, R7, R16
-	WORD $0x4c408a0b // ld2 {v11.4s, v12.4s}, [x16]
-	ADD $40, R7, R16
-	WORD $0x4c408a0d // ld2 {v13.4s, v14.4s}, [x16]
-	WORD $0x4f881965 // fmla v5.4s, v11.4s, v8.s[2]
-	WORD $0x4f891985 // fmla v5.4s, v12.4s, v9.s[2]
-	WORD $0x4f8a19a5 // fmla v5.4s, v13.4s, v10.s[2]
-	WORD $0x4c40892b // ld2 {v11.4s, v12.4s}, [x9]
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e5 // fmla v5.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e4 // fmla v4.4s, v7.4s, v0.s[2]
+	WORD $0x4f811105 // fmla v5.4s, v8.4s, v1.s[0]
+	WORD $0x4f811904 // fmla v4.4s, v8.4s, v1.s[2]
+	WORD $0x4f821125 // fmla v5.4s, v9.4s, v2.s[0]
+	WORD $0x4f821924 // fmla v4.4s, v9.4s, v2.s[2]
+	WORD $0x4c408927 // ld2 {v7.4s, v8.4s}, [x9]
 	ADD $8, R9, R16
-	WORD $0x4c408a0d // ld2 {v13.4s, v14.4s}, [x16]
-	WORD $0x4f881966 // fmla v6.4s, v11.4s, v8.s[2]
-	WORD $0x4f891986 // fmla v6.4s, v12.4s, v9.s[2]
-	WORD $0x4f8a19a6 // fmla v6.4s, v13.4s, v10.s[2]
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8018e6 // fmla v6.4s, v7.4s, v0.s[2]
+	WORD $0x4f811906 // fmla v6.4s, v8.4s, v1.s[2]
+	WORD $0x4f821926 // fmla v6.4s, v9.4s, v2.s[2]
+	WORD $0x4c408867 // ld2 {v7.4s, v8.4s}, [x3]
+	ADD $8, R3, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e4 // fmla v4.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e3 // fmla v3.4s, v7.4s, v0.s[2]
+	WORD $0x4f811104 // fmla v4.4s, v8.4s, v1.s[0]
+	WORD $0x4f811903 // fmla v3.4s, v8.4s, v1.s[2]
+	WORD $0x4f821124 // fmla v4.4s, v9.4s, v2.s[0]
+	WORD $0x4f821923 // fmla v3.4s, v9.4s, v2.s[2]
+	WORD $0x4c4088e7 // ld2 {v7.4s, v8.4s}, [x7]
+	ADD $8, R7, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e6 // fmla v6.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e5 // fmla v5.4s, v7.4s, v0.s[2]
+	WORD $0x4f811106 // fmla v6.4s, v8.4s, v1.s[0]
+	WORD $0x4f811905 // fmla v5.4s, v8.4s, v1.s[2]
+	WORD $0x4f821126 // fmla v6.4s, v9.4s, v2.s[0]
+	WORD $0x4f821925 // fmla v5.4s, v9.4s, v2.s[2]
+	WORD $0x3d800163 // str q3, [x11, #0]
+	WORD $0x3d800d64 // str q4, [x11, #48]
+	WORD $0x3d801965 // str q5, [x11, #96]
+	WORD $0x3d802566 // str q6, [x11, #144]
+	ADD $32, R2, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $40, R2, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d03 // mov v3.16b, v8.16b
+	WORD $0x4fa010e3 // fmla v3.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21123 // fmla v3.4s, v9.4s, v2.s[1]
+	ADD $32, R4, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $40, R4, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d04 // mov v4.16b, v8.16b
+	WORD $0x4fa010e4 // fmla v4.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21124 // fmla v4.4s, v9.4s, v2.s[1]
+	ADD $32, R6, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $40, R6, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d05 // mov v5.16b, v8.16b
+	WORD $0x4fa010e5 // fmla v5.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21125 // fmla v5.4s, v9.4s, v2.s[1]
+	ADD $32, R8, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $40, R8, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d06 // mov v6.16b, v8.16b
+	WORD $0x4fa010e6 // fmla v6.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21126 // fmla v6.4s, v9.4s, v2.s[1]
+	ADD $32, R1, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $40, R1, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e3 // fmla v3.4s, v7.4s, v0.s[0]
+	WORD $0x4f811103 // fmla v3.4s, v8.4s, v1.s[0]
+	WORD $0x4f821123 // fmla v3.4s, v9.4s, v2.s[0]
+	ADD $32, R5, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $40, R5, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e5 // fmla v5.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e4 // fmla v4.4s, v7.4s, v0.s[2]
+	WORD $0x4f811105 // fmla v5.4s, v8.4s, v1.s[0]
+	WORD $0x4f811904 // fmla v4.4s, v8.4s, v1.s[2]
+	WORD $0x4f821125 // fmla v5.4s, v9.4s, v2.s[0]
+	WORD $0x4f821924 // fmla v4.4s, v9.4s, v2.s[2]
 	ADD $32, R9, R16
-	WORD $0x4c408a0b // ld2 {v11.4s, v12.4s}, [x16]
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
 	ADD $40, R9, R16
-	WORD $0x4c408a0d // ld2 {v13.4s, v14.4s}, [x16]
-	WORD $0x4f881967 // fmla v7.4s, v11.4s, v8.s[2]
-	WORD $0x4f891987 // fmla v7.4s, v12.4s, v9.s[2]
-	WORD $0x4f8a19a7 // fmla v7.4s, v13.4s, v10.s[2]
-	WORD $0xad000560 // stp q0, q1, [x11, #0]
-	WORD $0xad010d62 // stp q2, q3, [x11, #32]
-	WORD $0xad021564 // stp q4, q5, [x11, #64]
-	WORD $0xad031d66 // stp q6, q7, [x11, #96]
-	ADD $64, R1
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $64, R5
-	ADD $64, R6
-	ADD $64, R7
-	ADD $64, R8
-	ADD $64, R9
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8018e6 // fmla v6.4s, v7.4s, v0.s[2]
+	WORD $0x4f811906 // fmla v6.4s, v8.4s, v1.s[2]
+	WORD $0x4f821926 // fmla v6.4s, v9.4s, v2.s[2]
+	ADD $32, R3, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $40, R3, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e4 // fmla v4.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e3 // fmla v3.4s, v7.4s, v0.s[2]
+	WORD $0x4f811104 // fmla v4.4s, v8.4s, v1.s[0]
+	WORD $0x4f811903 // fmla v3.4s, v8.4s, v1.s[2]
+	WORD $0x4f821124 // fmla v4.4s, v9.4s, v2.s[0]
+	WORD $0x4f821923 // fmla v3.4s, v9.4s, v2.s[2]
+	ADD $32, R7, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $40, R7, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e6 // fmla v6.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e5 // fmla v5.4s, v7.4s, v0.s[2]
+	WORD $0x4f811106 // fmla v6.4s, v8.4s, v1.s[0]
+	WORD $0x4f811905 // fmla v5.4s, v8.4s, v1.s[2]
+	WORD $0x4f821126 // fmla v6.4s, v9.4s, v2.s[0]
+	WORD $0x4f821925 // fmla v5.4s, v9.4s, v2.s[2]
+	WORD $0x3d800563 // str q3, [x11, #16]
+	WORD $0x3d801164 // str q4, [x11, #64]
+	WORD $0x3d801d65 // str q5, [x11, #112]
+	WORD $0x3d802966 // str q6, [x11, #160]
+	ADD $64, R2, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $72, R2, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d03 // mov v3.16b, v8.16b
+	WORD $0x4fa010e3 // fmla v3.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21123 // fmla v3.4s, v9.4s, v2.s[1]
+	ADD $64, R4, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $72, R4, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d04 // mov v4.16b, v8.16b
+	WORD $0x4fa010e4 // fmla v4.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21124 // fmla v4.4s, v9.4s, v2.s[1]
+	ADD $64, R6, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $72, R6, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d05 // mov v5.16b, v8.16b
+	WORD $0x4fa010e5 // fmla v5.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21125 // fmla v5.4s, v9.4s, v2.s[1]
+	ADD $64, R8, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $72, R8, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d06 // mov v6.16b, v8.16b
+	WORD $0x4fa010e6 // fmla v6.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21126 // fmla v6.4s, v9.4s, v2.s[1]
+	ADD $64, R1, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $72, R1, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e3 // fmla v3.4s, v7.4s, v0.s[0]
+	WORD $0x4f811103 // fmla v3.4s, v8.4s, v1.s[0]
+	WORD $0x4f821123 // fmla v3.4s, v9.4s, v2.s[0]
+	ADD $64, R5, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $72, R5, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e5 // fmla v5.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e4 // fmla v4.4s, v7.4s, v0.s[2]
+	WORD $0x4f811105 // fmla v5.4s, v8.4s, v1.s[0]
+	WORD $0x4f811904 // fmla v4.4s, v8.4s, v1.s[2]
+	WORD $0x4f821125 // fmla v5.4s, v9.4s, v2.s[0]
+	WORD $0x4f821924 // fmla v4.4s, v9.4s, v2.s[2]
+	ADD $64, R9, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $72, R9, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8018e6 // fmla v6.4s, v7.4s, v0.s[2]
+	WORD $0x4f811906 // fmla v6.4s, v8.4s, v1.s[2]
+	WORD $0x4f821926 // fmla v6.4s, v9.4s, v2.s[2]
+	ADD $64, R3, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $72, R3, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e4 // fmla v4.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e3 // fmla v3.4s, v7.4s, v0.s[2]
+	WORD $0x4f811104 // fmla v4.4s, v8.4s, v1.s[0]
+	WORD $0x4f811903 // fmla v3.4s, v8.4s, v1.s[2]
+	WORD $0x4f821124 // fmla v4.4s, v9.4s, v2.s[0]
+	WORD $0x4f821923 // fmla v3.4s, v9.4s, v2.s[2]
+	ADD $64, R7, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $72, R7, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e6 // fmla v6.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e5 // fmla v5.4s, v7.4s, v0.s[2]
+	WORD $0x4f811106 // fmla v6.4s, v8.4s, v1.s[0]
+	WORD $0x4f811905 // fmla v5.4s, v8.4s, v1.s[2]
+	WORD $0x4f821126 // fmla v6.4s, v9.4s, v2.s[0]
+	WORD $0x4f821925 // fmla v5.4s, v9.4s, v2.s[2]
+	WORD $0x3d800963 // str q3, [x11, #32]
+	WORD $0x3d801564 // str q4, [x11, #80]
+	WORD $0x3d802165 // str q5, [x11, #128]
+	WORD $0x3d802d66 // str q6, [x11, #176]
+	ADD $96, R1
+	ADD $96, R2
+	ADD $96, R3
+	ADD $96, R4
+	ADD $96, R5
+	ADD $96, R6
+	ADD $96, R7
+	ADD $96, R8
+	ADD $96, R9
 	MOVD (halveTilesArgs_tileBytes)(R0), R16
 	ADD R16, R11
 	SUBS $1, R13
@@ -586,97 +877,268 @@ l4:
 	ADD R13, R9
 	MOVD (halveTilesArgs_allTilesBytes)(R0), R16
 	SUB R16, R11
-	ADD $128, R11
+	ADD $192, R11
 	ADD $48, R10
 	SUBS $1, R12
 	BNE l3
 	JMP l1
 l2:
-l5:
-	MOVD (halveTilesArgs_tiles)(R0), R13
+	MOVD (halveTilesArgs_vectors)(R0), R16
+	CMP $2, R16
+	BNE l5
 l6:
-	ADD $12, R10, R16
-	WORD $0x4d40ca00 // ld1r {v0.4s}, [x16]
-	WORD $0x4ea01c01 // mov v1.16b, v0.16b
-	WORD $0x4ea01c02 // mov v2.16b, v0.16b
-	WORD $0x4ea01c03 // mov v3.16b, v0.16b
-	WORD $0x3dc00144 // ldr q4, [x10, #0]
-	WORD $0x3dc00545 // ldr q5, [x10, #16]
-	WORD $0x3dc00946 // ldr q6, [x10, #32]
-	WORD $0x4c408827 // ld2 {v7.4s, v8.4s}, [x1]
-	ADD $8, R1, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4f8410e0 // fmla v0.4s, v7.4s, v4.s[0]
-	WORD $0x4f851100 // fmla v0.4s, v8.4s, v5.s[0]
-	WORD $0x4f861120 // fmla v0.4s, v9.4s, v6.s[0]
-	WORD $0x4c408867 // ld2 {v7.4s, v8.4s}, [x3]
-	ADD $8, R3, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4f8410e1 // fmla v1.4s, v7.4s, v4.s[0]
-	WORD $0x4f851101 // fmla v1.4s, v8.4s, v5.s[0]
-	WORD $0x4f861121 // fmla v1.4s, v9.4s, v6.s[0]
-	WORD $0x4c4088a7 // ld2 {v7.4s, v8.4s}, [x5]
-	ADD $8, R5, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4f8410e2 // fmla v2.4s, v7.4s, v4.s[0]
-	WORD $0x4f851102 // fmla v2.4s, v8.4s, v5.s[0]
-	WORD $0x4f861122 // fmla v2.4s, v9.4s, v6.s[0]
-	WORD $0x4c4088e7 // ld2 {v7.4s, v8.4s}, [x7]
-	ADD $8, R7, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4f8410e3 // fmla v3.4s, v7.4s, v4.s[0]
-	WORD $0x4f851103 // fmla v3.4s, v8.4s, v5.s[0]
-	WORD $0x4f861123 // fmla v3.4s, v9.4s, v6.s[0]
+	MOVD (halveTilesArgs_tiles)(R0), R13
+l7:
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x3dc00541 // ldr q1, [x10, #16]
+	WORD $0x3dc00942 // ldr q2, [x10, #32]
 	WORD $0x4c408847 // ld2 {v7.4s, v8.4s}, [x2]
 	ADD $8, R2, R16
 	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4fa410e0 // fmla v0.4s, v7.4s, v4.s[1]
-	WORD $0x4fa51100 // fmla v0.4s, v8.4s, v5.s[1]
-	WORD $0x4fa61120 // fmla v0.4s, v9.4s, v6.s[1]
+	WORD $0x4ea81d03 // mov v3.16b, v8.16b
+	WORD $0x4fa010e3 // fmla v3.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21123 // fmla v3.4s, v9.4s, v2.s[1]
 	WORD $0x4c408887 // ld2 {v7.4s, v8.4s}, [x4]
 	ADD $8, R4, R16
 	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4fa410e1 // fmla v1.4s, v7.4s, v4.s[1]
-	WORD $0x4fa51101 // fmla v1.4s, v8.4s, v5.s[1]
-	WORD $0x4fa61121 // fmla v1.4s, v9.4s, v6.s[1]
+	WORD $0x4ea81d04 // mov v4.16b, v8.16b
+	WORD $0x4fa010e4 // fmla v4.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21124 // fmla v4.4s, v9.4s, v2.s[1]
 	WORD $0x4c4088c7 // ld2 {v7.4s, v8.4s}, [x6]
 	ADD $8, R6, R16
 	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4fa410e2 // fmla v2.4s, v7.4s, v4.s[1]
-	WORD $0x4fa51102 // fmla v2.4s, v8.4s, v5.s[1]
-	WORD $0x4fa61122 // fmla v2.4s, v9.4s, v6.s[1]
+	WORD $0x4ea81d05 // mov v5.16b, v8.16b
+	WORD $0x4fa010e5 // fmla v5.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21125 // fmla v5.4s, v9.4s, v2.s[1]
 	WORD $0x4c408907 // ld2 {v7.4s, v8.4s}, [x8]
 	ADD $8, R8, R16
 	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4fa410e3 // fmla v3.4s, v7.4s, v4.s[1]
-	WORD $0x4fa51103 // fmla v3.4s, v8.4s, v5.s[1]
-	WORD $0x4fa61123 // fmla v3.4s, v9.4s, v6.s[1]
-	WORD $0x4c408867 // ld2 {v7.4s, v8.4s}, [x3]
-	ADD $8, R3, R16
+	WORD $0x4ea81d06 // mov v6.16b, v8.16b
+	WORD $0x4fa010e6 // fmla v6.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21126 // fmla v6.4s, v9.4s, v2.s[1]
+	WORD $0x4c408827 // ld2 {v7.4s, v8.4s}, [x1]
+	ADD $8, R1, R16
 	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4f8418e0 // fmla v0.4s, v7.4s, v4.s[2]
-	WORD $0x4f851900 // fmla v0.4s, v8.4s, v5.s[2]
-	WORD $0x4f861920 // fmla v0.4s, v9.4s, v6.s[2]
+	WORD $0x4f8010e3 // fmla v3.4s, v7.4s, v0.s[0]
+	WORD $0x4f811103 // fmla v3.4s, v8.4s, v1.s[0]
+	WORD $0x4f821123 // fmla v3.4s, v9.4s, v2.s[0]
 	WORD $0x4c4088a7 // ld2 {v7.4s, v8.4s}, [x5]
 	ADD $8, R5, R16
 	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4f8418e1 // fmla v1.4s, v7.4s, v4.s[2]
-	WORD $0x4f851901 // fmla v1.4s, v8.4s, v5.s[2]
-	WORD $0x4f861921 // fmla v1.4s, v9.4s, v6.s[2]
-	WORD $0x4c4088e7 // ld2 {v7.4s, v8.4s}, [x7]
-	ADD $8, R7, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4f8418e2 // fmla v2.4s, v7.4s, v4.s[2]
-	WORD $0x4f851902 // fmla v2.4s, v8.4s, v5.s[2]
-	WORD $0x4f861922 // fmla v2.4s, v9.4s, v6.s[2]
+	WORD $0x4f8010e5 // fmla v5.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e4 // fmla v4.4s, v7.4s, v0.s[2]
+	WORD $0x4f811105 // fmla v5.4s, v8.4s, v1.s[0]
+	WORD $0x4f811904 // fmla v4.4s, v8.4s, v1.s[2]
+	WORD $0x4f821125 // fmla v5.4s, v9.4s, v2.s[0]
+	WORD $0x4f821924 // fmla v4.4s, v9.4s, v2.s[2]
 	WORD $0x4c408927 // ld2 {v7.4s, v8.4s}, [x9]
 	ADD $8, R9, R16
 	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4f8418e3 // fmla v3.4s, v7.4s, v4.s[2]
-	WORD $0x4f851903 // fmla v3.4s, v8.4s, v5.s[2]
-	WORD $0x4f861923 // fmla v3.4s, v9.4s, v6.s[2]
-	WORD $0xad000560 // stp q0, q1, [x11, #0]
-	WORD $0xad010d62 // stp q2, q3, [x11, #32]
+	WORD $0x4f8018e6 // fmla v6.4s, v7.4s, v0.s[2]
+	WORD $0x4f811906 // fmla v6.4s, v8.4s, v1.s[2]
+	WORD $0x4f821926 // fmla v6.4s, v9.4s, v2.s[2]
+	WORD $0x4c408867 // ld2 {v7.4s, v8.4s}, [x3]
+	ADD $8, R3, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e4 // fmla v4.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e3 // fmla v3.4s, v7.4s, v0.s[2]
+	WORD $0x4f811104 // fmla v4.4s, v8.4s, v1.s[0]
+	WORD $0x4f811903 // fmla v3.4s, v8.4s, v1.s[2]
+	WORD $0x4f821124 // fmla v4.4s, v9.4s, v2.s[0]
+	WORD $0x4f821923 // fmla v3.4s, v9.4s, v2.s[2]
+	WORD $0x4c4088e7 // ld2 {v7.4s, v8.4s}, [x7]
+	ADD $8, R7, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e6 // fmla v6.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e5 // fmla v5.4s, v7.4s, v0.s[2]
+	WORD $0x4f811106 // fmla v6.4s, v8.4s, v1.s[0]
+	WORD $0x4f811905 // fmla v5.4s, v8.4s, v1.s[2]
+	WORD $0x4f821126 // fmla v6.4s, v9.4s, v2.s[0]
+	WORD $0x4f821925 // fmla v5.4s, v9.4s, v2.s[2]
+	WORD $0x3d800163 // str q3, [x11, #0]
+	WORD $0x3d800964 // str q4, [x11, #32]
+	WORD $0x3d801165 // str q5, [x11, #64]
+	WORD $0x3d801966 // str q6, [x11, #96]
+	ADD $32, R2, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $40, R2, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d03 // mov v3.16b, v8.16b
+	WORD $0x4fa010e3 // fmla v3.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21123 // fmla v3.4s, v9.4s, v2.s[1]
+	ADD $32, R4, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $40, R4, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d04 // mov v4.16b, v8.16b
+	WORD $0x4fa010e4 // fmla v4.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21124 // fmla v4.4s, v9.4s, v2.s[1]
+	ADD $32, R6, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $40, R6, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d05 // mov v5.16b, v8.16b
+	WORD $0x4fa010e5 // fmla v5.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21125 // fmla v5.4s, v9.4s, v2.s[1]
+	ADD $32, R8, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $40, R8, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d06 // mov v6.16b, v8.16b
+	WORD $0x4fa010e6 // fmla v6.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21126 // fmla v6.4s, v9.4s, v2.s[1]
+	ADD $32, R1, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $40, R1, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e3 // fmla v3.4s, v7.4s, v0.s[0]
+	WORD $0x4f811103 // fmla v3.4s, v8.4s, v1.s[0]
+	WORD $0x4f821123 // fmla v3.4s, v9.4s, v2.s[0]
+	ADD $32, R5, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $40, R5, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e5 // fmla v5.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e4 // fmla v4.4s, v7.4s, v0.s[2]
+	WORD $0x4f811105 // fmla v5.4s, v8.4s, v1.s[0]
+	WORD $0x4f811904 // fmla v4.4s, v8.4s, v1.s[2]
+	WORD $0x4f821125 // fmla v5.4s, v9.4s, v2.s[0]
+	WORD $0x4f821924 // fmla v4.4s, v9.4s, v2.s[2]
+	ADD $32, R9, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $40, R9, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8018e6 // fmla v6.4s, v7.4s, v0.s[2]
+	WORD $0x4f811906 // fmla v6.4s, v8.4s, v1.s[2]
+	WORD $0x4f821926 // fmla v6.4s, v9.4s, v2.s[2]
+	ADD $32, R3, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $40, R3, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e4 // fmla v4.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e3 // fmla v3.4s, v7.4s, v0.s[2]
+	WORD $0x4f811104 // fmla v4.4s, v8.4s, v1.s[0]
+	WORD $0x4f811903 // fmla v3.4s, v8.4s, v1.s[2]
+	WORD $0x4f821124 // fmla v4.4s, v9.4s, v2.s[0]
+	WORD $0x4f821923 // fmla v3.4s, v9.4s, v2.s[2]
+	ADD $32, R7, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $40, R7, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e6 // fmla v6.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e5 // fmla v5.4s, v7.4s, v0.s[2]
+	WORD $0x4f811106 // fmla v6.4s, v8.4s, v1.s[0]
+	WORD $0x4f811905 // fmla v5.4s, v8.4s, v1.s[2]
+	WORD $0x4f821126 // fmla v6.4s, v9.4s, v2.s[0]
+	WORD $0x4f821925 // fmla v5.4s, v9.4s, v2.s[2]
+	WORD $0x3d800563 // str q3, [x11, #16]
+	WORD $0x3d800d64 // str q4, [x11, #48]
+	WORD $0x3d801565 // str q5, [x11, #80]
+	WORD $0x3d801d66 // str q6, [x11, #112]
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R8
+	ADD $64, R9
+	MOVD (halveTilesArgs_tileBytes)(R0), R16
+	ADD R16, R11
+	SUBS $1, R13
+	BNE l7
+	MOVD (halveTilesArgs_skipBytes)(R0), R13
+	ADD R13, R1
+	ADD R13, R2
+	ADD R13, R3
+	ADD R13, R4
+	ADD R13, R5
+	ADD R13, R6
+	ADD R13, R7
+	ADD R13, R8
+	ADD R13, R9
+	MOVD (halveTilesArgs_allTilesBytes)(R0), R16
+	SUB R16, R11
+	ADD $128, R11
+	ADD $48, R10
+	SUBS $1, R12
+	BNE l6
+	JMP l1
+l5:
+l8:
+	MOVD (halveTilesArgs_tiles)(R0), R13
+l9:
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x3dc00541 // ldr q1, [x10, #16]
+	WORD $0x3dc00942 // ldr q2, [x10, #32]
+	WORD $0x4c408847 // ld2 {v7.4s, v8.4s}, [x2]
+	ADD $8, R2, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d03 // mov v3.16b, v8.16b
+	WORD $0x4fa010e3 // fmla v3.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21123 // fmla v3.4s, v9.4s, v2.s[1]
+	WORD $0x4c408887 // ld2 {v7.4s, v8.4s}, [x4]
+	ADD $8, R4, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d04 // mov v4.16b, v8.16b
+	WORD $0x4fa010e4 // fmla v4.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21124 // fmla v4.4s, v9.4s, v2.s[1]
+	WORD $0x4c4088c7 // ld2 {v7.4s, v8.4s}, [x6]
+	ADD $8, R6, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d05 // mov v5.16b, v8.16b
+	WORD $0x4fa010e5 // fmla v5.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21125 // fmla v5.4s, v9.4s, v2.s[1]
+	WORD $0x4c408907 // ld2 {v7.4s, v8.4s}, [x8]
+	ADD $8, R8, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d06 // mov v6.16b, v8.16b
+	WORD $0x4fa010e6 // fmla v6.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21126 // fmla v6.4s, v9.4s, v2.s[1]
+	WORD $0x4c408827 // ld2 {v7.4s, v8.4s}, [x1]
+	ADD $8, R1, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e3 // fmla v3.4s, v7.4s, v0.s[0]
+	WORD $0x4f811103 // fmla v3.4s, v8.4s, v1.s[0]
+	WORD $0x4f821123 // fmla v3.4s, v9.4s, v2.s[0]
+	WORD $0x4c4088a7 // ld2 {v7.4s, v8.4s}, [x5]
+	ADD $8, R5, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e5 // fmla v5.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e4 // fmla v4.4s, v7.4s, v0.s[2]
+	WORD $0x4f811105 // fmla v5.4s, v8.4s, v1.s[0]
+	WORD $0x4f811904 // fmla v4.4s, v8.4s, v1.s[2]
+	WORD $0x4f821125 // fmla v5.4s, v9.4s, v2.s[0]
+	WORD $0x4f821924 // fmla v4.4s, v9.4s, v2.s[2]
+	WORD $0x4c408927 // ld2 {v7.4s, v8.4s}, [x9]
+	ADD $8, R9, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8018e6 // fmla v6.4s, v7.4s, v0.s[2]
+	WORD $0x4f811906 // fmla v6.4s, v8.4s, v1.s[2]
+	WORD $0x4f821926 // fmla v6.4s, v9.4s, v2.s[2]
+	WORD $0x4c408867 // ld2 {v7.4s, v8.4s}, [x3]
+	ADD $8, R3, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e4 // fmla v4.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e3 // fmla v3.4s, v7.4s, v0.s[2]
+	WORD $0x4f811104 // fmla v4.4s, v8.4s, v1.s[0]
+	WORD $0x4f811903 // fmla v3.4s, v8.4s, v1.s[2]
+	WORD $0x4f821124 // fmla v4.4s, v9.4s, v2.s[0]
+	WORD $0x4f821923 // fmla v3.4s, v9.4s, v2.s[2]
+	WORD $0x4c4088e7 // ld2 {v7.4s, v8.4s}, [x7]
+	ADD $8, R7, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e6 // fmla v6.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e5 // fmla v5.4s, v7.4s, v0.s[2]
+	WORD $0x4f811106 // fmla v6.4s, v8.4s, v1.s[0]
+	WORD $0x4f811905 // fmla v5.4s, v8.4s, v1.s[2]
+	WORD $0x4f821126 // fmla v6.4s, v9.4s, v2.s[0]
+	WORD $0x4f821925 // fmla v5.4s, v9.4s, v2.s[2]
+	WORD $0x3d800163 // str q3, [x11, #0]
+	WORD $0x3d800564 // str q4, [x11, #16]
+	WORD $0x3d800965 // str q5, [x11, #32]
+	WORD $0x3d800d66 // str q6, [x11, #48]
 	ADD $32, R1
 	ADD $32, R2
 	ADD $32, R3
@@ -689,7 +1151,7 @@ l6:
 	MOVD (halveTilesArgs_tileBytes)(R0), R16
 	ADD R16, R11
 	SUBS $1, R13
-	BNE l6
+	BNE l9
 	MOVD (halveTilesArgs_skipBytes)(R0), R13
 	ADD R13, R1
 	ADD R13, R2
@@ -705,7 +1167,7 @@ l6:
 	ADD $64, R11
 	ADD $48, R10
 	SUBS $1, R12
-	BNE l5
+	BNE l8
 l1:
 	RET
 
@@ -742,11 +1204,255 @@ TEXT ·patchTilesNEON(SB), NOSPLIT, $0-8
 	MOVD (patchTilesArgs_dst)(R0), R11
 	MOVD (patchTilesArgs_channels)(R0), R12
 	MOVD (patchTilesArgs_vectors)(R0), R16
-	CMP $2, R16
+	CMP $3, R16
 	BNE l2
 l3:
 	MOVD (patchTilesArgs_tiles)(R0), R13
 l4:
+	WORD $0x4c408820 // ld2 {v0.4s, v1.4s}, [x1]
+	ADD $8, R1, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d800160 // str q0, [x11, #0]
+	WORD $0x3d803161 // str q1, [x11, #192]
+	WORD $0x3d806162 // str q2, [x11, #384]
+	ADD $32, R1, R16
+	WORD $0x4c408a00 // ld2 {v0.4s, v1.4s}, [x16]
+	ADD $40, R1, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d800560 // str q0, [x11, #16]
+	WORD $0x3d803561 // str q1, [x11, #208]
+	WORD $0x3d806562 // str q2, [x11, #400]
+	ADD $64, R1, R16
+	WORD $0x4c408a00 // ld2 {v0.4s, v1.4s}, [x16]
+	ADD $72, R1, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d800960 // str q0, [x11, #32]
+	WORD $0x3d803961 // str q1, [x11, #224]
+	WORD $0x3d806962 // str q2, [x11, #416]
+	WORD $0x4c408840 // ld2 {v0.4s, v1.4s}, [x2]
+	ADD $8, R2, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d809160 // str q0, [x11, #576]
+	WORD $0x3d80c161 // str q1, [x11, #768]
+	WORD $0x3d80f162 // str q2, [x11, #960]
+	ADD $32, R2, R16
+	WORD $0x4c408a00 // ld2 {v0.4s, v1.4s}, [x16]
+	ADD $40, R2, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d809560 // str q0, [x11, #592]
+	WORD $0x3d80c561 // str q1, [x11, #784]
+	WORD $0x3d80f562 // str q2, [x11, #976]
+	ADD $64, R2, R16
+	WORD $0x4c408a00 // ld2 {v0.4s, v1.4s}, [x16]
+	ADD $72, R2, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d809960 // str q0, [x11, #608]
+	WORD $0x3d80c961 // str q1, [x11, #800]
+	WORD $0x3d80f962 // str q2, [x11, #992]
+	WORD $0x4c408860 // ld2 {v0.4s, v1.4s}, [x3]
+	ADD $8, R3, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d800d60 // str q0, [x11, #48]
+	WORD $0x3d803d61 // str q1, [x11, #240]
+	WORD $0x3d806d62 // str q2, [x11, #432]
+	WORD $0x3d812160 // str q0, [x11, #1152]
+	WORD $0x3d815161 // str q1, [x11, #1344]
+	WORD $0x3d818162 // str q2, [x11, #1536]
+	ADD $32, R3, R16
+	WORD $0x4c408a00 // ld2 {v0.4s, v1.4s}, [x16]
+	ADD $40, R3, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d801160 // str q0, [x11, #64]
+	WORD $0x3d804161 // str q1, [x11, #256]
+	WORD $0x3d807162 // str q2, [x11, #448]
+	WORD $0x3d812560 // str q0, [x11, #1168]
+	WORD $0x3d815561 // str q1, [x11, #1360]
+	WORD $0x3d818562 // str q2, [x11, #1552]
+	ADD $64, R3, R16
+	WORD $0x4c408a00 // ld2 {v0.4s, v1.4s}, [x16]
+	ADD $72, R3, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d801560 // str q0, [x11, #80]
+	WORD $0x3d804561 // str q1, [x11, #272]
+	WORD $0x3d807562 // str q2, [x11, #464]
+	WORD $0x3d812960 // str q0, [x11, #1184]
+	WORD $0x3d815961 // str q1, [x11, #1376]
+	WORD $0x3d818962 // str q2, [x11, #1568]
+	WORD $0x4c408880 // ld2 {v0.4s, v1.4s}, [x4]
+	ADD $8, R4, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d809d60 // str q0, [x11, #624]
+	WORD $0x3d80cd61 // str q1, [x11, #816]
+	WORD $0x3d80fd62 // str q2, [x11, #1008]
+	ADD $32, R4, R16
+	WORD $0x4c408a00 // ld2 {v0.4s, v1.4s}, [x16]
+	ADD $40, R4, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d80a160 // str q0, [x11, #640]
+	WORD $0x3d80d161 // str q1, [x11, #832]
+	WORD $0x3d810162 // str q2, [x11, #1024]
+	ADD $64, R4, R16
+	WORD $0x4c408a00 // ld2 {v0.4s, v1.4s}, [x16]
+	ADD $72, R4, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d80a560 // str q0, [x11, #656]
+	WORD $0x3d80d561 // str q1, [x11, #848]
+	WORD $0x3d810562 // str q2, [x11, #1040]
+	WORD $0x4c4088a0 // ld2 {v0.4s, v1.4s}, [x5]
+	ADD $8, R5, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d801960 // str q0, [x11, #96]
+	WORD $0x3d804961 // str q1, [x11, #288]
+	WORD $0x3d807962 // str q2, [x11, #480]
+	WORD $0x3d812d60 // str q0, [x11, #1200]
+	WORD $0x3d815d61 // str q1, [x11, #1392]
+	WORD $0x3d818d62 // str q2, [x11, #1584]
+	ADD $32, R5, R16
+	WORD $0x4c408a00 // ld2 {v0.4s, v1.4s}, [x16]
+	ADD $40, R5, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d801d60 // str q0, [x11, #112]
+	WORD $0x3d804d61 // str q1, [x11, #304]
+	WORD $0x3d807d62 // str q2, [x11, #496]
+	WORD $0x3d813160 // str q0, [x11, #1216]
+	WORD $0x3d816161 // str q1, [x11, #1408]
+	WORD $0x3d819162 // str q2, [x11, #1600]
+	ADD $64, R5, R16
+	WORD $0x4c408a00 // ld2 {v0.4s, v1.4s}, [x16]
+	ADD $72, R5, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d802160 // str q0, [x11, #128]
+	WORD $0x3d805161 // str q1, [x11, #320]
+	WORD $0x3d808162 // str q2, [x11, #512]
+	WORD $0x3d813560 // str q0, [x11, #1232]
+	WORD $0x3d816561 // str q1, [x11, #1424]
+	WORD $0x3d819562 // str q2, [x11, #1616]
+	WORD $0x4c4088c0 // ld2 {v0.4s, v1.4s}, [x6]
+	ADD $8, R6, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d80a960 // str q0, [x11, #672]
+	WORD $0x3d80d961 // str q1, [x11, #864]
+	WORD $0x3d810962 // str q2, [x11, #1056]
+	ADD $32, R6, R16
+	WORD $0x4c408a00 // ld2 {v0.4s, v1.4s}, [x16]
+	ADD $40, R6, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d80ad60 // str q0, [x11, #688]
+	WORD $0x3d80dd61 // str q1, [x11, #880]
+	WORD $0x3d810d62 // str q2, [x11, #1072]
+	ADD $64, R6, R16
+	WORD $0x4c408a00 // ld2 {v0.4s, v1.4s}, [x16]
+	ADD $72, R6, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d80b160 // str q0, [x11, #704]
+	WORD $0x3d80e161 // str q1, [x11, #896]
+	WORD $0x3d811162 // str q2, [x11, #1088]
+	WORD $0x4c4088e0 // ld2 {v0.4s, v1.4s}, [x7]
+	ADD $8, R7, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d802560 // str q0, [x11, #144]
+	WORD $0x3d805561 // str q1, [x11, #336]
+	WORD $0x3d808562 // str q2, [x11, #528]
+	WORD $0x3d813960 // str q0, [x11, #1248]
+	WORD $0x3d816961 // str q1, [x11, #1440]
+	WORD $0x3d819962 // str q2, [x11, #1632]
+	ADD $32, R7, R16
+	WORD $0x4c408a00 // ld2 {v0.4s, v1.4s}, [x16]
+	ADD $40, R7, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d802960 // str q0, [x11, #160]
+	WORD $0x3d805961 // str q1, [x11, #352]
+	WORD $0x3d808962 // str q2, [x11, #544]
+	WORD $0x3d813d60 // str q0, [x11, #1264]
+	WORD $0x3d816d61 // str q1, [x11, #1456]
+	WORD $0x3d819d62 // str q2, [x11, #1648]
+	ADD $64, R7, R16
+	WORD $0x4c408a00 // ld2 {v0.4s, v1.4s}, [x16]
+	ADD $72, R7, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d802d60 // str q0, [x11, #176]
+	WORD $0x3d805d61 // str q1, [x11, #368]
+	WORD $0x3d808d62 // str q2, [x11, #560]
+	WORD $0x3d814160 // str q0, [x11, #1280]
+	WORD $0x3d817161 // str q1, [x11, #1472]
+	WORD $0x3d81a162 // str q2, [x11, #1664]
+	WORD $0x4c408900 // ld2 {v0.4s, v1.4s}, [x8]
+	ADD $8, R8, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d80b560 // str q0, [x11, #720]
+	WORD $0x3d80e561 // str q1, [x11, #912]
+	WORD $0x3d811562 // str q2, [x11, #1104]
+	ADD $32, R8, R16
+	WORD $0x4c408a00 // ld2 {v0.4s, v1.4s}, [x16]
+	ADD $40, R8, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d80b960 // str q0, [x11, #736]
+	WORD $0x3d80e961 // str q1, [x11, #928]
+	WORD $0x3d811962 // str q2, [x11, #1120]
+	ADD $64, R8, R16
+	WORD $0x4c408a00 // ld2 {v0.4s, v1.4s}, [x16]
+	ADD $72, R8, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d80bd60 // str q0, [x11, #752]
+	WORD $0x3d80ed61 // str q1, [x11, #944]
+	WORD $0x3d811d62 // str q2, [x11, #1136]
+	WORD $0x4c408920 // ld2 {v0.4s, v1.4s}, [x9]
+	ADD $8, R9, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d814560 // str q0, [x11, #1296]
+	WORD $0x3d817561 // str q1, [x11, #1488]
+	WORD $0x3d81a562 // str q2, [x11, #1680]
+	ADD $32, R9, R16
+	WORD $0x4c408a00 // ld2 {v0.4s, v1.4s}, [x16]
+	ADD $40, R9, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d814960 // str q0, [x11, #1312]
+	WORD $0x3d817961 // str q1, [x11, #1504]
+	WORD $0x3d81a962 // str q2, [x11, #1696]
+	ADD $64, R9, R16
+	WORD $0x4c408a00 // ld2 {v0.4s, v1.4s}, [x16]
+	ADD $72, R9, R16
+	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
+	WORD $0x3d814d60 // str q0, [x11, #1328]
+	WORD $0x3d817d61 // str q1, [x11, #1520]
+	WORD $0x3d81ad62 // str q2, [x11, #1712]
+	ADD $96, R1
+	ADD $96, R2
+	ADD $96, R3
+	ADD $96, R4
+	ADD $96, R5
+	ADD $96, R6
+	ADD $96, R7
+	ADD $96, R8
+	ADD $96, R9
+	MOVD (patchTilesArgs_tileBytes)(R0), R16
+	ADD R16, R11
+	SUBS $1, R13
+	BNE l4
+	MOVD (patchTilesArgs_skipBytes)(R0), R13
+	ADD R13, R1
+	ADD R13, R2
+	ADD R13, R3
+	ADD R13, R4
+	ADD R13, R5
+	ADD R13, R6
+	ADD R13, R7
+	ADD R13, R8
+	ADD R13, R9
+	MOVD (patchTilesArgs_allTilesBytes)(R0), R16
+	SUB R16, R11
+	ADD $1728, R11
+	ADD $48, R10
+	SUBS $1, R12
+	BNE l3
+	JMP l1
+l2:
+	MOVD (patchTilesArgs_vectors)(R0), R16
+	CMP $2, R16
+	BNE l5
+l6:
+	MOVD (patchTilesArgs_tiles)(R0), R13
+l7:
 	WORD $0x4c408820 // ld2 {v0.4s, v1.4s}, [x1]
 	ADD $8, R1, R16
 	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
@@ -894,7 +1600,7 @@ l4:
 	MOVD (patchTilesArgs_tileBytes)(R0), R16
 	ADD R16, R11
 	SUBS $1, R13
-	BNE l4
+	BNE l7
 	MOVD (patchTilesArgs_skipBytes)(R0), R13
 	ADD R13, R1
 	ADD R13, R2
@@ -910,12 +1616,12 @@ l4:
 	ADD $1152, R11
 	ADD $48, R10
 	SUBS $1, R12
-	BNE l3
+	BNE l6
 	JMP l1
-l2:
 l5:
+l8:
 	MOVD (patchTilesArgs_tiles)(R0), R13
-l6:
+l9:
 	WORD $0x4c408820 // ld2 {v0.4s, v1.4s}, [x1]
 	ADD $8, R1, R16
 	WORD $0x4c408a02 // ld2 {v2.4s, v3.4s}, [x16]
@@ -991,7 +1697,7 @@ l6:
 	MOVD (patchTilesArgs_tileBytes)(R0), R16
 	ADD R16, R11
 	SUBS $1, R13
-	BNE l6
+	BNE l9
 	MOVD (patchTilesArgs_skipBytes)(R0), R13
 	ADD R13, R1
 	ADD R13, R2
@@ -1007,7 +1713,7 @@ l6:
 	ADD $576, R11
 	ADD $48, R10
 	SUBS $1, R12
-	BNE l5
+	BNE l8
 l1:
 	RET
 
@@ -1027,9 +1733,8 @@ TEXT ·sparseNEON(SB), NOSPLIT, $0-8
 	ADD R16, R4
 	MOVD (sparseArgs_src)(R0), R5
 	MOVD (sparseArgs_tiles)(R0), R6
-	WORD $0x4f00e400 // movi v0.16b, #0
 	MOVD (sparseArgs_vectors)(R0), R16
-	CMP $2, R16
+	CMP $3, R16
 	BNE l2
 	MOVD (sparseArgs_accumulate)(R0), R16
 	CMP $0, R16
@@ -1043,140 +1748,405 @@ l6:
 	MOVD (sparseArgs_pitchBytes)(R0), R16
 	MUL R16, R10
 	ADD $8, R7, R16
-	WORD $0x4d40ca01 // ld1r {v1.4s}, [x16]
-	WORD $0x4ea11c22 // mov v2.16b, v1.16b
-	WORD $0x4ea11c23 // mov v3.16b, v1.16b
-	WORD $0x4ea11c24 // mov v4.16b, v1.16b
-	WORD $0x4ea11c25 // mov v5.16b, v1.16b
-	WORD $0x4ea11c26 // mov v6.16b, v1.16b
-	WORD $0x4ea11c27 // mov v7.16b, v1.16b
-	WORD $0x4ea11c28 // mov v8.16b, v1.16b
+	WORD $0x4d40ca00 // ld1r {v0.4s}, [x16]
+	WORD $0x4ea01c01 // mov v1.16b, v0.16b
+	WORD $0x4ea01c02 // mov v2.16b, v0.16b
+	WORD $0x4ea01c03 // mov v3.16b, v0.16b
+	WORD $0x4ea01c04 // mov v4.16b, v0.16b
+	WORD $0x4ea01c05 // mov v5.16b, v0.16b
+	WORD $0x4ea01c06 // mov v6.16b, v0.16b
+	WORD $0x4ea01c07 // mov v7.16b, v0.16b
+	WORD $0x4ea01c08 // mov v8.16b, v0.16b
+	WORD $0x4ea01c09 // mov v9.16b, v0.16b
+	WORD $0x4ea01c0a // mov v10.16b, v0.16b
+	WORD $0x4ea01c0b // mov v11.16b, v0.16b
 	ADD $12, R7
-	CMP $0, R9
-	BEQ l7
+	CMP $2, R9
+	BLT l7
 l8:
 	MOVWU 0(R7), R11
-	ADD R11<<1, R5, R11
-	WORD $0xbd4004e9 // ldr s9, [x7, #4]
-	WORD $0xad402d6a // ldp q10, q11, [x11, #0]
-	WORD $0xad41356c // ldp q12, q13, [x11, #32]
-	WORD $0xad423d6e // ldp q14, q15, [x11, #64]
-	WORD $0xad434570 // ldp q16, q17, [x11, #96]
-	WORD $0x4f891141 // fmla v1.4s, v10.4s, v9.s[0]
-	WORD $0x4f891162 // fmla v2.4s, v11.4s, v9.s[0]
-	WORD $0x4f891183 // fmla v3.4s, v12.4s, v9.s[0]
-	WORD $0x4f8911a4 // fmla v4.4s, v13.4s, v9.s[0]
-	WORD $0x4f8911c5 // fmla v5.4s, v14.4s, v9.s[0]
-	WORD $0x4f8911e6 // fmla v6.4s, v15.4s, v9.s[0]
-	WORD $0x4f891207 // fmla v7.4s, v16.4s, v9.s[0]
-	WORD $0x4f891228 // fmla v8.4s, v17.4s, v9.s[0]
-	ADD $8, R7
-	SUBS $1, R9
-	BNE l8
+	ADD R11<<1, R11, R11
+	ADD R11<<0, R5, R11
+	WORD $0xbd4004ec // ldr s12, [x7, #4]
+	WORD $0xad40396d // ldp q13, q14, [x11, #0]
+	WORD $0xad41416f // ldp q15, q16, [x11, #32]
+	WORD $0xad424971 // ldp q17, q18, [x11, #64]
+	WORD $0xad435173 // ldp q19, q20, [x11, #96]
+	WORD $0xad445975 // ldp q21, q22, [x11, #128]
+	WORD $0xad456177 // ldp q23, q24, [x11, #160]
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
+	WORD $0x4f8c1203 // fmla v3.4s, v16.4s, v12.s[0]
+	WORD $0x4f8c1224 // fmla v4.4s, v17.4s, v12.s[0]
+	WORD $0x4f8c1245 // fmla v5.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c1266 // fmla v6.4s, v19.4s, v12.s[0]
+	WORD $0x4f8c1287 // fmla v7.4s, v20.4s, v12.s[0]
+	WORD $0x4f8c12a8 // fmla v8.4s, v21.4s, v12.s[0]
+	WORD $0x4f8c12c9 // fmla v9.4s, v22.4s, v12.s[0]
+	WORD $0x4f8c12ea // fmla v10.4s, v23.4s, v12.s[0]
+	WORD $0x4f8c130b // fmla v11.4s, v24.4s, v12.s[0]
+	MOVWU 8(R7), R11
+	ADD R11<<1, R11, R11
+	ADD R11<<0, R5, R11
+	WORD $0xbd400cec // ldr s12, [x7, #12]
+	WORD $0xad40396d // ldp q13, q14, [x11, #0]
+	WORD $0xad41416f // ldp q15, q16, [x11, #32]
+	WORD $0xad424971 // ldp q17, q18, [x11, #64]
+	WORD $0xad435173 // ldp q19, q20, [x11, #96]
+	WORD $0xad445975 // ldp q21, q22, [x11, #128]
+	WORD $0xad456177 // ldp q23, q24, [x11, #160]
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
+	WORD $0x4f8c1203 // fmla v3.4s, v16.4s, v12.s[0]
+	WORD $0x4f8c1224 // fmla v4.4s, v17.4s, v12.s[0]
+	WORD $0x4f8c1245 // fmla v5.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c1266 // fmla v6.4s, v19.4s, v12.s[0]
+	WORD $0x4f8c1287 // fmla v7.4s, v20.4s, v12.s[0]
+	WORD $0x4f8c12a8 // fmla v8.4s, v21.4s, v12.s[0]
+	WORD $0x4f8c12c9 // fmla v9.4s, v22.4s, v12.s[0]
+	WORD $0x4f8c12ea // fmla v10.4s, v23.4s, v12.s[0]
+	WORD $0x4f8c130b // fmla v11.4s, v24.4s, v12.s[0]
+	ADD $16, R7
+	SUB $2, R9
+	CMP $2, R9
+	BGE l8
 l7:
+	CMP $0, R9
+	BEQ l9
+	MOVWU 0(R7), R11
+	ADD R11<<1, R11, R11
+	ADD R11<<0, R5, R11
+	WORD $0xbd4004ec // ldr s12, [x7, #4]
+	WORD $0xad40396d // ldp q13, q14, [x11, #0]
+	WORD $0xad41416f // ldp q15, q16, [x11, #32]
+	WORD $0xad424971 // ldp q17, q18, [x11, #64]
+	WORD $0xad435173 // ldp q19, q20, [x11, #96]
+	WORD $0xad445975 // ldp q21, q22, [x11, #128]
+	WORD $0xad456177 // ldp q23, q24, [x11, #160]
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
+	WORD $0x4f8c1203 // fmla v3.4s, v16.4s, v12.s[0]
+	WORD $0x4f8c1224 // fmla v4.4s, v17.4s, v12.s[0]
+	WORD $0x4f8c1245 // fmla v5.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c1266 // fmla v6.4s, v19.4s, v12.s[0]
+	WORD $0x4f8c1287 // fmla v7.4s, v20.4s, v12.s[0]
+	WORD $0x4f8c12a8 // fmla v8.4s, v21.4s, v12.s[0]
+	WORD $0x4f8c12c9 // fmla v9.4s, v22.4s, v12.s[0]
+	WORD $0x4f8c12ea // fmla v10.4s, v23.4s, v12.s[0]
+	WORD $0x4f8c130b // fmla v11.4s, v24.4s, v12.s[0]
+	ADD $8, R7
+l9:
 	MOVD (sparseArgs_rectify)(R0), R16
 	CMP $0, R16
-	BEQ l9
-	WORD $0x4ea06421 // smax v1.4s, v1.4s, v0.4s
-	WORD $0x4ea06442 // smax v2.4s, v2.4s, v0.4s
-	WORD $0x4ea06463 // smax v3.4s, v3.4s, v0.4s
-	WORD $0x4ea06484 // smax v4.4s, v4.4s, v0.4s
-	WORD $0x4ea064a5 // smax v5.4s, v5.4s, v0.4s
-	WORD $0x4ea064c6 // smax v6.4s, v6.4s, v0.4s
-	WORD $0x4ea064e7 // smax v7.4s, v7.4s, v0.4s
-	WORD $0x4ea06508 // smax v8.4s, v8.4s, v0.4s
-l9:
+	BEQ l10
+	WORD $0x4f00e40c // movi v12.16b, #0
+	WORD $0x4eac6400 // smax v0.4s, v0.4s, v12.4s
+	WORD $0x4eac6421 // smax v1.4s, v1.4s, v12.4s
+	WORD $0x4eac6442 // smax v2.4s, v2.4s, v12.4s
+	WORD $0x4eac6463 // smax v3.4s, v3.4s, v12.4s
+	WORD $0x4eac6484 // smax v4.4s, v4.4s, v12.4s
+	WORD $0x4eac64a5 // smax v5.4s, v5.4s, v12.4s
+	WORD $0x4eac64c6 // smax v6.4s, v6.4s, v12.4s
+	WORD $0x4eac64e7 // smax v7.4s, v7.4s, v12.4s
+	WORD $0x4eac6508 // smax v8.4s, v8.4s, v12.4s
+	WORD $0x4eac6529 // smax v9.4s, v9.4s, v12.4s
+	WORD $0x4eac654a // smax v10.4s, v10.4s, v12.4s
+	WORD $0x4eac656b // smax v11.4s, v11.4s, v12.4s
+l10:
 	ADD R10<<0, R1, R11
-	WORD $0xad000961 // stp q1, q2, [x11, #0]
+	WORD $0xad000560 // stp q0, q1, [x11, #0]
+	WORD $0x3d800962 // str q2, [x11, #32]
+	WORD $0xf9802960 // prfm pldl1keep, [x11, #80]
 	ADD R10<<0, R2, R11
 	WORD $0xad001163 // stp q3, q4, [x11, #0]
+	WORD $0x3d800965 // str q5, [x11, #32]
+	WORD $0xf9802960 // prfm pldl1keep, [x11, #80]
 	ADD R10<<0, R3, R11
-	WORD $0xad001965 // stp q5, q6, [x11, #0]
+	WORD $0xad001d66 // stp q6, q7, [x11, #0]
+	WORD $0x3d800968 // str q8, [x11, #32]
+	WORD $0xf9802960 // prfm pldl1keep, [x11, #80]
 	ADD R10<<0, R4, R11
-	WORD $0xad002167 // stp q7, q8, [x11, #0]
+	WORD $0xad002969 // stp q9, q10, [x11, #0]
+	WORD $0x3d80096b // str q11, [x11, #32]
+	WORD $0xf9802960 // prfm pldl1keep, [x11, #80]
 	SUBS $1, R8
 	BNE l6
-	ADD $32, R1
-	ADD $32, R2
-	ADD $32, R3
-	ADD $32, R4
+	ADD $48, R1
+	ADD $48, R2
+	ADD $48, R3
+	ADD $48, R4
 	MOVD (sparseArgs_tileBytes)(R0), R16
 	ADD R16, R5
 	SUBS $1, R6
 	BNE l5
 	JMP l3
 l4:
-l10:
+l11:
 	MOVD (sparseArgs_program)(R0), R7
 	MOVD (sparseArgs_channels)(R0), R8
-l11:
+l12:
 	MOVWU 0(R7), R9
 	MOVWU 4(R7), R10
 	MOVD (sparseArgs_pitchBytes)(R0), R16
 	MUL R16, R10
 	ADD $8, R7, R16
-	WORD $0x4d40ca09 // ld1r {v9.4s}, [x16]
+	WORD $0x4d40ca0c // ld1r {v12.4s}, [x16]
 	ADD R10<<0, R1, R11
-	WORD $0xad402d6a // ldp q10, q11, [x11, #0]
-	WORD $0x4e29d541 // fadd v1.4s, v10.4s, v9.4s
-	WORD $0x4e29d562 // fadd v2.4s, v11.4s, v9.4s
+	WORD $0xad40396d // ldp q13, q14, [x11, #0]
+	WORD $0x3dc0096f // ldr q15, [x11, #32]
+	WORD $0x4e2cd5a0 // fadd v0.4s, v13.4s, v12.4s
+	WORD $0x4e2cd5c1 // fadd v1.4s, v14.4s, v12.4s
+	WORD $0x4e2cd5e2 // fadd v2.4s, v15.4s, v12.4s
 	ADD R10<<0, R2, R11
-	WORD $0xad402d6a // ldp q10, q11, [x11, #0]
-	WORD $0x4e29d543 // fadd v3.4s, v10.4s, v9.4s
-	WORD $0x4e29d564 // fadd v4.4s, v11.4s, v9.4s
+	WORD $0xad40396d // ldp q13, q14, [x11, #0]
+	WORD $0x3dc0096f // ldr q15, [x11, #32]
+	WORD $0x4e2cd5a3 // fadd v3.4s, v13.4s, v12.4s
+	WORD $0x4e2cd5c4 // fadd v4.4s, v14.4s, v12.4s
+	WORD $0x4e2cd5e5 // fadd v5.4s, v15.4s, v12.4s
 	ADD R10<<0, R3, R11
-	WORD $0xad402d6a // ldp q10, q11, [x11, #0]
-	WORD $0x4e29d545 // fadd v5.4s, v10.4s, v9.4s
-	WORD $0x4e29d566 // fadd v6.4s, v11.4s, v9.4s
+	WORD $0xad40396d // ldp q13, q14, [x11, #0]
+	WORD $0x3dc0096f // ldr q15, [x11, #32]
+	WORD $0x4e2cd5a6 // fadd v6.4s, v13.4s, v12.4s
+	WORD $0x4e2cd5c7 // fadd v7.4s, v14.4s, v12.4s
+	WORD $0x4e2cd5e8 // fadd v8.4s, v15.4s, v12.4s
 	ADD R10<<0, R4, R11
-	WORD $0xad402d6a // ldp q10, q11, [x11, #0]
-	WORD $0x4e29d547 // fadd v7.4s, v10.4s, v9.4s
-	WORD $0x4e29d568 // fadd v8.4s, v11.4s, v9.4s
+	WORD $0xad40396d // ldp q13, q14, [x11, #0]
+	WORD $0x3dc0096f // ldr q15, [x11, #32]
+	WORD $0x4e2cd5a9 // fadd v9.4s, v13.4s, v12.4s
+	WORD $0x4e2cd5ca // fadd v10.4s, v14.4s, v12.4s
+	WORD $0x4e2cd5eb // fadd v11.4s, v15.4s, v12.4s
 	ADD $12, R7
-	CMP $0, R9
-	BEQ l12
-l13:
+	CMP $2, R9
+	BLT l13
+l14:
 	MOVWU 0(R7), R11
-	ADD R11<<1, R5, R11
-	WORD $0xbd4004e9 // ldr s9, [x7, #4]
-	WORD $0xad402d6a // ldp q10, q11, [x11, #0]
-	WORD $0xad41356c // ldp q12, q13, [x11, #32]
-	WORD $0xad423d6e // ldp q14, q15, [x11, #64]
-	WORD $0xad434570 // ldp q16, q17, [x11, #96]
-	WORD $0x4f891141 // fmla v1.4s, v10.4s, v9.s[0]
-	WORD $0x4f891162 // fmla v2.4s, v11.4s, v9.s[0]
-	WORD $0x4f891183 // fmla v3.4s, v12.4s, v9.s[0]
-	WORD $0x4f8911a4 // fmla v4.4s, v13.4s, v9.s[0]
-	WORD $0x4f8911c5 // fmla v5.4s, v14.4s, v9.s[0]
-	WORD $0x4f8911e6 // fmla v6.4s, v15.4s, v9.s[0]
-	WORD $0x4f891207 // fmla v7.4s, v16.4s, v9.s[0]
-	WORD $0x4f891228 // fmla v8.4s, v17.4s, v9.s[0]
+	ADD R11<<1, R11, R11
+	ADD R11<<0, R5, R11
+	WORD $0xbd4004ec // ldr s12, [x7, #4]
+	WORD $0xad40396d // ldp q13, q14, [x11, #0]
+	WORD $0xad41416f // ldp q15, q16, [x11, #32]
+	WORD $0xad424971 // ldp q17, q18, [x11, #64]
+	WORD $0xad435173 // ldp q19, q20, [x11, #96]
+	WORD $0xad445975 // ldp q21, q22, [x11, #128]
+	WORD $0xad456177 // ldp q23, q24, [x11, #160]
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
+	WORD $0x4f8c1203 // fmla v3.4s, v16.4s, v12.s[0]
+	WORD $0x4f8c1224 // fmla v4.4s, v17.4s, v12.s[0]
+	WORD $0x4f8c1245 // fmla v5.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c1266 // fmla v6.4s, v19.4s, v12.s[0]
+	WORD $0x4f8c1287 // fmla v7.4s, v20.4s, v12.s[0]
+	WORD $0x4f8c12a8 // fmla v8.4s, v21.4s, v12.s[0]
+	WORD $0x4f8c12c9 // fmla v9.4s, v22.4s, v12.s[0]
+	WORD $0x4f8c12ea // fmla v10.4s, v23.4s, v12.s[0]
+	WORD $0x4f8c130b // fmla v11.4s, v24.4s, v12.s[0]
+	MOVWU 8(R7), R11
+	ADD R11<<1, R11, R11
+	ADD R11<<0, R5, R11
+	WORD $0xbd400cec // ldr s12, [x7, #12]
+	WORD $0xad40396d // ldp q13, q14, [x11, #0]
+	WORD $0xad41416f // ldp q15, q16, [x11, #32]
+	WORD $0xad424971 // ldp q17, q18, [x11, #64]
+	WORD $0xad435173 // ldp q19, q20, [x11, #96]
+	WORD $0xad445975 // ldp q21, q22, [x11, #128]
+	WORD $0xad456177 // ldp q23, q24, [x11, #160]
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
+	WORD $0x4f8c1203 // fmla v3.4s, v16.4s, v12.s[0]
+	WORD $0x4f8c1224 // fmla v4.4s, v17.4s, v12.s[0]
+	WORD $0x4f8c1245 // fmla v5.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c1266 // fmla v6.4s, v19.4s, v12.s[0]
+	WORD $0x4f8c1287 // fmla v7.4s, v20.4s, v12.s[0]
+	WORD $0x4f8c12a8 // fmla v8.4s, v21.4s, v12.s[0]
+	WORD $0x4f8c12c9 // fmla v9.4s, v22.4s, v12.s[0]
+	WORD $0x4f8c12ea // fmla v10.4s, v23.4s, v12.s[0]
+	WORD $0x4f8c130b // fmla v11.4s, v24.4s, v12.s[0]
+	ADD $16, R7
+	SUB $2, R9
+	CMP $2, R9
+	BGE l14
+l13:
+	CMP $0, R9
+	BEQ l15
+	MOVWU 0(R7), R11
+	ADD R11<<1, R11, R11
+	ADD R11<<0, R5, R11
+	WORD $0xbd4004ec // ldr s12, [x7, #4]
+	WORD $0xad40396d // ldp q13, q14, [x11, #0]
+	WORD $0xad41416f // ldp q15, q16, [x11, #32]
+	WORD $0xad424971 // ldp q17, q18, [x11, #64]
+	WORD $0xad435173 // ldp q19, q20, [x11, #96]
+	WORD $0xad445975 // ldp q21, q22, [x11, #128]
+	WORD $0xad456177 // ldp q23, q24, [x11, #160]
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
+	WORD $0x4f8c1203 // fmla v3.4s, v16.4s, v12.s[0]
+	WORD $0x4f8c1224 // fmla v4.4s, v17.4s, v12.s[0]
+	WORD $0x4f8c1245 // fmla v5.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c1266 // fmla v6.4s, v19.4s, v12.s[0]
+	WORD $0x4f8c1287 // fmla v7.4s, v20.4s, v12.s[0]
+	WORD $0x4f8c12a8 // fmla v8.4s, v21.4s, v12.s[0]
+	WORD $0x4f8c12c9 // fmla v9.4s, v22.4s, v12.s[0]
+	WORD $0x4f8c12ea // fmla v10.4s, v23.4s, v12.s[0]
+	WORD $0x4f8c130b // fmla v11.4s, v24.4s, v12.s[0]
 	ADD $8, R7
-	SUBS $1, R9
-	BNE l13
-l12:
+l15:
 	MOVD (sparseArgs_rectify)(R0), R16
 	CMP $0, R16
-	BEQ l14
-	WORD $0x4ea06421 // smax v1.4s, v1.4s, v0.4s
-	WORD $0x4ea06442 // smax v2.4s, v2.4s, v0.4s
-	WORD $0x4ea06463 // smax v3.4s, v3.4s, v0.4s
-	WORD $0x4ea06484 // smax v4.4s, v4.4s, v0.4s
-	WORD $0x4ea064a5 // smax v5.4s, v5.4s, v0.4s
-	WORD $0x4ea064c6 // smax v6.4s, v6.4s, v0.4s
-	WORD $0x4ea064e7 // smax v7.4s, v7.4s, v0.4s
-	WORD $0x4ea06508 // smax v8.4s, v8.4s, v0.4s
-l14:
+	BEQ l16
+	WORD $0x4f00e40c // movi v12.16b, #0
+	WORD $0x4eac6400 // smax v0.4s, v0.4s, v12.4s
+	WORD $0x4eac6421 // smax v1.4s, v1.4s, v12.4s
+	WORD $0x4eac6442 // smax v2.4s, v2.4s, v12.4s
+	WORD $0x4eac6463 // smax v3.4s, v3.4s, v12.4s
+	WORD $0x4eac6484 // smax v4.4s, v4.4s, v12.4s
+	WORD $0x4eac64a5 // smax v5.4s, v5.4s, v12.4s
+	WORD $0x4eac64c6 // smax v6.4s, v6.4s, v12.4s
+	WORD $0x4eac64e7 // smax v7.4s, v7.4s, v12.4s
+	WORD $0x4eac6508 // smax v8.4s, v8.4s, v12.4s
+	WORD $0x4eac6529 // smax v9.4s, v9.4s, v12.4s
+	WORD $0x4eac654a // smax v10.4s, v10.4s, v12.4s
+	WORD $0x4eac656b // smax v11.4s, v11.4s, v12.4s
+l16:
 	ADD R10<<0, R1, R11
-	WORD $0xad000961 // stp q1, q2, [x11, #0]
+	WORD $0xad000560 // stp q0, q1, [x11, #0]
+	WORD $0x3d800962 // str q2, [x11, #32]
 	ADD R10<<0, R2, R11
 	WORD $0xad001163 // stp q3, q4, [x11, #0]
+	WORD $0x3d800965 // str q5, [x11, #32]
 	ADD R10<<0, R3, R11
-	WORD $0xad001965 // stp q5, q6, [x11, #0]
+	WORD $0xad001d66 // stp q6, q7, [x11, #0]
+	WORD $0x3d800968 // str q8, [x11, #32]
 	ADD R10<<0, R4, R11
-	WORD $0xad002167 // stp q7, q8, [x11, #0]
+	WORD $0xad002969 // stp q9, q10, [x11, #0]
+	WORD $0x3d80096b // str q11, [x11, #32]
 	SUBS $1, R8
+	BNE l12
+	ADD $48, R1
+	ADD $48, R2
+	ADD $48, R3
+	ADD $48, R4
+	MOVD (sparseArgs_tileBytes)(R0), R16
+	ADD R16, R5
+	SUBS $1, R6
 	BNE l11
+l3:
+	JMP l1
+l2:
+	MOVD (sparseArgs_vectors)(R0), R16
+	CMP $2, R16
+	BNE l17
+	MOVD (sparseArgs_accumulate)(R0), R16
+	CMP $0, R16
+	BNE l19
+l20:
+	MOVD (sparseArgs_program)(R0), R7
+	MOVD (sparseArgs_channels)(R0), R8
+l21:
+	MOVWU 0(R7), R9
+	MOVWU 4(R7), R10
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R10
+	ADD $8, R7, R16
+	WORD $0x4d40ca00 // ld1r {v0.4s}, [x16]
+	WORD $0x4ea01c01 // mov v1.16b, v0.16b
+	WORD $0x4ea01c02 // mov v2.16b, v0.16b
+	WORD $0x4ea01c03 // mov v3.16b, v0.16b
+	WORD $0x4ea01c04 // mov v4.16b, v0.16b
+	WORD $0x4ea01c05 // mov v5.16b, v0.16b
+	WORD $0x4ea01c06 // mov v6.16b, v0.16b
+	WORD $0x4ea01c07 // mov v7.16b, v0.16b
+	ADD $12, R7
+	CMP $2, R9
+	BLT l22
+l23:
+	MOVWU 0(R7), R11
+	ADD R11<<1, R5, R11
+	WORD $0xbd4004e8 // ldr s8, [x7, #4]
+	WORD $0xad402969 // ldp q9, q10, [x11, #0]
+	WORD $0xad41316b // ldp q11, q12, [x11, #32]
+	WORD $0xad42396d // ldp q13, q14, [x11, #64]
+	WORD $0xad43416f // ldp q15, q16, [x11, #96]
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
+	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
+	WORD $0x4f8811a4 // fmla v4.4s, v13.4s, v8.s[0]
+	WORD $0x4f8811c5 // fmla v5.4s, v14.4s, v8.s[0]
+	WORD $0x4f8811e6 // fmla v6.4s, v15.4s, v8.s[0]
+	WORD $0x4f881207 // fmla v7.4s, v16.4s, v8.s[0]
+	MOVWU 8(R7), R11
+	ADD R11<<1, R5, R11
+	WORD $0xbd400ce8 // ldr s8, [x7, #12]
+	WORD $0xad402969 // ldp q9, q10, [x11, #0]
+	WORD $0xad41316b // ldp q11, q12, [x11, #32]
+	WORD $0xad42396d // ldp q13, q14, [x11, #64]
+	WORD $0xad43416f // ldp q15, q16, [x11, #96]
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
+	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
+	WORD $0x4f8811a4 // fmla v4.4s, v13.4s, v8.s[0]
+	WORD $0x4f8811c5 // fmla v5.4s, v14.4s, v8.s[0]
+	WORD $0x4f8811e6 // fmla v6.4s, v15.4s, v8.s[0]
+	WORD $0x4f881207 // fmla v7.4s, v16.4s, v8.s[0]
+	ADD $16, R7
+	SUB $2, R9
+	CMP $2, R9
+	BGE l23
+l22:
+	CMP $0, R9
+	BEQ l24
+	MOVWU 0(R7), R11
+	ADD R11<<1, R5, R11
+	WORD $0xbd4004e8 // ldr s8, [x7, #4]
+	WORD $0xad402969 // ldp q9, q10, [x11, #0]
+	WORD $0xad41316b // ldp q11, q12, [x11, #32]
+	WORD $0xad42396d // ldp q13, q14, [x11, #64]
+	WORD $0xad43416f // ldp q15, q16, [x11, #96]
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
+	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
+	WORD $0x4f8811a4 // fmla v4.4s, v13.4s, v8.s[0]
+	WORD $0x4f8811c5 // fmla v5.4s, v14.4s, v8.s[0]
+	WORD $0x4f8811e6 // fmla v6.4s, v15.4s, v8.s[0]
+	WORD $0x4f881207 // fmla v7.4s, v16.4s, v8.s[0]
+	ADD $8, R7
+l24:
+	MOVD (sparseArgs_rectify)(R0), R16
+	CMP $0, R16
+	BEQ l25
+	WORD $0x4f00e408 // movi v8.16b, #0
+	WORD $0x4ea86400 // smax v0.4s, v0.4s, v8.4s
+	WORD $0x4ea86421 // smax v1.4s, v1.4s, v8.4s
+	WORD $0x4ea86442 // smax v2.4s, v2.4s, v8.4s
+	WORD $0x4ea86463 // smax v3.4s, v3.4s, v8.4s
+	WORD $0x4ea86484 // smax v4.4s, v4.4s, v8.4s
+	WORD $0x4ea864a5 // smax v5.4s, v5.4s, v8.4s
+	WORD $0x4ea864c6 // smax v6.4s, v6.4s, v8.4s
+	WORD $0x4ea864e7 // smax v7.4s, v7.4s, v8.4s
+l25:
+	ADD R10<<0, R1, R11
+	WORD $0xad000560 // stp q0, q1, [x11, #0]
+	WORD $0xf9801960 // prfm pldl1keep, [x11, #48]
+	ADD R10<<0, R2, R11
+	WORD $0xad000d62 // stp q2, q3, [x11, #0]
+	WORD $0xf9801960 // prfm pldl1keep, [x11, #48]
+	ADD R10<<0, R3, R11
+	WORD $0xad001564 // stp q4, q5, [x11, #0]
+	WORD $0xf9801960 // prfm pldl1keep, [x11, #48]
+	ADD R10<<0, R4, R11
+	WORD $0xad001d66 // stp q6, q7, [x11, #0]
+	WORD $0xf9801960 // prfm pldl1keep, [x11, #48]
+	SUBS $1, R8
+	BNE l21
 	ADD $32, R1
 	ADD $32, R2
 	ADD $32, R3
@@ -1184,196 +2154,214 @@ l14:
 	MOVD (sparseArgs_tileBytes)(R0), R16
 	ADD R16, R5
 	SUBS $1, R6
-	BNE l10
-l3:
-	JMP l1
-l2:
-	MOVD (sparseArgs_accumulate)(R0), R16
-	CMP $0, R16
-	BNE l16
-l17:
-	MOVD (sparseArgs_program)(R0), R7
-	MOVD (sparseArgs_channels)(R0), R8
-l18:
-	MOVWU 0(R7), R9
-	MOVWU 4(R7), R10
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R10
-	ADD $8, R7, R16
-	WORD $0x4d40ca01 // ld1r {v1.4s}, [x16]
-	WORD $0x4ea11c22 // mov v2.16b, v1.16b
-	WORD $0x4ea11c23 // mov v3.16b, v1.16b
-	WORD $0x4ea11c24 // mov v4.16b, v1.16b
-	ADD $12, R7
-	WORD $0x4f00e405 // movi v5.16b, #0
-	WORD $0x4f00e406 // movi v6.16b, #0
-	WORD $0x4f00e407 // movi v7.16b, #0
-	WORD $0x4f00e408 // movi v8.16b, #0
-	CMP $2, R9
-	BLT l19
-l20:
-	MOVWU 0(R7), R11
-	ADD R11<<0, R5, R11
-	WORD $0xbd4004e9 // ldr s9, [x7, #4]
-	WORD $0xad402d6a // ldp q10, q11, [x11, #0]
-	WORD $0xad41356c // ldp q12, q13, [x11, #32]
-	WORD $0x4f891141 // fmla v1.4s, v10.4s, v9.s[0]
-	WORD $0x4f891162 // fmla v2.4s, v11.4s, v9.s[0]
-	WORD $0x4f891183 // fmla v3.4s, v12.4s, v9.s[0]
-	WORD $0x4f8911a4 // fmla v4.4s, v13.4s, v9.s[0]
-	MOVWU 8(R7), R11
-	ADD R11<<0, R5, R11
-	WORD $0xbd400ce9 // ldr s9, [x7, #12]
-	WORD $0xad402d6a // ldp q10, q11, [x11, #0]
-	WORD $0xad41356c // ldp q12, q13, [x11, #32]
-	WORD $0x4f891145 // fmla v5.4s, v10.4s, v9.s[0]
-	WORD $0x4f891166 // fmla v6.4s, v11.4s, v9.s[0]
-	WORD $0x4f891187 // fmla v7.4s, v12.4s, v9.s[0]
-	WORD $0x4f8911a8 // fmla v8.4s, v13.4s, v9.s[0]
-	ADD $16, R7
-	SUB $2, R9
-	CMP $2, R9
-	BGE l20
+	BNE l20
+	JMP l18
 l19:
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	CMP $0, R9
-	BEQ l21
-l22:
-	MOVWU 0(R7), R11
-	ADD R11<<0, R5, R11
-	WORD $0xbd4004e5 // ldr s5, [x7, #4]
-	WORD $0xad401d66 // ldp q6, q7, [x11, #0]
-	WORD $0xad412568 // ldp q8, q9, [x11, #32]
-	WORD $0x4f8510c1 // fmla v1.4s, v6.4s, v5.s[0]
-	WORD $0x4f8510e2 // fmla v2.4s, v7.4s, v5.s[0]
-	WORD $0x4f851103 // fmla v3.4s, v8.4s, v5.s[0]
-	WORD $0x4f851124 // fmla v4.4s, v9.4s, v5.s[0]
-	ADD $8, R7
-	SUBS $1, R9
-	BNE l22
-l21:
-	MOVD (sparseArgs_rectify)(R0), R16
-	CMP $0, R16
-	BEQ l23
-	WORD $0x4ea06421 // smax v1.4s, v1.4s, v0.4s
-	WORD $0x4ea06442 // smax v2.4s, v2.4s, v0.4s
-	WORD $0x4ea06463 // smax v3.4s, v3.4s, v0.4s
-	WORD $0x4ea06484 // smax v4.4s, v4.4s, v0.4s
-l23:
-	ADD R10<<0, R1, R11
-	WORD $0x3d800161 // str q1, [x11, #0]
-	ADD R10<<0, R2, R11
-	WORD $0x3d800162 // str q2, [x11, #0]
-	ADD R10<<0, R3, R11
-	WORD $0x3d800163 // str q3, [x11, #0]
-	ADD R10<<0, R4, R11
-	WORD $0x3d800164 // str q4, [x11, #0]
-	SUBS $1, R8
-	BNE l18
-	ADD $16, R1
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	MOVD (sparseArgs_tileBytes)(R0), R16
-	ADD R16, R5
-	SUBS $1, R6
-	BNE l17
-	JMP l15
-l16:
-l24:
+l26:
 	MOVD (sparseArgs_program)(R0), R7
 	MOVD (sparseArgs_channels)(R0), R8
-l25:
+l27:
 	MOVWU 0(R7), R9
 	MOVWU 4(R7), R10
 	MOVD (sparseArgs_pitchBytes)(R0), R16
 	MUL R16, R10
 	ADD $8, R7, R16
-	WORD $0x4d40ca05 // ld1r {v5.4s}, [x16]
+	WORD $0x4d40ca08 // ld1r {v8.4s}, [x16]
 	ADD R10<<0, R1, R11
-	WORD $0x3dc00166 // ldr q6, [x11, #0]
-	WORD $0x4e25d4c1 // fadd v1.4s, v6.4s, v5.4s
+	WORD $0xad402969 // ldp q9, q10, [x11, #0]
+	WORD $0x4e28d520 // fadd v0.4s, v9.4s, v8.4s
+	WORD $0x4e28d541 // fadd v1.4s, v10.4s, v8.4s
 	ADD R10<<0, R2, R11
-	WORD $0x3dc00166 // ldr q6, [x11, #0]
-	WORD $0x4e25d4c2 // fadd v2.4s, v6.4s, v5.4s
+	WORD $0xad402969 // ldp q9, q10, [x11, #0]
+	WORD $0x4e28d522 // fadd v2.4s, v9.4s, v8.4s
+	WORD $0x4e28d543 // fadd v3.4s, v10.4s, v8.4s
 	ADD R10<<0, R3, R11
-	WORD $0x3dc00166 // ldr q6, [x11, #0]
-	WORD $0x4e25d4c3 // fadd v3.4s, v6.4s, v5.4s
+	WORD $0xad402969 // ldp q9, q10, [x11, #0]
+	WORD $0x4e28d524 // fadd v4.4s, v9.4s, v8.4s
+	WORD $0x4e28d545 // fadd v5.4s, v10.4s, v8.4s
 	ADD R10<<0, R4, R11
-	WORD $0x3dc00166 // ldr q6, [x11, #0]
-	WORD $0x4e25d4c4 // fadd v4.4s, v6.4s, v5.4s
+	WORD $0xad402969 // ldp q9, q10, [x11, #0]
+	WORD $0x4e28d526 // fadd v6.4s, v9.4s, v8.4s
+	WORD $0x4e28d547 // fadd v7.4s, v10.4s, v8.4s
 	ADD $12, R7
-	WORD $0x4f00e405 // movi v5.16b, #0
-	WORD $0x4f00e406 // movi v6.16b, #0
-	WORD $0x4f00e407 // movi v7.16b, #0
-	WORD $0x4f00e408 // movi v8.16b, #0
 	CMP $2, R9
-	BLT l26
-l27:
-	MOVWU 0(R7), R11
-	ADD R11<<0, R5, R11
-	WORD $0xbd4004e9 // ldr s9, [x7, #4]
-	WORD $0xad402d6a // ldp q10, q11, [x11, #0]
-	WORD $0xad41356c // ldp q12, q13, [x11, #32]
-	WORD $0x4f891141 // fmla v1.4s, v10.4s, v9.s[0]
-	WORD $0x4f891162 // fmla v2.4s, v11.4s, v9.s[0]
-	WORD $0x4f891183 // fmla v3.4s, v12.4s, v9.s[0]
-	WORD $0x4f8911a4 // fmla v4.4s, v13.4s, v9.s[0]
-	MOVWU 8(R7), R11
-	ADD R11<<0, R5, R11
-	WORD $0xbd400ce9 // ldr s9, [x7, #12]
-	WORD $0xad402d6a // ldp q10, q11, [x11, #0]
-	WORD $0xad41356c // ldp q12, q13, [x11, #32]
-	WORD $0x4f891145 // fmla v5.4s, v10.4s, v9.s[0]
-	WORD $0x4f891166 // fmla v6.4s, v11.4s, v9.s[0]
-	WORD $0x4f891187 // fmla v7.4s, v12.4s, v9.s[0]
-	WORD $0x4f8911a8 // fmla v8.4s, v13.4s, v9.s[0]
-	ADD $16, R7
-	SUB $2, R9
-	CMP $2, R9
-	BGE l27
-l26:
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	CMP $0, R9
-	BEQ l28
+	BLT l28
 l29:
 	MOVWU 0(R7), R11
-	ADD R11<<0, R5, R11
-	WORD $0xbd4004e5 // ldr s5, [x7, #4]
-	WORD $0xad401d66 // ldp q6, q7, [x11, #0]
-	WORD $0xad412568 // ldp q8, q9, [x11, #32]
-	WORD $0x4f8510c1 // fmla v1.4s, v6.4s, v5.s[0]
-	WORD $0x4f8510e2 // fmla v2.4s, v7.4s, v5.s[0]
-	WORD $0x4f851103 // fmla v3.4s, v8.4s, v5.s[0]
-	WORD $0x4f851124 // fmla v4.4s, v9.4s, v5.s[0]
-	ADD $8, R7
-	SUBS $1, R9
-	BNE l29
+	ADD R11<<1, R5, R11
+	WORD $0xbd4004e8 // ldr s8, [x7, #4]
+	WORD $0xad402969 // ldp q9, q10, [x11, #0]
+	WORD $0xad41316b // ldp q11, q12, [x11, #32]
+	WORD $0xad42396d // ldp q13, q14, [x11, #64]
+	WORD $0xad43416f // ldp q15, q16, [x11, #96]
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
+	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
+	WORD $0x4f8811a4 // fmla v4.4s, v13.4s, v8.s[0]
+	WORD $0x4f8811c5 // fmla v5.4s, v14.4s, v8.s[0]
+	WORD $0x4f8811e6 // fmla v6.4s, v15.4s, v8.s[0]
+	WORD $0x4f881207 // fmla v7.4s, v16.4s, v8.s[0]
+	MOVWU 8(R7), R11
+	ADD R11<<1, R5, R11
+	WORD $0xbd400ce8 // ldr s8, [x7, #12]
+	WORD $0xad402969 // ldp q9, q10, [x11, #0]
+	WORD $0xad41316b // ldp q11, q12, [x11, #32]
+	WORD $0xad42396d // ldp q13, q14, [x11, #64]
+	WORD $0xad43416f // ldp q15, q16, [x11, #96]
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
+	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
+	WORD $0x4f8811a4 // fmla v4.4s, v13.4s, v8.s[0]
+	WORD $0x4f8811c5 // fmla v5.4s, v14.4s, v8.s[0]
+	WORD $0x4f8811e6 // fmla v6.4s, v15.4s, v8.s[0]
+	WORD $0x4f881207 // fmla v7.4s, v16.4s, v8.s[0]
+	ADD $16, R7
+	SUB $2, R9
+	CMP $2, R9
+	BGE l29
 l28:
+	CMP $0, R9
+	BEQ l30
+	MOVWU 0(R7), R11
+	ADD R11<<1, R5, R11
+	WORD $0xbd4004e8 // ldr s8, [x7, #4]
+	WORD $0xad402969 // ldp q9, q10, [x11, #0]
+	WORD $0xad41316b // ldp q11, q12, [x11, #32]
+	WORD $0xad42396d // ldp q13, q14, [x11, #64]
+	WORD $0xad43416f // ldp q15, q16, [x11, #96]
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
+	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
+	WORD $0x4f8811a4 // fmla v4.4s, v13.4s, v8.s[0]
+	WORD $0x4f8811c5 // fmla v5.4s, v14.4s, v8.s[0]
+	WORD $0x4f8811e6 // fmla v6.4s, v15.4s, v8.s[0]
+	WORD $0x4f881207 // fmla v7.4s, v16.4s, v8.s[0]
+	ADD $8, R7
+l30:
 	MOVD (sparseArgs_rectify)(R0), R16
 	CMP $0, R16
-	BEQ l30
-	WORD $0x4ea06421 // smax v1.4s, v1.4s, v0.4s
-	WORD $0x4ea06442 // smax v2.4s, v2.4s, v0.4s
-	WORD $0x4ea06463 // smax v3.4s, v3.4s, v0.4s
-	WORD $0x4ea06484 // smax v4.4s, v4.4s, v0.4s
-l30:
+	BEQ l31
+	WORD $0x4f00e408 // movi v8.16b, #0
+	WORD $0x4ea86400 // smax v0.4s, v0.4s, v8.4s
+	WORD $0x4ea86421 // smax v1.4s, v1.4s, v8.4s
+	WORD $0x4ea86442 // smax v2.4s, v2.4s, v8.4s
+	WORD $0x4ea86463 // smax v3.4s, v3.4s, v8.4s
+	WORD $0x4ea86484 // smax v4.4s, v4.4s, v8.4s
+	WORD $0x4ea864a5 // smax v5.4s, v5.4s, v8.4s
+	WORD $0x4ea864c6 // smax v6.4s, v6.4s, v8.4s
+	WORD $0x4ea864e7 // smax v7.4s, v7.4s, v8.4s
+l31:
 	ADD R10<<0, R1, R11
-	WORD $0x3d800161 // str q1, [x11, #0]
+	WORD $0xad000560 // stp q0, q1, [x11, #0]
 	ADD R10<<0, R2, R11
-	WORD $0x3d800162 // str q2, [x11, #0]
+	WORD $0xad000d62 // stp q2, q3, [x11, #0]
 	ADD R10<<0, R3, R11
-	WORD $0x3d800163 // str q3, [x11, #0]
+	WORD $0xad001564 // stp q4, q5, [x11, #0]
 	ADD R10<<0, R4, R11
-	WORD $0x3d800164 // str q4, [x11, #0]
+	WORD $0xad001d66 // stp q6, q7, [x11, #0]
 	SUBS $1, R8
-	BNE l25
+	BNE l27
+	ADD $32, R1
+	ADD $32, R2
+	ADD $32, R3
+	ADD $32, R4
+	MOVD (sparseArgs_tileBytes)(R0), R16
+	ADD R16, R5
+	SUBS $1, R6
+	BNE l26
+l18:
+	JMP l1
+l17:
+	MOVD (sparseArgs_accumulate)(R0), R16
+	CMP $0, R16
+	BNE l33
+l34:
+	MOVD (sparseArgs_program)(R0), R7
+	MOVD (sparseArgs_channels)(R0), R8
+l35:
+	MOVWU 0(R7), R9
+	MOVWU 4(R7), R10
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R10
+	ADD $8, R7, R16
+	WORD $0x4d40ca00 // ld1r {v0.4s}, [x16]
+	WORD $0x4ea01c01 // mov v1.16b, v0.16b
+	WORD $0x4ea01c02 // mov v2.16b, v0.16b
+	WORD $0x4ea01c03 // mov v3.16b, v0.16b
+	ADD $12, R7
+	WORD $0x4f00e404 // movi v4.16b, #0
+	WORD $0x4f00e405 // movi v5.16b, #0
+	WORD $0x4f00e406 // movi v6.16b, #0
+	WORD $0x4f00e407 // movi v7.16b, #0
+	CMP $2, R9
+	BLT l36
+l37:
+	MOVWU 0(R7), R11
+	ADD R11<<0, R5, R11
+	WORD $0xbd4004e8 // ldr s8, [x7, #4]
+	WORD $0xad402969 // ldp q9, q10, [x11, #0]
+	WORD $0xad41316b // ldp q11, q12, [x11, #32]
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
+	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
+	MOVWU 8(R7), R11
+	ADD R11<<0, R5, R11
+	WORD $0xbd400ce8 // ldr s8, [x7, #12]
+	WORD $0xad402969 // ldp q9, q10, [x11, #0]
+	WORD $0xad41316b // ldp q11, q12, [x11, #32]
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	WORD $0x4f881145 // fmla v5.4s, v10.4s, v8.s[0]
+	WORD $0x4f881166 // fmla v6.4s, v11.4s, v8.s[0]
+	WORD $0x4f881187 // fmla v7.4s, v12.4s, v8.s[0]
+	ADD $16, R7
+	SUB $2, R9
+	CMP $2, R9
+	BGE l37
+l36:
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	CMP $0, R9
+	BEQ l38
+	MOVWU 0(R7), R11
+	ADD R11<<0, R5, R11
+	WORD $0xbd4004e4 // ldr s4, [x7, #4]
+	WORD $0xad401965 // ldp q5, q6, [x11, #0]
+	WORD $0xad412167 // ldp q7, q8, [x11, #32]
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	WORD $0x4f8410c1 // fmla v1.4s, v6.4s, v4.s[0]
+	WORD $0x4f8410e2 // fmla v2.4s, v7.4s, v4.s[0]
+	WORD $0x4f841103 // fmla v3.4s, v8.4s, v4.s[0]
+	ADD $8, R7
+l38:
+	MOVD (sparseArgs_rectify)(R0), R16
+	CMP $0, R16
+	BEQ l39
+	WORD $0x4f00e404 // movi v4.16b, #0
+	WORD $0x4ea46400 // smax v0.4s, v0.4s, v4.4s
+	WORD $0x4ea46421 // smax v1.4s, v1.4s, v4.4s
+	WORD $0x4ea46442 // smax v2.4s, v2.4s, v4.4s
+	WORD $0x4ea46463 // smax v3.4s, v3.4s, v4.4s
+l39:
+	ADD R10<<0, R1, R11
+	WORD $0x3d800160 // str q0, [x11, #0]
+	WORD $0xf9800960 // prfm pldl1keep, [x11, #16]
+	ADD R10<<0, R2, R11
+	WORD $0x3d800161 // str q1, [x11, #0]
+	WORD $0xf9800960 // prfm pldl1keep, [x11, #16]
+	ADD R10<<0, R3, R11
+	WORD $0x3d800162 // str q2, [x11, #0]
+	WORD $0xf9800960 // prfm pldl1keep, [x11, #16]
+	ADD R10<<0, R4, R11
+	WORD $0x3d800163 // str q3, [x11, #0]
+	WORD $0xf9800960 // prfm pldl1keep, [x11, #16]
+	SUBS $1, R8
+	BNE l35
 	ADD $16, R1
 	ADD $16, R2
 	ADD $16, R3
@@ -1381,9 +2369,366 @@ l30:
 	MOVD (sparseArgs_tileBytes)(R0), R16
 	ADD R16, R5
 	SUBS $1, R6
-	BNE l24
-l15:
+	BNE l34
+	JMP l32
+l33:
+l40:
+	MOVD (sparseArgs_program)(R0), R7
+	MOVD (sparseArgs_channels)(R0), R8
+l41:
+	MOVWU 0(R7), R9
+	MOVWU 4(R7), R10
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R10
+	ADD $8, R7, R16
+	WORD $0x4d40ca04 // ld1r {v4.4s}, [x16]
+	ADD R10<<0, R1, R11
+	WORD $0x3dc00165 // ldr q5, [x11, #0]
+	WORD $0x4e24d4a0 // fadd v0.4s, v5.4s, v4.4s
+	ADD R10<<0, R2, R11
+	WORD $0x3dc00165 // ldr q5, [x11, #0]
+	WORD $0x4e24d4a1 // fadd v1.4s, v5.4s, v4.4s
+	ADD R10<<0, R3, R11
+	WORD $0x3dc00165 // ldr q5, [x11, #0]
+	WORD $0x4e24d4a2 // fadd v2.4s, v5.4s, v4.4s
+	ADD R10<<0, R4, R11
+	WORD $0x3dc00165 // ldr q5, [x11, #0]
+	WORD $0x4e24d4a3 // fadd v3.4s, v5.4s, v4.4s
+	ADD $12, R7
+	WORD $0x4f00e404 // movi v4.16b, #0
+	WORD $0x4f00e405 // movi v5.16b, #0
+	WORD $0x4f00e406 // movi v6.16b, #0
+	WORD $0x4f00e407 // movi v7.16b, #0
+	CMP $2, R9
+	BLT l42
+l43:
+	MOVWU 0(R7), R11
+	ADD R11<<0, R5, R11
+	WORD $0xbd4004e8 // ldr s8, [x7, #4]
+	WORD $0xad402969 // ldp q9, q10, [x11, #0]
+	WORD $0xad41316b // ldp q11, q12, [x11, #32]
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
+	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
+	MOVWU 8(R7), R11
+	ADD R11<<0, R5, R11
+	WORD $0xbd400ce8 // ldr s8, [x7, #12]
+	WORD $0xad402969 // ldp q9, q10, [x11, #0]
+	WORD $0xad41316b // ldp q11, q12, [x11, #32]
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	WORD $0x4f881145 // fmla v5.4s, v10.4s, v8.s[0]
+	WORD $0x4f881166 // fmla v6.4s, v11.4s, v8.s[0]
+	WORD $0x4f881187 // fmla v7.4s, v12.4s, v8.s[0]
+	ADD $16, R7
+	SUB $2, R9
+	CMP $2, R9
+	BGE l43
+l42:
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	CMP $0, R9
+	BEQ l44
+	MOVWU 0(R7), R11
+	ADD R11<<0, R5, R11
+	WORD $0xbd4004e4 // ldr s4, [x7, #4]
+	WORD $0xad401965 // ldp q5, q6, [x11, #0]
+	WORD $0xad412167 // ldp q7, q8, [x11, #32]
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	WORD $0x4f8410c1 // fmla v1.4s, v6.4s, v4.s[0]
+	WORD $0x4f8410e2 // fmla v2.4s, v7.4s, v4.s[0]
+	WORD $0x4f841103 // fmla v3.4s, v8.4s, v4.s[0]
+	ADD $8, R7
+l44:
+	MOVD (sparseArgs_rectify)(R0), R16
+	CMP $0, R16
+	BEQ l45
+	WORD $0x4f00e404 // movi v4.16b, #0
+	WORD $0x4ea46400 // smax v0.4s, v0.4s, v4.4s
+	WORD $0x4ea46421 // smax v1.4s, v1.4s, v4.4s
+	WORD $0x4ea46442 // smax v2.4s, v2.4s, v4.4s
+	WORD $0x4ea46463 // smax v3.4s, v3.4s, v4.4s
+l45:
+	ADD R10<<0, R1, R11
+	WORD $0x3d800160 // str q0, [x11, #0]
+	ADD R10<<0, R2, R11
+	WORD $0x3d800161 // str q1, [x11, #0]
+	ADD R10<<0, R3, R11
+	WORD $0x3d800162 // str q2, [x11, #0]
+	ADD R10<<0, R4, R11
+	WORD $0x3d800163 // str q3, [x11, #0]
+	SUBS $1, R8
+	BNE l41
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	MOVD (sparseArgs_tileBytes)(R0), R16
+	ADD R16, R5
+	SUBS $1, R6
+	BNE l40
+l32:
 l1:
+	RET
+
+TEXT ·denseTilesNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD (denseTilesArgs_rows+0)(R0), R1
+	MOVD (denseTilesArgs_startBytes)(R0), R16
+	ADD R16, R1
+	MOVD (denseTilesArgs_rows+24)(R0), R2
+	MOVD (denseTilesArgs_startBytes)(R0), R16
+	ADD R16, R2
+	MOVD (denseTilesArgs_rows+48)(R0), R3
+	MOVD (denseTilesArgs_startBytes)(R0), R16
+	ADD R16, R3
+	MOVD (denseTilesArgs_rows+72)(R0), R4
+	MOVD (denseTilesArgs_startBytes)(R0), R16
+	ADD R16, R4
+	MOVD (denseTilesArgs_src)(R0), R5
+	MOVD (denseTilesArgs_tiles)(R0), R6
+	MOVD (denseTilesArgs_pitchBytes)(R0), R7
+l1:
+	MOVD (denseTilesArgs_weights)(R0), R8
+	MOVD (denseTilesArgs_channels)(R0), R9
+	MOVD $0, R10
+	CMP $3, R9
+	BLT l3
+l4:
+	CMP $4, R9
+	BEQ l2
+	MOVD R5, R11
+	WORD $0x4d40c900 // ld1r {v0.4s}, [x8]
+	WORD $0x4ea01c01 // mov v1.16b, v0.16b
+	WORD $0x4ea01c02 // mov v2.16b, v0.16b
+	WORD $0x4ea01c03 // mov v3.16b, v0.16b
+	ADD $4, R8, R16
+	WORD $0x4d40ca04 // ld1r {v4.4s}, [x16]
+	WORD $0x4ea41c85 // mov v5.16b, v4.16b
+	WORD $0x4ea41c86 // mov v6.16b, v4.16b
+	WORD $0x4ea41c87 // mov v7.16b, v4.16b
+	ADD $8, R8, R16
+	WORD $0x4d40ca08 // ld1r {v8.4s}, [x16]
+	WORD $0x4ea81d09 // mov v9.16b, v8.16b
+	WORD $0x4ea81d0a // mov v10.16b, v8.16b
+	WORD $0x4ea81d0b // mov v11.16b, v8.16b
+	ADD $16, R8
+	MOVD (denseTilesArgs_inputs)(R0), R12
+l5:
+	WORD $0x3dc0010c // ldr q12, [x8, #0]
+	WORD $0xad40396d // ldp q13, q14, [x11, #0]
+	WORD $0xad41416f // ldp q15, q16, [x11, #32]
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	WORD $0x4fac11a4 // fmla v4.4s, v13.4s, v12.s[1]
+	WORD $0x4f8c19a8 // fmla v8.4s, v13.4s, v12.s[2]
+	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
+	WORD $0x4fac11c5 // fmla v5.4s, v14.4s, v12.s[1]
+	WORD $0x4f8c19c9 // fmla v9.4s, v14.4s, v12.s[2]
+	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
+	WORD $0x4fac11e6 // fmla v6.4s, v15.4s, v12.s[1]
+	WORD $0x4f8c19ea // fmla v10.4s, v15.4s, v12.s[2]
+	WORD $0x4f8c1203 // fmla v3.4s, v16.4s, v12.s[0]
+	WORD $0x4fac1207 // fmla v7.4s, v16.4s, v12.s[1]
+	WORD $0x4f8c1a0b // fmla v11.4s, v16.4s, v12.s[2]
+	ADD $64, R11
+	ADD $16, R8
+	SUBS $1, R12
+	BNE l5
+	MOVD (denseTilesArgs_rectify)(R0), R16
+	CMP $0, R16
+	BEQ l6
+	WORD $0x4f00e40c // movi v12.16b, #0
+	WORD $0x4eac6400 // smax v0.4s, v0.4s, v12.4s
+	WORD $0x4eac6421 // smax v1.4s, v1.4s, v12.4s
+	WORD $0x4eac6442 // smax v2.4s, v2.4s, v12.4s
+	WORD $0x4eac6463 // smax v3.4s, v3.4s, v12.4s
+	WORD $0x4eac6484 // smax v4.4s, v4.4s, v12.4s
+	WORD $0x4eac64a5 // smax v5.4s, v5.4s, v12.4s
+	WORD $0x4eac64c6 // smax v6.4s, v6.4s, v12.4s
+	WORD $0x4eac64e7 // smax v7.4s, v7.4s, v12.4s
+	WORD $0x4eac6508 // smax v8.4s, v8.4s, v12.4s
+	WORD $0x4eac6529 // smax v9.4s, v9.4s, v12.4s
+	WORD $0x4eac654a // smax v10.4s, v10.4s, v12.4s
+	WORD $0x4eac656b // smax v11.4s, v11.4s, v12.4s
+l6:
+	ADD R10<<0, R1, R11
+	WORD $0x3d800160 // str q0, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	ADD R10<<0, R2, R11
+	WORD $0x3d800161 // str q1, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	ADD R10<<0, R3, R11
+	WORD $0x3d800162 // str q2, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	ADD R10<<0, R4, R11
+	WORD $0x3d800163 // str q3, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	ADD R7, R10
+	ADD R10<<0, R1, R11
+	WORD $0x3d800164 // str q4, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	ADD R10<<0, R2, R11
+	WORD $0x3d800165 // str q5, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	ADD R10<<0, R3, R11
+	WORD $0x3d800166 // str q6, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	ADD R10<<0, R4, R11
+	WORD $0x3d800167 // str q7, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	ADD R7, R10
+	ADD R10<<0, R1, R11
+	WORD $0x3d800168 // str q8, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	ADD R10<<0, R2, R11
+	WORD $0x3d800169 // str q9, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	ADD R10<<0, R3, R11
+	WORD $0x3d80016a // str q10, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	ADD R10<<0, R4, R11
+	WORD $0x3d80016b // str q11, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	ADD R7, R10
+	SUB $3, R9
+	CMP $3, R9
+	BGE l4
+l3:
+l2:
+	CMP $2, R9
+	BLT l8
+l9:
+	MOVD R5, R11
+	WORD $0x4d40c900 // ld1r {v0.4s}, [x8]
+	WORD $0x4ea01c01 // mov v1.16b, v0.16b
+	WORD $0x4ea01c02 // mov v2.16b, v0.16b
+	WORD $0x4ea01c03 // mov v3.16b, v0.16b
+	ADD $4, R8, R16
+	WORD $0x4d40ca04 // ld1r {v4.4s}, [x16]
+	WORD $0x4ea41c85 // mov v5.16b, v4.16b
+	WORD $0x4ea41c86 // mov v6.16b, v4.16b
+	WORD $0x4ea41c87 // mov v7.16b, v4.16b
+	ADD $16, R8
+	MOVD (denseTilesArgs_inputs)(R0), R12
+l10:
+	WORD $0x3dc00108 // ldr q8, [x8, #0]
+	WORD $0xad402969 // ldp q9, q10, [x11, #0]
+	WORD $0xad41316b // ldp q11, q12, [x11, #32]
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4fa81124 // fmla v4.4s, v9.4s, v8.s[1]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	WORD $0x4fa81145 // fmla v5.4s, v10.4s, v8.s[1]
+	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
+	WORD $0x4fa81166 // fmla v6.4s, v11.4s, v8.s[1]
+	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
+	WORD $0x4fa81187 // fmla v7.4s, v12.4s, v8.s[1]
+	ADD $64, R11
+	ADD $16, R8
+	SUBS $1, R12
+	BNE l10
+	MOVD (denseTilesArgs_rectify)(R0), R16
+	CMP $0, R16
+	BEQ l11
+	WORD $0x4f00e408 // movi v8.16b, #0
+	WORD $0x4ea86400 // smax v0.4s, v0.4s, v8.4s
+	WORD $0x4ea86421 // smax v1.4s, v1.4s, v8.4s
+	WORD $0x4ea86442 // smax v2.4s, v2.4s, v8.4s
+	WORD $0x4ea86463 // smax v3.4s, v3.4s, v8.4s
+	WORD $0x4ea86484 // smax v4.4s, v4.4s, v8.4s
+	WORD $0x4ea864a5 // smax v5.4s, v5.4s, v8.4s
+	WORD $0x4ea864c6 // smax v6.4s, v6.4s, v8.4s
+	WORD $0x4ea864e7 // smax v7.4s, v7.4s, v8.4s
+l11:
+	ADD R10<<0, R1, R11
+	WORD $0x3d800160 // str q0, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	ADD R10<<0, R2, R11
+	WORD $0x3d800161 // str q1, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	ADD R10<<0, R3, R11
+	WORD $0x3d800162 // str q2, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	ADD R10<<0, R4, R11
+	WORD $0x3d800163 // str q3, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	ADD R7, R10
+	ADD R10<<0, R1, R11
+	WORD $0x3d800164 // str q4, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	ADD R10<<0, R2, R11
+	WORD $0x3d800165 // str q5, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	ADD R10<<0, R3, R11
+	WORD $0x3d800166 // str q6, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	ADD R10<<0, R4, R11
+	WORD $0x3d800167 // str q7, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	ADD R7, R10
+	SUB $2, R9
+	CMP $2, R9
+	BGE l9
+l8:
+l7:
+	CMP $1, R9
+	BLT l13
+l14:
+	MOVD R5, R11
+	WORD $0x4d40c900 // ld1r {v0.4s}, [x8]
+	WORD $0x4ea01c01 // mov v1.16b, v0.16b
+	WORD $0x4ea01c02 // mov v2.16b, v0.16b
+	WORD $0x4ea01c03 // mov v3.16b, v0.16b
+	ADD $16, R8
+	MOVD (denseTilesArgs_inputs)(R0), R12
+l15:
+	WORD $0x3dc00104 // ldr q4, [x8, #0]
+	WORD $0xad401965 // ldp q5, q6, [x11, #0]
+	WORD $0xad412167 // ldp q7, q8, [x11, #32]
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	WORD $0x4f8410c1 // fmla v1.4s, v6.4s, v4.s[0]
+	WORD $0x4f8410e2 // fmla v2.4s, v7.4s, v4.s[0]
+	WORD $0x4f841103 // fmla v3.4s, v8.4s, v4.s[0]
+	ADD $64, R11
+	ADD $16, R8
+	SUBS $1, R12
+	BNE l15
+	MOVD (denseTilesArgs_rectify)(R0), R16
+	CMP $0, R16
+	BEQ l16
+	WORD $0x4f00e404 // movi v4.16b, #0
+	WORD $0x4ea46400 // smax v0.4s, v0.4s, v4.4s
+	WORD $0x4ea46421 // smax v1.4s, v1.4s, v4.4s
+	WORD $0x4ea46442 // smax v2.4s, v2.4s, v4.4s
+	WORD $0x4ea46463 // smax v3.4s, v3.4s, v4.4s
+l16:
+	ADD R10<<0, R1, R11
+	WORD $0x3d800160 // str q0, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	ADD R10<<0, R2, R11
+	WORD $0x3d800161 // str q1, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	ADD R10<<0, R3, R11
+	WORD $0x3d800162 // str q2, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	ADD R10<<0, R4, R11
+	WORD $0x3d800163 // str q3, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	ADD R7, R10
+	SUB $1, R9
+	CMP $1, R9
+	BGE l14
+l13:
+l12:
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	MOVD (denseTilesArgs_tileBytes)(R0), R16
+	ADD R16, R5
+	SUBS $1, R6
+	BNE l1
 	RET
 
 TEXT ·enlargeNEON(SB), NOSPLIT, $0-8

@@ -24,6 +24,10 @@ func (s Set) sparse(a *sparseArgs) {
 	sparseGo(a)
 }
 
+func (s Set) denseTiles(a *denseTilesArgs) {
+	denseTilesGo(a)
+}
+
 func (s Set) enlarge(a *enlargeArgs) {
 	enlargeGo(a)
 }

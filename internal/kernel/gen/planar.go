@@ -16,6 +16,7 @@ func planarKernels() []simd.Kernel {
 		{Name: "halveTiles", Body: halveTiles},
 		{Name: "patchTiles", Body: patchTiles},
 		{Name: "sparse", Body: sparse},
+		{Name: "denseTiles", Body: denseTiles},
 		{Name: "enlarge", Body: enlarge},
 	}
 }
@@ -34,7 +35,7 @@ func rowPointers(f *simd.Func, count int) []simd.Reg {
 // planes planes at dst.
 func fill(f *simd.Func, rowCount, stride, planes int, body func(rows []simd.Reg, w, dst simd.Reg, vectors int)) {
 	rows, w, dst, channels := rowPointers(f, rowCount), f.Arg("weights"), f.Arg("dst"), f.Arg("channels")
-	f.Switch(simd.Field("vectors"), []int{2, 1}, func(vectors int) {
+	f.Switch(simd.Field("vectors"), []int{3, 2, 1}, func(vectors int) {
 		f.Repeat(channels, func() {
 			tiles := f.Arg("tiles")
 			f.Repeat(tiles, func() {
@@ -78,32 +79,40 @@ func biased(f *simd.Func, vectors int, m simd.Mem) [][]simd.Vec {
 // filterTiles goes through the filter by columns, so that each load serves up to three rows of the tile.
 func filterTiles(f *simd.Func) {
 	fill(f, band+2, 1, 1, func(rows []simd.Reg, w, dst simd.Reg, vectors int) {
-		sums := biased(f, vectors, w.At(12))
+		sums := grid(f, band, vectors)
+		for y, row := range sums {
+			f.Load(rows[y+1].At(4), row...)
+		}
+		// The first two rows are from the band before, and may have left the cache.
+		f.Prefetch(rows[0].At(192))
+		f.Prefetch(rows[1].At(192))
 		for _, kx := range []int{1, 0, 2} {
-			f.Scope(func() {
-				column := f.Scalars(w.At(16 * kx))
-				taps := []simd.Vec{f.Pick(column, 0), f.Pick(column, 1), f.Pick(column, 2)}
-				inputs := grid(f, 2, vectors)
-				// In this order no two rows in succession add to the same sum more than they must.
-				order := []int{0, 3, 1, 4, 2, 5}
-				f.Load(rows[order[0]].At(4*kx), inputs[0]...)
-				for n, y := range order {
-					if n+1 < len(order) {
-						f.Load(rows[order[n+1]].At(4*kx), inputs[(n+1)%2]...)
-					}
-					for ky, tap := range taps {
-						if y-ky < 0 || y-ky >= band {
-							continue
-						}
-						for j, sum := range sums[y-ky] {
-							f.MulAdd(sum, inputs[n%2][j], tap)
-						}
-					}
-				}
-			})
+			f.Scope(func() { filterColumn(f, sums, rows, f.Scalars(w.At(16*kx)), kx) })
 		}
 		f.Store(dst.At(0), slices.Concat(sums...)...)
 	})
+}
+
+func filterColumn(f *simd.Func, sums [][]simd.Vec, rows []simd.Reg, column simd.Scalars, kx int) {
+	taps := map[int]simd.Vec{0: f.Pick(column, 0), 2: f.Pick(column, 2)}
+	if kx != 1 {
+		taps[1] = f.Pick(column, 1)
+	}
+	// Loads run ahead of their use as far as the registers allow. In this order, rows in succession add to different sums.
+	order, vectors := []int{0, 3, 1, 4, 2, 5}, len(sums[0])
+	inputs := f.Vecs(min(f.Free(), 2*vectors))
+	loaded := 0
+	for n := range len(order) * vectors {
+		for ; loaded < min(n+len(inputs), len(order)*vectors); loaded++ {
+			f.Load(rows[order[loaded/vectors]].At(4*kx+loaded%vectors*f.Bytes), inputs[loaded%len(inputs)])
+		}
+		y := order[n/vectors]
+		for ky := max(y-band+1, 0); ky <= min(y, 2); ky++ {
+			if tap, ok := taps[ky]; ok {
+				f.MulAdd(sums[y-ky][n%vectors], inputs[n%len(inputs)], tap)
+			}
+		}
+	}
 }
 
 // alternateTaps loads the three columns under a vector of outputs at stride 2.
@@ -114,24 +123,42 @@ func alternateTaps(f *simd.Func, m simd.Mem) []simd.Vec {
 
 func halveTiles(f *simd.Func) {
 	fill(f, 2*band+1, 2, 1, func(rows []simd.Reg, w, dst simd.Reg, vectors int) {
-		sums := biased(f, vectors, w.At(12))
-		columns := []simd.Scalars{f.Scalars(w.At(0)), f.Scalars(w.At(16)), f.Scalars(w.At(32))}
-		for ky := range 3 {
-			f.Scope(func() {
-				taps := []simd.Vec{f.Pick(columns[0], ky), f.Pick(columns[1], ky), f.Pick(columns[2], ky)}
-				for y, row := range sums {
-					for j, sum := range row {
-						f.Scope(func() {
-							for kx, in := range alternateTaps(f, rows[2*y+ky].At(2*j*f.Bytes)) {
-								f.MulAdd(sum, in, taps[kx])
-							}
-						})
-					}
+		var taps [3][3]simd.Vec
+		for kx := range 3 {
+			column := f.Scalars(w.At(16 * kx))
+			for ky := range 3 {
+				if kx != 1 || ky != 1 {
+					taps[ky][kx] = f.Pick(column, ky)
 				}
-			})
+			}
 		}
-		f.Order(slices.Concat(sums...)...)
-		f.Store(dst.At(0), slices.Concat(sums...)...)
+		sums := f.Vecs(band)
+		for j := range vectors {
+			for y, sum := range sums {
+				f.Scope(func() {
+					in := alternateTaps(f, rows[2*y+1].At(2*j*f.Bytes))
+					f.Move(sum, in[1])
+					f.MulAdd(sum, in[0], taps[1][0])
+					f.MulAdd(sum, in[2], taps[1][2])
+				})
+			}
+			for _, y := range []int{0, 2, 4, 1, 3} {
+				f.Scope(func() {
+					for kx, in := range alternateTaps(f, rows[2*y].At(2*j*f.Bytes)) {
+						if y < band {
+							f.MulAdd(sums[y], in, taps[0][kx])
+						}
+						if y > 0 {
+							f.MulAdd(sums[y-1], in, taps[2][kx])
+						}
+					}
+				})
+			}
+			f.Order(sums...)
+			for y, sum := range sums {
+				f.Store(dst.At((y*vectors+j)*f.Bytes), sum)
+			}
+		}
 	})
 }
 
@@ -157,13 +184,11 @@ func patchTiles(f *simd.Func) {
 
 func sparse(f *simd.Func) {
 	rows, src, tiles := rowPointers(f, band), f.Arg("src"), f.Arg("tiles")
-	zero := f.Vec()
-	f.Zero(zero)
-	f.Switch(simd.Field("vectors"), []int{2, 1}, func(vectors int) {
+	f.Switch(simd.Field("vectors"), []int{3, 2, 1}, func(vectors int) {
 		f.Switch(simd.Field("accumulate"), []int{0, 1}, func(accumulate int) {
 			f.Repeat(tiles, func() {
 				program, channels := f.Arg("program"), f.Arg("channels")
-				f.Repeat(channels, func() { sparseChannel(f, rows, src, program, zero, vectors, accumulate == 1) })
+				f.Repeat(channels, func() { sparseChannel(f, rows, src, program, vectors, accumulate == 1) })
 				for _, row := range rows {
 					f.Add(row, vectors*f.Bytes)
 				}
@@ -174,7 +199,7 @@ func sparse(f *simd.Func) {
 }
 
 // sparseChannel computes one channel of one tile and moves program to the next.
-func sparseChannel(f *simd.Func, rows []simd.Reg, src, program simd.Reg, zero simd.Vec, vectors int, accumulate bool) {
+func sparseChannel(f *simd.Func, rows []simd.Reg, src, program simd.Reg, vectors int, accumulate bool) {
 	count, offset, p := f.Reg(), f.Reg(), f.Reg()
 	f.LoadUint32(count, program.At(0))
 	f.LoadUint32(offset, program.At(4))
@@ -198,40 +223,113 @@ func sparseChannel(f *simd.Func, rows []simd.Reg, src, program simd.Reg, zero si
 	term := func(into []simd.Vec, at int) {
 		f.Scope(func() {
 			f.LoadUint32(p, program.At(at))
-			f.Index(p, src, p, vectors)
+			if vectors == 3 {
+				f.Index(p, p, p, 2)
+			}
+			f.Index(p, src, p, 2-vectors%2)
 			f.MulAddFrom(into, f.Factor(program.At(at+4)), p.At(0))
 		})
 	}
-	if vectors == 1 {
-		// Four sums alone would wait for each other, so alternate terms go to a second set.
-		f.Scope(func() {
-			second := f.Vecs(band)
+	f.Scope(func() {
+		second := all
+		if vectors == 1 {
+			// Four sums alone would wait for each other, so alternate terms go to a second set.
+			second = f.Vecs(band)
 			f.Zero(second...)
-			f.While(count, 2, func() {
-				term(all, 0)
-				term(second, 8)
-				f.Add(program, 16)
-			})
-			for i, v := range all {
-				f.Plus(v, v, second[i])
-			}
-		})
-	}
-	f.If(count, simd.NotEqual, 0, func() {
-		f.Repeat(count, func() {
+		}
+		f.While(count, 2, func() {
 			term(all, 0)
-			f.Add(program, 8)
+			term(second, 8)
+			f.Add(program, 16)
 		})
-	})
-	f.If(simd.Field("rectify"), simd.NotEqual, 0, func() {
-		for _, v := range all {
-			f.Positive(v, v, zero)
+		for i := 0; vectors == 1 && i < band; i++ {
+			f.Plus(all[i], all[i], second[i])
 		}
 	})
+	f.If(count, simd.NotEqual, 0, func() {
+		term(all, 0)
+		f.Add(program, 8)
+	})
+	rectify(f, all)
 	for y, row := range rows {
 		f.Index(p, row, offset, 1)
 		f.Store(p.At(0), sums[y]...)
+		if !accumulate {
+			f.Prefetch(p.At((2*vectors - 1) * f.Bytes))
+		}
 	}
+}
+
+// denseTiles computes three channels at a time, or two, so that each load of a tile serves several.
+func denseTiles(f *simd.Func) {
+	rows, src, tiles, pitch := rowPointers(f, band), f.Arg("src"), f.Arg("tiles"), f.Arg("pitchBytes")
+	f.Repeat(tiles, func() {
+		w, channels, offset := f.Arg("weights"), f.Arg("channels"), f.Copy(0)
+		for _, group := range []int{3, 2, 1} {
+			next := f.Label()
+			f.While(channels, group, func() {
+				if group == 3 {
+					f.JumpIf(channels, simd.Equal, 4, next)
+				}
+				sums, p := grid(f, group, band), f.Copy(src)
+				f.Scope(func() { denseGroup(f, sums, p, w) })
+				rectify(f, slices.Concat(sums...))
+				for _, channel := range sums {
+					for y, row := range rows {
+						f.Index(p, row, offset, 1)
+						f.Store(p.At(0), channel[y])
+						f.Prefetch(p.At(64))
+					}
+					f.Add(offset, pitch)
+				}
+			})
+			f.Place(next)
+		}
+		for _, row := range rows {
+			f.Add(row, f.Bytes)
+		}
+		f.Add(src, simd.Field("tileBytes"))
+	})
+}
+
+func denseGroup(f *simd.Func, sums [][]simd.Vec, p, w simd.Reg) {
+	for i, channel := range sums {
+		f.Broadcast(channel[0], w.At(4*i))
+		for _, v := range channel[1:] {
+			f.Move(v, channel[0])
+		}
+	}
+	f.Add(w, 16)
+	f.Repeat(f.Arg("inputs"), func() {
+		weights := f.Scalars(w.At(0))
+		factors := make([]simd.Vec, len(sums))
+		for i := range factors {
+			factors[i] = f.Pick(weights, i)
+		}
+		// AVX2 has one register left.
+		inputs := f.Vecs(map[simd.ISA]int{simd.AVX2: 1, simd.AVX512: band, simd.NEON: band}[f.ISA])
+		for y := range band {
+			if y%len(inputs) == 0 {
+				f.Load(p.At(y*f.Bytes), inputs...)
+			}
+			for i, channel := range sums {
+				f.MulAdd(channel[y], inputs[y%len(inputs)], factors[i])
+			}
+		}
+		f.Add(p, band*f.Bytes)
+		f.Add(w, 16)
+	})
+}
+
+// rectify applies ReLU if the arguments ask for it.
+func rectify(f *simd.Func, sums []simd.Vec) {
+	f.If(simd.Field("rectify"), simd.NotEqual, 0, func() {
+		zero := f.Vec()
+		f.Zero(zero)
+		for _, v := range sums {
+			f.Positive(v, v, zero)
+		}
+	})
 }
 
 func enlarge(f *simd.Func) {

@@ -92,6 +92,9 @@ func (f *Func) Vecs(n int) []Vec {
 // Vec takes a free vector register.
 func (f *Func) Vec() Vec { return f.Vecs(1)[0] }
 
+// Free is the number of vector registers that are left.
+func (f *Func) Free() int { return len(f.vecs) }
+
 // Scope frees the registers that body takes. So do the bodies of loops and conditions.
 func (f *Func) Scope(body func()) {
 	regs, vecs := f.regs, f.vecs

@@ -1,0 +1,150 @@
+package kernel
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"syscall"
+	"testing"
+	"unsafe"
+)
+
+// trial makes the operands of one test.
+type trial struct {
+	*testing.T
+	*rand.Rand
+	set Set
+}
+
+// trials runs test count times for each set, with the same random numbers for each.
+func trials(t *testing.T, count int, test func(t trial)) {
+	for _, set := range Available() {
+		t.Run(set.String(), func(t *testing.T) {
+			for seed := range uint64(count) {
+				test(trial{t, rand.New(rand.NewPCG(seed, 1)), set})
+			}
+		})
+	}
+}
+
+// guarded returns n zeros that begin or end at a page which faults, to catch a kernel that oversteps.
+func (t trial) guarded(n int) []float32 {
+	page := syscall.Getpagesize()
+	size := (4*n/page + 1) * page
+	all, err := syscall.Mmap(-1, 0, size+2*page, syscall.PROT_NONE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
+	if err == nil {
+		t.Cleanup(func() { _ = syscall.Munmap(all) })
+		err = syscall.Mprotect(all[page:page+size], syscall.PROT_READ|syscall.PROT_WRITE)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return unsafe.Slice((*float32)(unsafe.Pointer(&all[page+t.IntN(2)*(size-4*n)])), n)
+}
+
+func (t trial) values(n int) []float32 {
+	values := t.guarded(n)
+	for i := range values {
+		values[i] = 2*t.Float32() - 1
+	}
+	return values
+}
+
+// between returns a number from low to high.
+func (t trial) between(low, high int) int { return low + t.IntN(high-low+1) }
+
+func (t trial) near(got float32, want float64, where ...any) {
+	if !(math.Abs(float64(got)-want) <= 1e-4) {
+		t.Helper()
+		t.Fatalf("%v: got %g, want %g", where, got, want)
+	}
+}
+
+func TestMatVec(t *testing.T) {
+	trials(t, 100, func(t trial) {
+		rows, cols := t.between(0, 11), t.between(0, 100)
+		dst, m, x := t.values(rows), t.values(rows*cols), t.values(cols)
+		t.set.matVec(dst, m, x)
+		for i, got := range dst {
+			want := 0.0
+			for j, v := range x {
+				want += float64(v * m[i*cols+j])
+			}
+			t.near(got, want, rows, cols, i)
+		}
+	})
+}
+
+func TestMatMul(t *testing.T) {
+	trials(t, 40, func(t trial) {
+		size := []int{t.between(0, 17), t.between(0, 17), t.between(0, 40)}
+		if long := t.IntN(6); long < 3 {
+			size[long] += []int{90, 250, 1020}[long] // past the edge of a block
+		}
+		m, k, n := size[0], size[1], size[2]
+		dst, a, b := t.values(m*n), t.values(m*k), t.values(k*n)
+		before := append([]float32(nil), dst...)
+		t.set.matMul(dst, a, b, m, k, n)
+		for i, got := range dst {
+			want := float64(before[i])
+			for l := range k {
+				want += float64(a[i/n*k+l] * b[l*n+i%n])
+			}
+			t.near(got, want, size, i)
+		}
+	})
+}
+
+func TestShortOperandPanicsBeforeAssemblyRuns(t *testing.T) {
+	defer func() {
+		if recover() == nil {
+			t.Error("a matrix one value short was accepted")
+		}
+	}()
+	MatVec(make([]float32, 4), make([]float32, 127), make([]float32, 32))
+}
+
+func TestChoose(t *testing.T) {
+	sets := []Set{Go, AVX2}
+	for forced, want := range map[string]Set{"": AVX2, "go": Go, " Go ": Go, "AVX2": AVX2} {
+		if got, err := choose(forced, sets); got != want || err != nil {
+			t.Errorf("%q chose %v, %v; want %v", forced, got, err, want)
+		}
+	}
+	if got, err := choose("avx512", sets); got != AVX2 || err == nil || !strings.Contains(err.Error(), "[go avx2]") {
+		t.Errorf("a set that the processor lacks chose %v, %v", got, err)
+	}
+}
+
+func ExampleMatrix() {
+	dst := make([]float32, 2)
+	NewMatrix(2, 3, []float32{1, 2, 3, 4, 5, 6}).Apply(dst, []float32{1, 0, -2})
+	fmt.Println(dst, Dot(dst, dst))
+	// Output: [-5 -8] 89
+}
+
+func BenchmarkMatMul(b *testing.B) {
+	const m, k, n = 2000, 2000, 2000
+	dst, left, right := make([]float32, m*n), ones(m*k), ones(k*n)
+	for b.Loop() {
+		MatMul(dst, left, right, m, k, n)
+	}
+	b.ReportMetric(m*k*n*float64(b.N)/float64(b.Elapsed()), "Gmac/s")
+}
+
+func BenchmarkMatVec(b *testing.B) {
+	dst, m, x := make([]float32, 10000), ones(10000*192), ones(192)
+	b.SetBytes(4 * int64(len(m)))
+	for b.Loop() {
+		MatVec(dst, m, x)
+	}
+}
+
+func ones(n int) []float32 {
+	values := make([]float32, n)
+	for i := range values {
+		values[i] = 1
+	}
+	return values
+}
