@@ -11,6 +11,7 @@ type commandLine struct {
 	Identify   identifyCmd   `cmd:"" help:"Name the faces in photos."`
 	Frontalize frontalizeCmd `cmd:"" aliases:"frontalise" help:"Draw a turned face as seen from the front."`
 	Model      modelCmd      `cmd:"" help:"Fetch, train, sign, publish, install and roll back model packs."`
+	Token      tokenCmd      `cmd:"" help:"Print the web console's token, or a sign-in link."`
 	Version    versionCmd    `cmd:"" help:"Print the program's version."`
 }
 
