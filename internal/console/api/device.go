@@ -2,6 +2,8 @@ package api
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 
 	"edged/internal/picture"
 )
@@ -67,6 +69,22 @@ type Zone struct {
 
 // Polygon lists corners as x and y, in fractions of the frame from 0 to 1.
 type Polygon [][2]float32
+
+// UnmarshalJSON refuses a corner of one or three numbers, which encoding/json would pad or cut.
+func (p *Polygon) UnmarshalJSON(text []byte) error {
+	var corners [][]float32
+	if err := json.Unmarshal(text, &corners); err != nil {
+		return err
+	}
+	*p = make(Polygon, len(corners))
+	for i, corner := range corners {
+		if len(corner) != 2 {
+			return fmt.Errorf("a corner must be x and y, not %v", corner)
+		}
+		(*p)[i] = [2]float32(corner)
+	}
+	return nil
+}
 
 // Broker is the state of the MQTT connection.
 type Broker struct {

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"image"
 	"io"
 	"time"
 )
@@ -31,15 +32,17 @@ type Gallery interface {
 	Import(ctx context.Context, backup io.Reader, replace bool) (Imported, error)
 	// DismissDamage accepts the gallery as it was recovered, so that strangers are reported again.
 	DismissDamage(ctx context.Context) error
-	// Identify lists a photo's faces from left to right, as [EnrollOptions] counts them, with
-	// boxes in the upright photo's own pixels.
+	// Identify lists a photo's faces from left to right, with boxes in the upright photo's own pixels.
 	Identify(ctx context.Context, photo io.Reader) ([]Face, error)
 }
 
 // EnrollOptions settle what an enrolment would otherwise refuse.
 type EnrollOptions struct {
-	// Face picks the Nth face from the left, from 1. With 0 the photo must show only one.
+	// Face picks the Nth face from the left, from 1, not counting those in the background. With 0
+	// and no At, the photo must show only one.
 	Face int
+	// At instead picks the face at a point, in the upright photo's own pixels.
+	At *image.Point
 	// Force enrols a face that resembles someone else, or that does not resemble this person.
 	Force bool
 }
