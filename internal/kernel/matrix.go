@@ -1,21 +1,98 @@
 package kernel
 
-import "slices"
+import (
+	"math"
+	"slices"
 
-// Matrix is a float32 matrix for products with one vector at a time. Those wait for memory, not for arithmetic, so
-// plain rows are the fastest layout.
+	"github.com/x448/float16"
+)
+
+// Matrix is a matrix for products with one vector at a time. Those wait for memory, not for arithmetic, so plain rows
+// are the fastest layout, and values that fit float16 without loss are kept as that.
 type Matrix struct {
+	set        Set
 	rows, cols int
 	values     []float32
+	halves     []float16.Float16 // instead of values
+	scale      float32           // of the halves
 }
 
 // NewMatrix copies a row-major matrix.
 func NewMatrix(rows, cols int, rowMajor []float32) *Matrix {
-	return &Matrix{rows, cols, slices.Clone(rowMajor[:rows*cols])}
+	return active.newMatrix(rows, cols, rowMajor)
+}
+
+func (s Set) newMatrix(rows, cols int, rowMajor []float32) *Matrix {
+	m := &Matrix{set: s, rows: rows, cols: cols}
+	// Plain Go would spend longer on converting than it saves.
+	if s != Go {
+		m.halves, m.scale = exactHalves(rowMajor[:rows*cols])
+	}
+	if m.halves == nil {
+		m.values = slices.Clone(rowMajor[:rows*cols])
+	}
+	return m
+}
+
+// exactHalves returns values as float16 times a power of two, or nil if that would round any of them.
+func exactHalves(values []float32) (halves []float16.Float16, scale float32) {
+	const lost, magnitude = 1<<13 - 1, 1<<31 - 1
+	var largest uint32
+	for _, v := range values {
+		if math.Float32bits(v)&lost != 0 {
+			return nil, 0
+		}
+		largest = max(largest, math.Float32bits(v)&magnitude)
+	}
+	exponent := int(largest>>23) - 127
+	if exponent < -60 || exponent > 20 {
+		return nil, 0
+	}
+	// With the largest value at 2^15 and the exponent's bias cut from 127 to 15, the bits are those of a float16.
+	factor := float32(math.Ldexp(1, 15-exponent-112))
+	halves = make([]float16.Float16, len(values))
+	for i, v := range values {
+		bits := math.Float32bits(v * factor)
+		if bits&lost != 0 || bits&magnitude == 0 && v != 0 {
+			return nil, 0
+		}
+		halves[i] = float16.Float16(bits>>16&0x8000 | bits>>13&0x7fff)
+	}
+	return halves, float32(math.Ldexp(1, exponent-15))
 }
 
 // Apply sets dst = M x.
-func (m *Matrix) Apply(dst, x []float32) { MatVec(dst[:m.rows], m.values, x[:m.cols]) }
+func (m *Matrix) Apply(dst, x []float32) {
+	dst, x = dst[:m.rows], x[:m.cols]
+	if m.halves == nil {
+		m.set.matVec(dst, m.values, x)
+		return
+	}
+	vectors := m.cols / m.set.Lanes()
+	m.set.halfDots(&halfDotsArgs{dst: dst, matrix: m.halves, x: x, rows: m.rows, rowBytes: 2 * m.cols, vectors: vectors})
+	for i := range dst {
+		for j := vectors * m.set.Lanes(); j < m.cols; j++ {
+			dst[i] += x[j] * m.halves[i*m.cols+j].Float32()
+		}
+		dst[i] *= m.scale
+	}
+}
+
+// halfDotsArgs is [dotsArgs] for float16.
+type halfDotsArgs struct {
+	dst, x                  []float32
+	matrix                  []float16.Float16
+	rows, rowBytes, vectors int
+}
+
+func halfDotsGo(a *halfDotsArgs) {
+	for i := range a.rows {
+		a.dst[i] = 0
+		for j, v := range a.x[:a.vectors*goLanes] {
+			a.dst[i] += v * a.matrix[i*a.rowBytes/2+j].Float32()
+		}
+	}
+}
 
 // MatVec sets dst to the product of len(dst) rows of len(x) values with x.
 func MatVec(dst, rowMajor, x []float32) { active.matVec(dst, rowMajor, x) }

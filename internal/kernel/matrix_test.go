@@ -8,6 +8,8 @@ import (
 	"syscall"
 	"testing"
 	"unsafe"
+
+	"github.com/x448/float16"
 )
 
 // trial makes the operands of one test.
@@ -76,6 +78,33 @@ func TestMatVec(t *testing.T) {
 	})
 }
 
+func TestMatrixKeepsHalvesOnlyWithoutLoss(t *testing.T) {
+	trials(t, 100, func(t trial) {
+		rows, cols, scale := t.between(1, 11), t.between(2, 100), float32(math.Ldexp(1, t.between(-30, 4)))
+		values, x, exact := t.values(rows*cols), t.values(cols), t.IntN(3) > 0
+		for i, v := range values {
+			values[i] = float16.Fromfloat32(v*v*v*v*v).Float32() * scale
+		}
+		if values[0] = scale; !exact {
+			values[1] = scale * []float32{1.0 / 3, 0x1p-45}[t.IntN(2)]
+		}
+		m := t.set.newMatrix(rows, cols, values)
+		if (m.halves != nil) != (exact && t.set != Go) {
+			t.Fatalf("exact is %v, and %d halves were kept", exact, len(m.halves))
+		}
+		if exact {
+			m.values = nil
+			m.halves, m.scale = exactHalves(values) // for the twin too
+		}
+		got, want := t.values(rows), t.values(rows)
+		m.Apply(got, x)
+		Go.matVec(want, values, x)
+		for i := range got {
+			t.near(got[i]/scale, float64(want[i]/scale), rows, cols, i)
+		}
+	})
+}
+
 func TestMatMul(t *testing.T) {
 	trials(t, 40, func(t trial) {
 		size := []int{t.between(0, 17), t.between(0, 17), t.between(0, 40)}
@@ -139,6 +168,20 @@ func BenchmarkMatVec(b *testing.B) {
 	for b.Loop() {
 		MatVec(dst, m, x)
 	}
+}
+
+func BenchmarkMatrix(b *testing.B) {
+	values, dst, x := ones(2000*2000), make([]float32, 2000), ones(2000)
+	b.Run("new", func(b *testing.B) {
+		for b.Loop() {
+			NewMatrix(2000, 2000, values)
+		}
+	})
+	b.Run("apply", func(b *testing.B) {
+		for m := NewMatrix(2000, 2000, values); b.Loop(); {
+			m.Apply(dst, x)
+		}
+	})
 }
 
 func ones(n int) []float32 {

@@ -18,3 +18,20 @@ func (s Set) dots(a *dotsArgs) {
 		dotsGo(a)
 	}
 }
+
+//go:noescape
+func halfDotsAVX2(a *halfDotsArgs)
+
+//go:noescape
+func halfDotsAVX512(a *halfDotsArgs)
+
+func (s Set) halfDots(a *halfDotsArgs) {
+	switch s {
+	case AVX2:
+		halfDotsAVX2(a)
+	case AVX512:
+		halfDotsAVX512(a)
+	default:
+		halfDotsGo(a)
+	}
+}

@@ -13,3 +13,15 @@ func (s Set) dots(a *dotsArgs) {
 		dotsGo(a)
 	}
 }
+
+//go:noescape
+func halfDotsNEON(a *halfDotsArgs)
+
+func (s Set) halfDots(a *halfDotsArgs) {
+	switch s {
+	case NEON:
+		halfDotsNEON(a)
+	default:
+		halfDotsGo(a)
+	}
+}

@@ -35,25 +35,21 @@ l2:
 l4:
 	WORD $0xad402528 // ldp q8, q9, [x9, #0]
 	ADD $32, R9
-	WORD $0x3dc000aa // ldr q10, [x5, #0]
-	WORD $0x4e28cd40 // fmla v0.4s, v10.4s, v8.4s
-	WORD $0x3dc004aa // ldr q10, [x5, #16]
-	WORD $0x4e29cd41 // fmla v1.4s, v10.4s, v9.4s
+	WORD $0xad402caa // ldp q10, q11, [x5, #0]
+	WORD $0x4e2acd00 // fmla v0.4s, v8.4s, v10.4s
+	WORD $0x4e2bcd21 // fmla v1.4s, v9.4s, v11.4s
 	ADD $32, R5
-	WORD $0x3dc000ca // ldr q10, [x6, #0]
-	WORD $0x4e28cd42 // fmla v2.4s, v10.4s, v8.4s
-	WORD $0x3dc004ca // ldr q10, [x6, #16]
-	WORD $0x4e29cd43 // fmla v3.4s, v10.4s, v9.4s
+	WORD $0xad402cca // ldp q10, q11, [x6, #0]
+	WORD $0x4e2acd02 // fmla v2.4s, v8.4s, v10.4s
+	WORD $0x4e2bcd23 // fmla v3.4s, v9.4s, v11.4s
 	ADD $32, R6
-	WORD $0x3dc000ea // ldr q10, [x7, #0]
-	WORD $0x4e28cd44 // fmla v4.4s, v10.4s, v8.4s
-	WORD $0x3dc004ea // ldr q10, [x7, #16]
-	WORD $0x4e29cd45 // fmla v5.4s, v10.4s, v9.4s
+	WORD $0xad402cea // ldp q10, q11, [x7, #0]
+	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
+	WORD $0x4e2bcd25 // fmla v5.4s, v9.4s, v11.4s
 	ADD $32, R7
-	WORD $0x3dc0010a // ldr q10, [x8, #0]
-	WORD $0x4e28cd46 // fmla v6.4s, v10.4s, v8.4s
-	WORD $0x3dc0050a // ldr q10, [x8, #16]
-	WORD $0x4e29cd47 // fmla v7.4s, v10.4s, v9.4s
+	WORD $0xad402d0a // ldp q10, q11, [x8, #0]
+	WORD $0x4e2acd06 // fmla v6.4s, v8.4s, v10.4s
+	WORD $0x4e2bcd27 // fmla v7.4s, v9.4s, v11.4s
 	ADD $32, R8
 	SUB $2, R10
 	CMP $2, R10
@@ -65,16 +61,16 @@ l6:
 	WORD $0x3dc00128 // ldr q8, [x9, #0]
 	ADD $16, R9
 	WORD $0x3dc000aa // ldr q10, [x5, #0]
-	WORD $0x4e28cd40 // fmla v0.4s, v10.4s, v8.4s
+	WORD $0x4e2acd00 // fmla v0.4s, v8.4s, v10.4s
 	ADD $16, R5
 	WORD $0x3dc000ca // ldr q10, [x6, #0]
-	WORD $0x4e28cd42 // fmla v2.4s, v10.4s, v8.4s
+	WORD $0x4e2acd02 // fmla v2.4s, v8.4s, v10.4s
 	ADD $16, R6
 	WORD $0x3dc000ea // ldr q10, [x7, #0]
-	WORD $0x4e28cd44 // fmla v4.4s, v10.4s, v8.4s
+	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
 	ADD $16, R7
 	WORD $0x3dc0010a // ldr q10, [x8, #0]
-	WORD $0x4e28cd46 // fmla v6.4s, v10.4s, v8.4s
+	WORD $0x4e2acd06 // fmla v6.4s, v8.4s, v10.4s
 	ADD $16, R8
 	SUB $1, R10
 	CMP $1, R10
@@ -115,10 +111,9 @@ l8:
 l10:
 	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
 	ADD $32, R6
-	WORD $0x3dc000a4 // ldr q4, [x5, #0]
-	WORD $0x4e22cc80 // fmla v0.4s, v4.4s, v2.4s
-	WORD $0x3dc004a4 // ldr q4, [x5, #16]
-	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
+	WORD $0xad4014a4 // ldp q4, q5, [x5, #0]
+	WORD $0x4e24cc40 // fmla v0.4s, v2.4s, v4.4s
+	WORD $0x4e25cc61 // fmla v1.4s, v3.4s, v5.4s
 	ADD $32, R5
 	SUB $2, R7
 	CMP $2, R7
@@ -130,8 +125,167 @@ l12:
 	WORD $0x3dc000c2 // ldr q2, [x6, #0]
 	ADD $16, R6
 	WORD $0x3dc000a4 // ldr q4, [x5, #0]
-	WORD $0x4e22cc80 // fmla v0.4s, v4.4s, v2.4s
+	WORD $0x4e24cc40 // fmla v0.4s, v2.4s, v4.4s
 	ADD $16, R5
+	SUB $1, R7
+	CMP $1, R7
+	BGE l12
+l11:
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x7e30d800 // faddp s0, v0.2s
+	WORD $0xbd000020 // str s0, [x1, #0]
+	ADD $4, R1
+	SUB $1, R3
+	CMP $1, R3
+	BGE l8
+l7:
+	RET
+
+TEXT ·halfDotsNEON(SB), NOSPLIT, $0-8
+	MOVD a+0(FP), R0
+	MOVD (halfDotsArgs_dst)(R0), R1
+	MOVD (halfDotsArgs_matrix)(R0), R2
+	MOVD (halfDotsArgs_rows)(R0), R3
+	MOVD (halfDotsArgs_rowBytes)(R0), R4
+	CMP $4, R3
+	BLT l1
+l2:
+	WORD $0x4f00e400 // movi v0.16b, #0
+	WORD $0x4f00e401 // movi v1.16b, #0
+	WORD $0x4f00e402 // movi v2.16b, #0
+	WORD $0x4f00e403 // movi v3.16b, #0
+	WORD $0x4f00e404 // movi v4.16b, #0
+	WORD $0x4f00e405 // movi v5.16b, #0
+	WORD $0x4f00e406 // movi v6.16b, #0
+	WORD $0x4f00e407 // movi v7.16b, #0
+	MOVD R2, R5
+	ADD R4, R2
+	MOVD R2, R6
+	ADD R4, R2
+	MOVD R2, R7
+	ADD R4, R2
+	MOVD R2, R8
+	ADD R4, R2
+	MOVD (halfDotsArgs_x)(R0), R9
+	MOVD (halfDotsArgs_vectors)(R0), R10
+	CMP $2, R10
+	BLT l3
+l4:
+	WORD $0xad402528 // ldp q8, q9, [x9, #0]
+	ADD $32, R9
+	WORD $0xfd4000aa // ldr d10, [x5, #0]
+	WORD $0xfd4004ab // ldr d11, [x5, #8]
+	WORD $0x0e21794a // fcvtl v10.4s, v10.4h
+	WORD $0x0e21796b // fcvtl v11.4s, v11.4h
+	WORD $0x4e2acd00 // fmla v0.4s, v8.4s, v10.4s
+	WORD $0x4e2bcd21 // fmla v1.4s, v9.4s, v11.4s
+	ADD $16, R5
+	WORD $0xfd4000ca // ldr d10, [x6, #0]
+	WORD $0xfd4004cb // ldr d11, [x6, #8]
+	WORD $0x0e21794a // fcvtl v10.4s, v10.4h
+	WORD $0x0e21796b // fcvtl v11.4s, v11.4h
+	WORD $0x4e2acd02 // fmla v2.4s, v8.4s, v10.4s
+	WORD $0x4e2bcd23 // fmla v3.4s, v9.4s, v11.4s
+	ADD $16, R6
+	WORD $0xfd4000ea // ldr d10, [x7, #0]
+	WORD $0xfd4004eb // ldr d11, [x7, #8]
+	WORD $0x0e21794a // fcvtl v10.4s, v10.4h
+	WORD $0x0e21796b // fcvtl v11.4s, v11.4h
+	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
+	WORD $0x4e2bcd25 // fmla v5.4s, v9.4s, v11.4s
+	ADD $16, R7
+	WORD $0xfd40010a // ldr d10, [x8, #0]
+	WORD $0xfd40050b // ldr d11, [x8, #8]
+	WORD $0x0e21794a // fcvtl v10.4s, v10.4h
+	WORD $0x0e21796b // fcvtl v11.4s, v11.4h
+	WORD $0x4e2acd06 // fmla v6.4s, v8.4s, v10.4s
+	WORD $0x4e2bcd27 // fmla v7.4s, v9.4s, v11.4s
+	ADD $16, R8
+	SUB $2, R10
+	CMP $2, R10
+	BGE l4
+l3:
+	CMP $1, R10
+	BLT l5
+l6:
+	WORD $0x3dc00128 // ldr q8, [x9, #0]
+	ADD $16, R9
+	WORD $0xfd4000aa // ldr d10, [x5, #0]
+	WORD $0x0e21794a // fcvtl v10.4s, v10.4h
+	WORD $0x4e2acd00 // fmla v0.4s, v8.4s, v10.4s
+	ADD $8, R5
+	WORD $0xfd4000ca // ldr d10, [x6, #0]
+	WORD $0x0e21794a // fcvtl v10.4s, v10.4h
+	WORD $0x4e2acd02 // fmla v2.4s, v8.4s, v10.4s
+	ADD $8, R6
+	WORD $0xfd4000ea // ldr d10, [x7, #0]
+	WORD $0x0e21794a // fcvtl v10.4s, v10.4h
+	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
+	ADD $8, R7
+	WORD $0xfd40010a // ldr d10, [x8, #0]
+	WORD $0x0e21794a // fcvtl v10.4s, v10.4h
+	WORD $0x4e2acd06 // fmla v6.4s, v8.4s, v10.4s
+	ADD $8, R8
+	SUB $1, R10
+	CMP $1, R10
+	BGE l6
+l5:
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
+	WORD $0x7e30d800 // faddp s0, v0.2s
+	WORD $0xbd000020 // str s0, [x1, #0]
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x6e22d442 // faddp v2.4s, v2.4s, v2.4s
+	WORD $0x7e30d842 // faddp s2, v2.2s
+	WORD $0xbd000422 // str s2, [x1, #4]
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x6e24d484 // faddp v4.4s, v4.4s, v4.4s
+	WORD $0x7e30d884 // faddp s4, v4.2s
+	WORD $0xbd000824 // str s4, [x1, #8]
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
+	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
+	WORD $0x7e30d8c6 // faddp s6, v6.2s
+	WORD $0xbd000c26 // str s6, [x1, #12]
+	ADD $16, R1
+	SUB $4, R3
+	CMP $4, R3
+	BGE l2
+l1:
+	CMP $1, R3
+	BLT l7
+l8:
+	WORD $0x4f00e400 // movi v0.16b, #0
+	WORD $0x4f00e401 // movi v1.16b, #0
+	MOVD R2, R5
+	ADD R4, R2
+	MOVD (halfDotsArgs_x)(R0), R6
+	MOVD (halfDotsArgs_vectors)(R0), R7
+	CMP $2, R7
+	BLT l9
+l10:
+	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
+	ADD $32, R6
+	WORD $0xfd4000a4 // ldr d4, [x5, #0]
+	WORD $0xfd4004a5 // ldr d5, [x5, #8]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x0e2178a5 // fcvtl v5.4s, v5.4h
+	WORD $0x4e24cc40 // fmla v0.4s, v2.4s, v4.4s
+	WORD $0x4e25cc61 // fmla v1.4s, v3.4s, v5.4s
+	ADD $16, R5
+	SUB $2, R7
+	CMP $2, R7
+	BGE l10
+l9:
+	CMP $1, R7
+	BLT l11
+l12:
+	WORD $0x3dc000c2 // ldr q2, [x6, #0]
+	ADD $16, R6
+	WORD $0xfd4000a4 // ldr d4, [x5, #0]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x4e24cc40 // fmla v0.4s, v2.4s, v4.4s
+	ADD $8, R5
 	SUB $1, R7
 	CMP $1, R7
 	BGE l12

@@ -7,3 +7,7 @@ package kernel
 func (s Set) dots(a *dotsArgs) {
 	dotsGo(a)
 }
+
+func (s Set) halfDots(a *halfDotsArgs) {
+	halfDotsGo(a)
+}

@@ -13,7 +13,7 @@ import (
 
 func generate(ctx context.Context) (map[string]string, error) {
 	groups := map[string][]simd.Kernel{
-		"matrix":      {{Name: "dots", Body: dots}},
+		"matrix":      matrixKernels(),
 		"interleaved": interleavedKernels(),
 		"planar":      planarKernels(),
 		"pixel":       pixelKernels(),

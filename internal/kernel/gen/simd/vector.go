@@ -59,6 +59,20 @@ func (f *Func) Load(m Mem, vs ...Vec) {
 	}
 }
 
+// LoadHalves reads consecutive vectors that are stored as float16.
+func (f *Func) LoadHalves(m Mem, vs ...Vec) {
+	for i, v := range vs {
+		if at := m.Plus(i * f.Bytes / 2); f.ISA == NEON {
+			f.Word("ldr d%d, [%s, #%d]", v.N, at.Base.X(), at.Offset)
+		} else {
+			f.Asm("VCVTPH2PS", at, v)
+		}
+	}
+	for i := 0; f.ISA == NEON && i < len(vs); i++ {
+		f.Word("fcvtl %s, v%d.4h", vs[i].S(), vs[i].N)
+	}
+}
+
 // Store writes consecutive vectors.
 func (f *Func) Store(m Mem, vs ...Vec) {
 	if f.ISA == NEON {
