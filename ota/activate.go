@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"syscall"
 
@@ -133,7 +134,7 @@ func (u *Updater) switchTo(ctx context.Context, m *inference.Model, origin Origi
 		return errors.Join(explainFullDisk(err), u.gallery.Switch(context.WithoutCancel(ctx), previous))
 	}
 	u.adopt(m, origin)
-	u.options.Log.Info("switched to another pack", "version", m.Version(), "id", m.ID(), "previous", previous.Version())
+	u.news().Info("switched to another pack", "version", m.Version(), "id", m.ID(), "previous", previous.Version())
 	return nil
 }
 
@@ -161,15 +162,15 @@ func (u *Updater) holdIfRefused(version int, err error) error {
 	return heldError{err}
 }
 
-// report shows the outcome of an attempt in the status and, if it is a daemon's news, in the log.
+// report shows the outcome of an attempt in the status and the log.
 func (u *Updater) report(err error) error {
 	if errors.Is(err, context.Canceled) {
 		return err
 	}
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if err != nil && u.options.Daemon && (u.problem == nil || u.problem.Error() != err.Error()) {
-		u.options.Log.Warn("the update failed; recognition goes on as before", "error", err)
+	if err != nil && (u.problem == nil || u.problem.Error() != err.Error()) {
+		u.news().Warn("the update failed; recognition goes on as before", "error", err)
 	}
 	u.problem = err
 	if errors.As(err, new(heldError)) {
@@ -178,10 +179,16 @@ func (u *Updater) report(err error) error {
 	return err
 }
 
-func (u *Updater) setStep(step State, version int) {
+// news is the log for steps and outcomes, which a command tells its user by itself.
+func (u *Updater) news() *slog.Logger {
 	if u.options.Daemon {
-		u.options.Log.Info("changing the pack", "step", step, "version", version)
+		return u.options.Log
 	}
+	return slog.New(slog.DiscardHandler)
+}
+
+func (u *Updater) setStep(step State, version int) {
+	u.news().Info("changing the pack", "step", step, "version", version)
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	u.step, u.percent = step, 0

@@ -135,8 +135,8 @@ func (u *Updater) currentManifest(ctx context.Context, fresh bool) (Manifest, er
 func (u *Updater) noteOffer(version int) (held bool) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if installed := u.model.Version(); version != u.latest && version != 0 && version < installed && u.options.Daemon {
-		u.options.Log.Info("ignoring the server's pack, which is older than the one in use", "offered", version, "installed", installed)
+	if installed := u.model.Version(); version != u.latest && version != 0 && version < installed {
+		u.news().Info("ignoring the server's pack, which is older than the one in use", "offered", version, "installed", installed)
 	}
 	u.latest, u.checked = version, u.host.now().UTC().Truncate(time.Second)
 	return u.record.Versions[version].Held
