@@ -59,11 +59,21 @@ func (a *app) setLog(settings configs.Log) {
 	if a.Verbose {
 		options.Level = slog.LevelDebug
 	}
+	if os.Getenv("JOURNAL_STREAM") != "" {
+		options.ReplaceAttr = withoutTime // the journal stamps each line itself
+	}
 	if settings.Format == "json" {
 		a.log = slog.New(slog.NewJSONHandler(a.stderr, options))
 		return
 	}
 	a.log = slog.New(slog.NewTextHandler(a.stderr, options))
+}
+
+func withoutTime(groups []string, attr slog.Attr) slog.Attr {
+	if len(groups) == 0 && attr.Key == slog.TimeKey {
+		return slog.Attr{}
+	}
+	return attr
 }
 
 // printf writes one result: value as a line of JSON under --json, and otherwise the formatted text and a newline.
@@ -83,7 +93,7 @@ func (a *app) warnf(format string, args ...any) {
 }
 
 // progress returns a function that shows how far long work has come. It is safe for concurrent
-// use, cheap to call often, and silent about work that takes under a second.
+// use, cheap to call often, and silent about short work. A total of 0 means that it is not known.
 func (a *app) progress(label string) func(done, total int) {
 	return a.screen.progress(label)
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"os"
 	"os/signal"
 	"strings"
 	"syscall"
@@ -44,39 +43,10 @@ func (c *runCmd) Run(ctx context.Context, app *app) error {
 		options.Settings.Cameras = []configs.Camera{withSource(settings.Cameras, c.Camera)}
 	}
 	if c.Camera != "" && capture.IsReplay(c.Camera) {
-		c.keepToItself(&options.Settings)
-		if options.Replay, err = capture.Open(ctx, options.Settings.Cameras[0]); err != nil {
-			return err
-		}
-		defer options.Replay.Close()
+		return c.replay(ctx, app, options)
 	}
-	if options.Replay == nil || c.MQTT != "" || c.Listen != "" || c.GPIO {
-		if err := app.becomeDataOwner(); err != nil {
-			return err
-		}
-	}
-	if options.Replay != nil && c.MQTT != "" {
-		return replayToBroker(ctx, app, options)
-	}
-	return daemon.Run(ctx, options)
-}
-
-// replayToBroker runs a replay that reports. Beside a running daemon it takes a name and an outbox
-// of its own, so that it neither rings that daemon's automations nor marks it offline when it ends.
-func replayToBroker(ctx context.Context, app *app, options daemon.Options) error {
-	running, err := app.daemonClient(ctx)
-	if err != nil {
+	if err := app.becomeDataOwner(); err != nil {
 		return err
-	}
-	if running != nil {
-		defer running.Close()
-		if options.OutboxDir, err = os.MkdirTemp("", "edged-replay"); err != nil {
-			return err
-		}
-		defer os.RemoveAll(options.OutboxDir)
-		options.Settings.Device += "-replay"
-		options.Settings.MQTT.HomeAssistant.Discovery = false
-		app.log.Info("a daemon is running, so this replay reports under another name", "device", options.Settings.Device)
 	}
 	return daemon.Run(ctx, options)
 }
@@ -92,20 +62,6 @@ func withSource(configured []configs.Camera, source string) configs.Camera {
 		camera.Source, camera.Username, camera.Password, camera.PasswordFile = configs.URL(source), "", "", ""
 	}
 	return camera
-}
-
-// keepToItself takes from a replay whatever would reach the outside without a flag that says so.
-func (c *runCmd) keepToItself(settings *configs.Settings) {
-	settings.Updates.URL = ""
-	if c.MQTT == "" {
-		settings.MQTT.URL = ""
-	}
-	if c.Listen == "" {
-		settings.Console.Listen = ""
-	}
-	if !c.GPIO {
-		settings.GPIO = configs.GPIO{}
-	}
 }
 
 // daemonOptions describes a daemon with the loaded settings that prints its events.

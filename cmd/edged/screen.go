@@ -50,7 +50,10 @@ func (s *screen) clearProgress() {
 
 func (s *screen) progress(label string) func(done, total int) {
 	start := time.Now()
-	next := start.Add(time.Second)
+	next := start.Add(3 * time.Second)
+	if s.terminal {
+		next = start.Add(time.Second)
+	}
 	return func(done, total int) {
 		if done == total {
 			s.clearProgress()

@@ -55,7 +55,12 @@ func (d *daemon) takeSnapshot(ctx context.Context) error {
 	}
 	index, err := gallery.Snapshot(ctx, gallery.Options{Dir: d.Settings.Data, Model: selected.Model, Log: d.Log}, d.Refitting)
 	d.index = func() *gallery.Index { return index }
-	d.people = func() []gallery.Person { return nil }
+	d.people = func() (people []gallery.Person) {
+		for id, name := range index.People() {
+			people = append(people, gallery.Person{ID: id, Name: name})
+		}
+		return people
+	}
 	return err
 }
 

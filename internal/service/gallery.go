@@ -49,7 +49,11 @@ func (g *Gallery) Enroll(ctx context.Context, name string, photo io.Reader, o ap
 		return api.Person{}, err
 	}
 	defer release()
-	enrolled, err := g.store.Enroll(ctx, gallery.Enrolment{Name: name, Photo: p, Pick: o.Face, Force: o.Force})
+	pick, err := g.pick(p, o)
+	if err != nil {
+		return api.Person{}, err
+	}
+	enrolled, err := g.store.Enroll(ctx, gallery.Enrolment{Name: name, Photo: p, Pick: pick, Force: o.Force})
 	return personOf(enrolled.Person), PhotoRefusal(err, p.Reduction)
 }
 

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"edged/capture"
+	"edged/configs"
+	"edged/internal/daemon"
+)
+
+// replay plays a file or folder once. Only a flag lets it reach a broker, a pin or a port.
+func (c *runCmd) replay(ctx context.Context, app *app, options daemon.Options) error {
+	settings := &options.Settings
+	if c.GPIO && !settings.GPIO.Used() {
+		return errors.New("--gpio has nothing to drive; add a rule under gpio in the settings")
+	}
+	settings.Updates.URL = ""
+	if c.MQTT == "" {
+		settings.MQTT.URL = ""
+	}
+	if c.Listen == "" {
+		settings.Console.Listen = ""
+	}
+	if !c.GPIO {
+		settings.GPIO = configs.GPIO{}
+	}
+
+	source, err := capture.Open(ctx, settings.Cameras[0])
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	options.Replay = replayed{source, app, app.progress("Frames replayed")}
+
+	if c.MQTT != "" {
+		tidy, err := stepAside(ctx, app, &options)
+		if err != nil {
+			return err
+		}
+		defer tidy()
+	}
+	// A plain replay writes nothing in the data folder.
+	if c.MQTT != "" && options.OutboxDir == "" || settings.Console.Listen != "" || c.GPIO {
+		if err := app.becomeDataOwner(); err != nil {
+			return err
+		}
+	}
+	return daemon.Run(ctx, options)
+}
+
+// stepAside gives a replay a name and an outbox of its own if a daemon is running, so that
+// it neither sets off that daemon's automations nor marks it offline when it ends.
+func stepAside(ctx context.Context, app *app, options *daemon.Options) (tidy func(), err error) {
+	running, err := app.daemonClient(ctx)
+	if running == nil {
+		return func() {}, err
+	}
+	defer running.Close()
+	options.Settings.Device += "-replay"
+	options.Settings.MQTT.HomeAssistant.Discovery = false
+	app.log.Info("a daemon is running, so this replay reports under another name", "device", options.Settings.Device)
+	options.OutboxDir, err = os.MkdirTemp("", "edged-replay")
+	return func() { _ = os.RemoveAll(options.OutboxDir) }, err
+}
+
+// replayed is a source that shows its progress, and opens a folder's files with the caller's rights.
+type replayed struct {
+	capture.Source
+
+	app      *app
+	progress func(done, total int)
+}
+
+func (r replayed) Read() (frame capture.Frame, err error) {
+	err = r.app.asCaller(func() error { frame, err = r.Source.Read(); return err })
+	r.progress(frame.Index+1, 0)
+	return frame, err
+}
