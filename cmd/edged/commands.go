@@ -4,14 +4,14 @@ package main
 type commandLine struct {
 	globals
 
-	Fleet      fleetCmd      `cmd:"" help:"List the devices on the MQTT broker, with their packs and errors."`
 	Run        runCmd        `cmd:"" help:"Watch the cameras and report who is there, or replay a file."`
-	Enroll     enrollCmd     `cmd:"" aliases:"enrol" help:"Add a person from one frontal photo, or a folder of people."`
+	Enroll     enrollCmd     `cmd:"" help:"Add a person from one frontal photo, or a folder of people."`
 	People     peopleCmd     `cmd:"" help:"List, rename, erase, back up and restore people."`
 	Identify   identifyCmd   `cmd:"" help:"Name the faces in photos."`
-	Frontalize frontalizeCmd `cmd:"" aliases:"frontalise" help:"Draw a turned face as seen from the front."`
-	Model      modelCmd      `cmd:"" help:"Fetch, train, sign, publish, install and roll back model packs."`
+	Frontalize frontalizeCmd `cmd:"" help:"Draw a turned face as seen from the front."`
 	Token      tokenCmd      `cmd:"" help:"Print the web console's token, or a sign-in link."`
+	Model      modelCmd      `cmd:"" help:"Fetch, train, sign, publish, install and roll back model packs."`
+	Fleet      fleetCmd      `cmd:"" help:"List the devices on the MQTT broker, with their packs and errors."`
 	Version    versionCmd    `cmd:"" help:"Print the program's version."`
 }
 
