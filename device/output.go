@@ -9,6 +9,9 @@ import (
 	"periph.io/x/conn/v3/gpio"
 )
 
+// retryWrite is how soon a failed write is repeated. A pin on an I²C expander can fail now and then.
+const retryWrite = time.Second
+
 // pattern is a stretch of activity on an output.
 type pattern struct {
 	// on and off alternate, beginning with on. With no off, the output is steady.
@@ -40,7 +43,8 @@ type output struct {
 
 	mu      sync.Mutex
 	playing map[int]*playing
-	settled bool // idle, with nothing left to play
+	failure error // of the last write
+	settled bool  // idle, with nothing left to play
 }
 
 type playing struct {
@@ -82,23 +86,21 @@ func (o *output) isSettled() bool {
 	return o.settled
 }
 
+// problem says why the last write failed, if it did.
+func (o *output) problem() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.failure == nil {
+		return ""
+	}
+	return o.failure.Error()
+}
+
 // run drives the pin until ctx ends, and leaves it idle.
 func (o *output) run(ctx context.Context, log *slog.Logger) {
-	shown, failing := false, false
-	show := func(active bool) {
-		if active == shown && !failing {
-			return
-		}
-		err := o.pin.Out(o.idle != gpio.Level(active))
-		if err != nil && !failing {
-			log.Error("cannot drive a pin", "pin", o.name, "error", err)
-		}
-		shown, failing = active, err != nil
-	}
-	defer show(false)
 	for ctx.Err() == nil {
 		var due <-chan time.Time
-		if wait := o.step(show); wait > 0 {
+		if wait := o.step(log); wait > 0 {
 			due = time.After(wait)
 		}
 		select {
@@ -107,10 +109,13 @@ func (o *output) run(ctx context.Context, log *slog.Logger) {
 		case <-due:
 		}
 	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.show(false, log)
 }
 
 // step shows the present level, and returns the time until it may change, or 0.
-func (o *output) step(show func(active bool)) (wait time.Duration) {
+func (o *output) step(log *slog.Logger) (wait time.Duration) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	now, anyActive := time.Now(), false
@@ -126,7 +131,20 @@ func (o *output) step(show func(active bool)) (wait time.Duration) {
 		}
 		anyActive = anyActive || active
 	}
-	show(anyActive)
+	o.show(anyActive, log)
 	o.settled = len(o.playing) == 0
+	// A pin that missed its return to idle would leave a siren on.
+	if o.failure != nil && (wait == 0 || wait > retryWrite) {
+		return retryWrite
+	}
 	return wait
+}
+
+// show writes the level. The caller holds o.mu.
+func (o *output) show(active bool, log *slog.Logger) {
+	err := o.pin.Out(o.idle != gpio.Level(active))
+	if err != nil && o.failure == nil {
+		log.Error("cannot drive a pin", "pin", o.name, "error", err)
+	}
+	o.failure = err
 }

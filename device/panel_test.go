@@ -2,12 +2,14 @@ package device_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -309,4 +311,63 @@ func TestIdlePinsGoesOnPastATypo(t *testing.T) {
 	if got := pins.Levels("GPIO17"); !slices.Equal(got, []bool{true}) {
 		t.Errorf("the other pin went %v", got)
 	}
+}
+
+func TestPinsCanBeTriedWhileDisarmed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, rules(plain, func(r *configs.Rule) { r.On, r.Pin = "unknown", "17" }, func(r *configs.Rule) { r.Pin = "GPIO22" })).start()
+		want := []device.PinStatus{{Name: "GPIO17", Purpose: "on known and unknown"}, {Name: "GPIO22", Purpose: "on known"}}
+		if got := r.Outputs(); !slices.Equal(got, want) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+		must(t, r.SetArmed(false))
+		for _, name := range []string{"GPIO22", ""} {
+			must(t, r.Test(name))
+			time.Sleep(2 * time.Second)
+		}
+		r.expect("GPIO17", "low@0s high@2s low@3s")
+		r.expect("GPIO22", "low@0s high@0s low@1s high@2s low@3s")
+		if err := r.Test("GPIO27"); !errors.Is(err, device.ErrNoSuchPin) {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+// flakyPins refuse writes while they are down.
+type flakyPins struct {
+	device.Pins
+	out  device.Output
+	down atomic.Bool
+}
+
+func (f *flakyPins) Output(line device.Line, level gpio.Level) (_ device.Output, err error) {
+	f.out, err = f.Pins.Output(line, level)
+	return f, err
+}
+
+func (f *flakyPins) Close() { f.out.Close() }
+
+func (f *flakyPins) Out(level gpio.Level) error {
+	if f.down.Load() {
+		return errors.New("bus error")
+	}
+	return f.out.Out(level)
+}
+
+func TestAFailedReturnToIdleIsReportedAndRepeated(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, rules(plain))
+		flaky := &flakyPins{Pins: r.pins}
+		r.options.Pins = flaky
+		r.start().Alert(visitOf("Ada"))
+		synctest.Wait()
+		flaky.down.Store(true)
+		time.Sleep(2500 * time.Millisecond)
+		if got := r.Outputs()[0].Problem; got != "bus error" {
+			t.Errorf("the problem is %q", got)
+		}
+		flaky.down.Store(false)
+		time.Sleep(time.Second)
+		r.expect("GPIO17", "low@0s high@0s low@3s")
+	})
 }
