@@ -1,0 +1,12 @@
+# The long runs of docs/reliability.md. `make test` runs a short form of the first.
+
+SOAK_LENGTH ?= 30m
+SOAK_FRAMES ?= 1000000
+
+.PHONY: mqtt-kills soak
+
+mqtt-kills: ## Deliver 1,000 events across 20 broker restarts and 20 kills of the daemon
+	$(GO) test -tags $(TAGS) -count=1 -v -timeout 1h ./internal/soak -run '^TestNoEventIsLost$$' -events 1000 -rounds 20
+
+soak: ## Run for SOAK_LENGTH (30m) and SOAK_FRAMES (a million) while cameras, broker and update server fail
+	$(GO) test -tags $(TAGS),proof -count=1 -v -timeout 0 ./internal/soak -run '^TestSoak$$' -length $(SOAK_LENGTH) -frames $(SOAK_FRAMES)
