@@ -12,6 +12,7 @@ type commandLine struct {
 	Token      tokenCmd      `cmd:"" help:"Print the web console's token, or a sign-in link."`
 	Model      modelCmd      `cmd:"" help:"Fetch, train, sign, publish, install and roll back model packs."`
 	Fleet      fleetCmd      `cmd:"" help:"List the devices on the MQTT broker, with their packs and errors."`
+	Bench      benchCmd      `cmd:"" help:"Time each stage of recognition on this device."`
 	Version    versionCmd    `cmd:"" help:"Print the program's version."`
 }
 
