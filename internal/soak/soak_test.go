@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"edged/configs"
+	"edged/internal/console/access"
 	"edged/internal/demo/people"
 )
 
@@ -167,7 +168,7 @@ func (s *soak) scrape() sample {
 	client := http.Client{Timeout: time.Minute, Transport: &http.Transport{
 		DisableKeepAlives: true,
 		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
-			return (&net.Dialer{}).DialContext(ctx, "unix", s.path("data/edged.sock"))
+			return access.DialSocket(ctx, s.path("data"))
 		},
 	}}
 	response, err := client.Get("http://edged/metrics")
