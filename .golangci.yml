@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [nodynamic, qemu, guest]
+  build-tags: [nodynamic, qemu, guest, proof]
 
 linters:
   default: standard

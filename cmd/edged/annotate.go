@@ -10,6 +10,7 @@ import (
 
 	"edged/capture"
 	"edged/internal/console/api"
+	"edged/internal/picture"
 )
 
 // annotatedPaths gives each file a copy's name of its own, and one that no original is likely to have.
@@ -32,11 +33,17 @@ func (a *app) annotate(photo string, faces []api.Face, to string) error {
 	if err != nil {
 		return err
 	}
+	return a.saveMarked(p, faces, to)
+}
+
+// saveMarked saves a picture with a box and a label on each face.
+func (a *app) saveMarked(p *picture.Picture, faces []api.Face, to string) error {
+	reduction := max(1, p.Reduction)
 	colours := map[string]color.RGBA{"known": {22, 140, 70, 255}, "unknown": {205, 40, 40, 255}, "unclear": {170, 115, 0, 255}}
 	canvas := p.Canvas()
 	for _, f := range faces {
 		box := image.Rect(f.Box[0], f.Box[1], f.Box[0]+f.Box[2], f.Box[1]+f.Box[3])
-		box = image.Rectangle{box.Min.Div(p.Reduction), box.Max.Div(p.Reduction)}
+		box = image.Rectangle{box.Min.Div(reduction), box.Max.Div(reduction)}
 		canvas.Box(box, cmp.Or(f.Name, f.Decision), colours[f.Decision])
 	}
 	return a.writePicture(to, canvas.Picture())

@@ -26,7 +26,7 @@ func (d *daemon) startReporter(context.Context) (err error) {
 		Log:       d.Log,
 		People:    d.reportedPeople,
 		State:     d.reportedState,
-		TestAlert: func() { d.logRefusal(errNoPinTest) },
+		TestAlert: func() { d.logRefusal(d.panel.Test("")) },
 		SetArmed:  func(armed bool) { d.logRefusal(d.panel.SetArmed(armed)) },
 	}
 	if d.updatesOn() {

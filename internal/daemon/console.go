@@ -87,6 +87,9 @@ func (c controls) System(context.Context) api.System {
 			system.Warnings = append(system.Warnings, health.DiskProblem)
 		}
 	}
+	for _, pin := range c.panel.Outputs() {
+		system.Pins = append(system.Pins, api.Pin{Name: pin.Name, Purpose: pin.Purpose, Error: pin.Problem})
+	}
 	return system
 }
 
@@ -112,9 +115,13 @@ func (c controls) SetAreas(_ context.Context, name string, drawn api.Areas) erro
 	return nil
 }
 
-var errNoPinTest = errors.New("pins cannot be tested yet")
-
-func (controls) TestPin(context.Context, string) error { return errNoPinTest }
+func (c controls) TestPin(_ context.Context, name string) error {
+	err := c.panel.Test(name)
+	if errors.Is(err, device.ErrNoSuchPin) {
+		return api.Refusal(api.CodeNotFound, err)
+	}
+	return err
+}
 
 func (c controls) SetArmed(_ context.Context, armed bool) error { return c.panel.SetArmed(armed) }
 
