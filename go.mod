@@ -9,7 +9,7 @@ require (
 	github.com/bep/imagemeta v1.1.0 // indirect
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect
 	github.com/coreos/go-systemd/v22 v22.7.0 // indirect
-	github.com/ebitengine/purego v0.8.3 // indirect
+	github.com/ebitengine/purego v0.11.3 // indirect
 	github.com/eclipse/paho.mqtt.golang v1.5.2 // indirect
 	github.com/gen2brain/heic v0.4.5 // indirect
 	github.com/gofrs/flock v0.13.2 // indirect

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"image/jpeg"
 	"image/png"
 	"io"
 	"io/fs"
@@ -14,6 +13,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/kovidgoyal/imaging/jpeg"
 
 	"edged/internal/picture"
 )
@@ -26,7 +27,7 @@ const (
 
 // Why a photo is refused. The errors of [DecodePhoto] wrap one of these, or the reader's error.
 var (
-	ErrNotPhoto      = errors.New("not a photo")
+	ErrNotPhoto      = errors.New("not a photo that edged can read")
 	ErrPhotoDamaged  = errors.New("the photo is damaged")
 	ErrPhotoTooLarge = errors.New("the photo is too large")
 )

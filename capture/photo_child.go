@@ -134,7 +134,7 @@ func runChild(memory int64) {
 	replies := os.Stdout
 	os.Stdout = os.Stderr // the HEIC decoder prints
 	volunteerForOOMKiller()
-	debug.SetMemoryLimit(min(memory*2/3, 128<<20)) // beyond this, garbage is returned at once
+	debug.SetMemoryLimit(min(memory*2/3, 128<<20))   // beyond this, garbage is returned at once
 	for _, brand := range []string{"heix", "mif1"} { // the library claims only "heic"
 		image.RegisterFormat("heic", "????ftyp"+brand, heic.Decode, heic.DecodeConfig)
 	}

@@ -6,11 +6,14 @@ import (
 	"fmt"
 	"image"
 	_ "image/gif" // each format adds itself to image.Decode
+	_ "image/jpeg"
+	"io"
 	"math"
 	"net/http"
 	"strings"
 
 	"github.com/bep/imagemeta"
+	"github.com/kovidgoyal/imaging/jpeg"
 	_ "github.com/kovidgoyal/imaging/netpbm"
 	_ "golang.org/x/image/bmp"
 	_ "golang.org/x/image/tiff"
@@ -30,8 +33,11 @@ func decodePhoto(file []byte) (p *picture.Picture, err error) {
 		}
 	}()
 	config, format, err := image.DecodeConfig(bytes.NewReader(file))
-	if format == "heic" {
+	switch format {
+	case "heic":
 		config, err = heicConfig(file)
+	case "jpeg":
+		config, err = jpeg.DecodeConfig(bytes.NewReader(file))
 	}
 	if errors.Is(err, image.ErrFormat) {
 		return nil, fmt.Errorf("%w: %s; use a JPEG, PNG, HEIC, WebP or TIFF", ErrNotPhoto, describeContent(file))
@@ -45,15 +51,12 @@ func decodePhoto(file []byte) (p *picture.Picture, err error) {
 			ErrPhotoTooLarge, config.Width, config.Height, MaxPhotoPixels/1_000_000)
 	}
 	quarters, mirror := orientation(file, format)
-	img, _, err := image.Decode(bytes.NewReader(file))
+	img, err := decodeImage(file, format)
 	if err != nil {
 		return nil, errDamaged(err)
 	}
 	if img.Bounds().Empty() {
 		return nil, errDamaged("it has no pixels")
-	}
-	if format == "webp" {
-		widenLevels(img)
 	}
 	p = picture.FromImage(img)
 	reduction := int(math.Ceil(math.Sqrt(float64(p.W) * float64(p.H) / keptPixels)))
@@ -70,12 +73,34 @@ func decodePhoto(file []byte) (p *picture.Picture, err error) {
 	return p, nil
 }
 
+func decodeImage(file []byte, format string) (image.Image, error) {
+	if format == "jpeg" {
+		return decodeJPEG(file)
+	}
+	img, _, err := image.Decode(bytes.NewReader(file))
+	if format == "webp" && err == nil {
+		widenLevels(img)
+	}
+	if planes, ok := img.(*image.YCbCr); ok && format == "heic" {
+		copy(planes.Y[:32], planes.Y[planes.YStride:]) // the decoder's allocator scribbles on the first pixels
+	}
+	return img, err
+}
+
+// decodeJPEG supplies what many webcams leave out: the standard Huffman tables, which the file's
+// own replace, and the end marker. This decoder knows more chroma layouts than Go's.
+func decodeJPEG(file []byte) (image.Image, error) {
+	return jpeg.Decode(io.MultiReader(
+		bytes.NewReader(file[:2]), bytes.NewReader(standardHuffmanSegment()),
+		bytes.NewReader(file[2:]), strings.NewReader("\xff\xd9")))
+}
+
 // heicConfig stands in for the HEIC decoder's own, which fails on most files over 32 kB.
 func heicConfig(file []byte) (image.Config, error) {
 	found, err := imagemeta.Decode(imagemeta.Options{R: bytes.NewReader(file), ImageFormat: imagemeta.HEIF, Sources: imagemeta.CONFIG})
 	size := found.ImageConfig
-	if err == nil && min(size.Width, size.Height) <= 96 { // the decoder scrambles such rows
-		err = errors.New("a HEIC must be over 96 pixels each way")
+	if side := min(size.Width, size.Height); side > 0 && side <= 96 { // the decoder scrambles such rows
+		err = errors.New("unsupported: a HEIC of 96 pixels or less")
 	}
 	return image.Config{Width: size.Width, Height: size.Height}, err
 }
@@ -101,7 +126,10 @@ func widenLevels(img image.Image) {
 }
 
 func errDamaged(cause any) error {
-	return fmt.Errorf("%w, cut short or of a rare kind (%v); copy it again, or save it as a JPEG", ErrPhotoDamaged, cause)
+	if strings.Contains(fmt.Sprint(cause), "unsupported") { // each decoder has its own type for this
+		return fmt.Errorf("%w (%v); save it again as a plain JPEG", ErrNotPhoto, cause)
+	}
+	return fmt.Errorf("%w or cut short (%v); copy it again", ErrPhotoDamaged, cause)
 }
 
 func describeContent(file []byte) string {
@@ -110,7 +138,7 @@ func describeContent(file []byte) string {
 	case "text/html":
 		return "the file is a web page, perhaps from a failed download"
 	case "application/octet-stream":
-		return "the file is in a format that edged does not read"
+		return "the format is unknown"
 	}
 	return "the file holds " + kind
 }

@@ -1,3 +1,6 @@
+# The photo tests save pictures as other programs do.
+TEST_PACKAGES += imagemagick
+
 .PHONY: demo-people
 
 demo-people: ## Blend the built-in people again: make demo-people LONDON=folder
