@@ -7,7 +7,7 @@ LINT_VERSION := 2.12.2
 LINT = $(if $(findstring $(LINT_VERSION),$(shell golangci-lint version 2>/dev/null)),golangci-lint,\
 	$(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION))
 
-.PHONY: test test-packages lint vet test-go test-race
+.PHONY: test test-packages lint vet test-go test-race test-privileged
 
 test: test-packages ## Install what the checks need, then run them all
 	@$(MAKE) --no-print-directory lint vet test-go test-race $(CHECKS)
@@ -20,10 +20,17 @@ lint: ## Run golangci-lint and shellcheck
 	grep -rlE '^#!.*\b(ba)?sh$$' .ci mk $(wildcard packaging) | xargs shellcheck
 
 vet: ## Run go vet for amd64, arm64 and armv7
-	for arch in amd64 arm64 arm; do GOOS=linux GOARCH=$$arch GOARM=7 $(GO) vet -tags $(TAGS) ./... || exit; done
+	for arch in amd64 arm64 arm; do GOOS=linux GOARCH=$$arch GOARM=7 $(GO) vet -tags $(TAGS),proof ./... || exit; done
 
 test-go: ## Run the Go tests
 	$(GO) test -tags $(TAGS) -count=1 -timeout 20m ./...
 
 test-race: ## Run the Go tests under the race detector
 	CGO_ENABLED=1 $(GO) test -tags $(TAGS) -timeout 30m -race ./...
+
+# Anyone but root gets a second user from their range in /etc/subuid.
+AS_ROOT = unshare --mount $(if $(filter 0,$(shell id -u)),,--map-root-user --map-auto)
+
+test-privileged: gallery-disks ## Test sudo, and a full and a read-only disk (needs user namespaces)
+	@mk/install-packages.sh uidmap
+	$(GO) test -tags $(TAGS),proof -count=1 -exec '$(AS_ROOT)' ./cmd/edged ./internal/daemon -run '^Test(Sudo|Disk)'
