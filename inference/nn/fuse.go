@@ -6,7 +6,7 @@ import "edged/internal/kernel"
 // What cannot merge becomes a 1×1 convolution that passes its input through.
 func fuse(results []result, b *budget) error {
 	for _, l := range ordered(results) {
-		if l.op == opAdd && !l.in.takesResidual() && l.residual.takesResidual() {
+		if l.op == opAdd && l.residual.takesResidual() && (!l.in.takesResidual() || l.residual.op == opEnlarge) {
 			l.in, l.residual = l.residual, l.in
 		}
 		var err error

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"reflect"
+	"runtime"
+	"slices"
 	"testing"
 
 	"edged/inference/nn"
@@ -56,7 +59,7 @@ func (p published) waves(w, h int) []float32 {
 func TestKnownAnswers(t *testing.T) {
 	for _, p := range networks(t) {
 		for _, set := range kernel.Available() {
-			t.Run(fmt.Sprint(p.name, "/", set), func(t *testing.T) {
+			t.Run(fmt.Sprint(set, "/", p.name), func(t *testing.T) {
 				outputs := p.runner(t, set).Run(p.waves(p.side, p.side), p.side, p.side)
 				for i, answers := range p.answers {
 					for j, want := range answers {
@@ -67,6 +70,65 @@ func TestKnownAnswers(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+// A Runner that has seen other sizes, and values that are no numbers, must answer exactly as a new one does.
+func TestDetectorForgetsEarlierInputs(t *testing.T) {
+	p := networks(t)[0]
+	used := p.runner(t, kernel.Active())
+	sizes := [][2]int{{96, 32}, {32, 32}, {32, 224}, {64, 64}, {64, 64}, {32, 32}}
+	for _, size := range sizes {
+		w, h := size[0], size[1]
+		want := p.runner(t, kernel.Active()).Run(p.waves(w, h), w, h)
+		if got := used.Run(p.waves(w, h), w, h); !reflect.DeepEqual(got, want) || len(got[1]) != w*h {
+			t.Errorf("the outputs at %d×%d depend on what ran before", w, h)
+		}
+		used.Run(slices.Repeat([]float32{float32(math.NaN())}, 3*w*h), w, h)
+	}
+	for _, size := range [][2]int{{0, 0}, {-32, 32}, {48, 64}, {32, nn.MaxSide + 32}} {
+		if used.Run(nil, size[0], size[1]) != nil {
+			t.Errorf("the detector ran at %v", size)
+		}
+	}
+	input := p.waves(32, 224)
+	if allocations := testing.AllocsPerRun(1, func() {
+		used.Run(input, 64, 64)
+		used.Run(input, 32, 224)
+	}); allocations > 0 {
+		t.Errorf("changing between known sizes allocates %v times", allocations)
+	}
+}
+
+func TestDetectorMemoryDoesNotGrowWithHeight(t *testing.T) {
+	p := networks(t)[0]
+	scratch := func(h int) (bytes int64) {
+		r, input := p.runner(t, kernel.Active()), p.waves(32, h)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		outputs := r.Run(input, 32, h)
+		runtime.ReadMemStats(&after)
+		return int64(after.TotalAlloc-before.TotalAlloc) - 4*int64(len(outputs[0])+len(outputs[1]))
+	}
+	// Only the lists of rows grow.
+	if short, long := scratch(1024), scratch(2048); 4*long > 5*short {
+		t.Errorf("twice the height takes %d bytes of scratch memory instead of %d", long, short)
+	}
+}
+
+func TestInnerOutputsLeaveTheLastUnchanged(t *testing.T) {
+	p := networks(t)[2]
+	n, err := nn.Load(p.source, "Conv2d_6_InvResBlock_1/Add", "Logits/SeparableConv2d/depthwise", p.outputs[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	shapes, err := n.Shapes(p.side, p.side)
+	if want := []nn.Shape{{W: 7, H: 7, Channels: 128}, {W: 1, H: 1, Channels: 512}, {W: 1, H: 1, Channels: 192}}; err != nil || !slices.Equal(shapes, want) {
+		t.Errorf("the shapes are %v, %v; want %v", shapes, err, want)
+	}
+	input := p.waves(p.side, p.side)
+	if !slices.Equal(n.NewRunner().Run(input, p.side, p.side)[2], p.runner(t, kernel.Active()).Run(input, p.side, p.side)[0]) {
+		t.Error("asking for inner outputs changed the embedding")
 	}
 }
 

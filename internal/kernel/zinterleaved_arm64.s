@@ -61,6 +61,16 @@ l6:
 	WORD $0x3dc00170 // ldr q16, [x11, #0]
 	WORD $0x3dc00191 // ldr q17, [x12, #0]
 	WORD $0xad404cd2 // ldp q18, q19, [x6, #0]
+	WORD $0xad4154d4 // ldp q20, q21, [x6, #32]
+	WORD $0xad425cd6 // ldp q22, q23, [x6, #64]
+	WORD $0xad4364d8 // ldp q24, q25, [x6, #96]
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R11
+	ADD $16, R12
+	ADD $128, R6
 	WORD $0x4f8c1240 // fmla v0.4s, v18.4s, v12.s[0]
 	WORD $0x4f8c1261 // fmla v1.4s, v19.4s, v12.s[0]
 	WORD $0x4f8d1242 // fmla v2.4s, v18.4s, v13.s[0]
@@ -73,7 +83,6 @@ l6:
 	WORD $0x4f901269 // fmla v9.4s, v19.4s, v16.s[0]
 	WORD $0x4f91124a // fmla v10.4s, v18.4s, v17.s[0]
 	WORD $0x4f91126b // fmla v11.4s, v19.4s, v17.s[0]
-	WORD $0xad4154d4 // ldp q20, q21, [x6, #32]
 	WORD $0x4fac1280 // fmla v0.4s, v20.4s, v12.s[1]
 	WORD $0x4fac12a1 // fmla v1.4s, v21.4s, v12.s[1]
 	WORD $0x4fad1282 // fmla v2.4s, v20.4s, v13.s[1]
@@ -86,7 +95,6 @@ l6:
 	WORD $0x4fb012a9 // fmla v9.4s, v21.4s, v16.s[1]
 	WORD $0x4fb1128a // fmla v10.4s, v20.4s, v17.s[1]
 	WORD $0x4fb112ab // fmla v11.4s, v21.4s, v17.s[1]
-	WORD $0xad425cd6 // ldp q22, q23, [x6, #64]
 	WORD $0x4f8c1ac0 // fmla v0.4s, v22.4s, v12.s[2]
 	WORD $0x4f8c1ae1 // fmla v1.4s, v23.4s, v12.s[2]
 	WORD $0x4f8d1ac2 // fmla v2.4s, v22.4s, v13.s[2]
@@ -99,7 +107,6 @@ l6:
 	WORD $0x4f901ae9 // fmla v9.4s, v23.4s, v16.s[2]
 	WORD $0x4f911aca // fmla v10.4s, v22.4s, v17.s[2]
 	WORD $0x4f911aeb // fmla v11.4s, v23.4s, v17.s[2]
-	WORD $0xad4364d8 // ldp q24, q25, [x6, #96]
 	WORD $0x4fac1b00 // fmla v0.4s, v24.4s, v12.s[3]
 	WORD $0x4fac1b21 // fmla v1.4s, v25.4s, v12.s[3]
 	WORD $0x4fad1b02 // fmla v2.4s, v24.4s, v13.s[3]
@@ -112,13 +119,6 @@ l6:
 	WORD $0x4fb01b29 // fmla v9.4s, v25.4s, v16.s[3]
 	WORD $0x4fb11b0a // fmla v10.4s, v24.4s, v17.s[3]
 	WORD $0x4fb11b2b // fmla v11.4s, v25.4s, v17.s[3]
-	ADD $16, R7
-	ADD $16, R8
-	ADD $16, R9
-	ADD $16, R10
-	ADD $16, R11
-	ADD $16, R12
-	ADD $128, R6
 	SUBS $1, R13
 	BNE l6
 	CMP $0, R2
@@ -243,6 +243,15 @@ l12:
 	WORD $0x3dc0014d // ldr q13, [x10, #0]
 	WORD $0x3dc0016e // ldr q14, [x11, #0]
 	WORD $0xad4040cf // ldp q15, q16, [x6, #0]
+	WORD $0xad4148d1 // ldp q17, q18, [x6, #32]
+	WORD $0xad4250d3 // ldp q19, q20, [x6, #64]
+	WORD $0xad4358d5 // ldp q21, q22, [x6, #96]
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R11
+	ADD $128, R6
 	WORD $0x4f8a11e0 // fmla v0.4s, v15.4s, v10.s[0]
 	WORD $0x4f8a1201 // fmla v1.4s, v16.4s, v10.s[0]
 	WORD $0x4f8b11e2 // fmla v2.4s, v15.4s, v11.s[0]
@@ -253,7 +262,6 @@ l12:
 	WORD $0x4f8d1207 // fmla v7.4s, v16.4s, v13.s[0]
 	WORD $0x4f8e11e8 // fmla v8.4s, v15.4s, v14.s[0]
 	WORD $0x4f8e1209 // fmla v9.4s, v16.4s, v14.s[0]
-	WORD $0xad4148d1 // ldp q17, q18, [x6, #32]
 	WORD $0x4faa1220 // fmla v0.4s, v17.4s, v10.s[1]
 	WORD $0x4faa1241 // fmla v1.4s, v18.4s, v10.s[1]
 	WORD $0x4fab1222 // fmla v2.4s, v17.4s, v11.s[1]
@@ -264,7 +272,6 @@ l12:
 	WORD $0x4fad1247 // fmla v7.4s, v18.4s, v13.s[1]
 	WORD $0x4fae1228 // fmla v8.4s, v17.4s, v14.s[1]
 	WORD $0x4fae1249 // fmla v9.4s, v18.4s, v14.s[1]
-	WORD $0xad4250d3 // ldp q19, q20, [x6, #64]
 	WORD $0x4f8a1a60 // fmla v0.4s, v19.4s, v10.s[2]
 	WORD $0x4f8a1a81 // fmla v1.4s, v20.4s, v10.s[2]
 	WORD $0x4f8b1a62 // fmla v2.4s, v19.4s, v11.s[2]
@@ -275,7 +282,6 @@ l12:
 	WORD $0x4f8d1a87 // fmla v7.4s, v20.4s, v13.s[2]
 	WORD $0x4f8e1a68 // fmla v8.4s, v19.4s, v14.s[2]
 	WORD $0x4f8e1a89 // fmla v9.4s, v20.4s, v14.s[2]
-	WORD $0xad4358d5 // ldp q21, q22, [x6, #96]
 	WORD $0x4faa1aa0 // fmla v0.4s, v21.4s, v10.s[3]
 	WORD $0x4faa1ac1 // fmla v1.4s, v22.4s, v10.s[3]
 	WORD $0x4fab1aa2 // fmla v2.4s, v21.4s, v11.s[3]
@@ -286,12 +292,6 @@ l12:
 	WORD $0x4fad1ac7 // fmla v7.4s, v22.4s, v13.s[3]
 	WORD $0x4fae1aa8 // fmla v8.4s, v21.4s, v14.s[3]
 	WORD $0x4fae1ac9 // fmla v9.4s, v22.4s, v14.s[3]
-	ADD $16, R7
-	ADD $16, R8
-	ADD $16, R9
-	ADD $16, R10
-	ADD $16, R11
-	ADD $128, R6
 	SUBS $1, R12
 	BNE l12
 	CMP $0, R2
@@ -395,6 +395,14 @@ l18:
 	WORD $0x3dc0012a // ldr q10, [x9, #0]
 	WORD $0x3dc0014b // ldr q11, [x10, #0]
 	WORD $0xad4034cc // ldp q12, q13, [x6, #0]
+	WORD $0xad413cce // ldp q14, q15, [x6, #32]
+	WORD $0xad4244d0 // ldp q16, q17, [x6, #64]
+	WORD $0xad434cd2 // ldp q18, q19, [x6, #96]
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $128, R6
 	WORD $0x4f881180 // fmla v0.4s, v12.4s, v8.s[0]
 	WORD $0x4f8811a1 // fmla v1.4s, v13.4s, v8.s[0]
 	WORD $0x4f891182 // fmla v2.4s, v12.4s, v9.s[0]
@@ -403,7 +411,6 @@ l18:
 	WORD $0x4f8a11a5 // fmla v5.4s, v13.4s, v10.s[0]
 	WORD $0x4f8b1186 // fmla v6.4s, v12.4s, v11.s[0]
 	WORD $0x4f8b11a7 // fmla v7.4s, v13.4s, v11.s[0]
-	WORD $0xad413cce // ldp q14, q15, [x6, #32]
 	WORD $0x4fa811c0 // fmla v0.4s, v14.4s, v8.s[1]
 	WORD $0x4fa811e1 // fmla v1.4s, v15.4s, v8.s[1]
 	WORD $0x4fa911c2 // fmla v2.4s, v14.4s, v9.s[1]
@@ -412,7 +419,6 @@ l18:
 	WORD $0x4faa11e5 // fmla v5.4s, v15.4s, v10.s[1]
 	WORD $0x4fab11c6 // fmla v6.4s, v14.4s, v11.s[1]
 	WORD $0x4fab11e7 // fmla v7.4s, v15.4s, v11.s[1]
-	WORD $0xad4244d0 // ldp q16, q17, [x6, #64]
 	WORD $0x4f881a00 // fmla v0.4s, v16.4s, v8.s[2]
 	WORD $0x4f881a21 // fmla v1.4s, v17.4s, v8.s[2]
 	WORD $0x4f891a02 // fmla v2.4s, v16.4s, v9.s[2]
@@ -421,7 +427,6 @@ l18:
 	WORD $0x4f8a1a25 // fmla v5.4s, v17.4s, v10.s[2]
 	WORD $0x4f8b1a06 // fmla v6.4s, v16.4s, v11.s[2]
 	WORD $0x4f8b1a27 // fmla v7.4s, v17.4s, v11.s[2]
-	WORD $0xad434cd2 // ldp q18, q19, [x6, #96]
 	WORD $0x4fa81a40 // fmla v0.4s, v18.4s, v8.s[3]
 	WORD $0x4fa81a61 // fmla v1.4s, v19.4s, v8.s[3]
 	WORD $0x4fa91a42 // fmla v2.4s, v18.4s, v9.s[3]
@@ -430,11 +435,6 @@ l18:
 	WORD $0x4faa1a65 // fmla v5.4s, v19.4s, v10.s[3]
 	WORD $0x4fab1a46 // fmla v6.4s, v18.4s, v11.s[3]
 	WORD $0x4fab1a67 // fmla v7.4s, v19.4s, v11.s[3]
-	ADD $16, R7
-	ADD $16, R8
-	ADD $16, R9
-	ADD $16, R10
-	ADD $128, R6
 	SUBS $1, R11
 	BNE l18
 	CMP $0, R2
@@ -521,37 +521,37 @@ l24:
 	WORD $0x3dc00107 // ldr q7, [x8, #0]
 	WORD $0x3dc00128 // ldr q8, [x9, #0]
 	WORD $0xad4028c9 // ldp q9, q10, [x6, #0]
+	WORD $0xad4130cb // ldp q11, q12, [x6, #32]
+	WORD $0xad4238cd // ldp q13, q14, [x6, #64]
+	WORD $0xad4340cf // ldp q15, q16, [x6, #96]
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R9
+	ADD $128, R6
 	WORD $0x4f861120 // fmla v0.4s, v9.4s, v6.s[0]
 	WORD $0x4f861141 // fmla v1.4s, v10.4s, v6.s[0]
 	WORD $0x4f871122 // fmla v2.4s, v9.4s, v7.s[0]
 	WORD $0x4f871143 // fmla v3.4s, v10.4s, v7.s[0]
 	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
 	WORD $0x4f881145 // fmla v5.4s, v10.4s, v8.s[0]
-	WORD $0xad4130cb // ldp q11, q12, [x6, #32]
 	WORD $0x4fa61160 // fmla v0.4s, v11.4s, v6.s[1]
 	WORD $0x4fa61181 // fmla v1.4s, v12.4s, v6.s[1]
 	WORD $0x4fa71162 // fmla v2.4s, v11.4s, v7.s[1]
 	WORD $0x4fa71183 // fmla v3.4s, v12.4s, v7.s[1]
 	WORD $0x4fa81164 // fmla v4.4s, v11.4s, v8.s[1]
 	WORD $0x4fa81185 // fmla v5.4s, v12.4s, v8.s[1]
-	WORD $0xad4238cd // ldp q13, q14, [x6, #64]
 	WORD $0x4f8619a0 // fmla v0.4s, v13.4s, v6.s[2]
 	WORD $0x4f8619c1 // fmla v1.4s, v14.4s, v6.s[2]
 	WORD $0x4f8719a2 // fmla v2.4s, v13.4s, v7.s[2]
 	WORD $0x4f8719c3 // fmla v3.4s, v14.4s, v7.s[2]
 	WORD $0x4f8819a4 // fmla v4.4s, v13.4s, v8.s[2]
 	WORD $0x4f8819c5 // fmla v5.4s, v14.4s, v8.s[2]
-	WORD $0xad4340cf // ldp q15, q16, [x6, #96]
 	WORD $0x4fa619e0 // fmla v0.4s, v15.4s, v6.s[3]
 	WORD $0x4fa61a01 // fmla v1.4s, v16.4s, v6.s[3]
 	WORD $0x4fa719e2 // fmla v2.4s, v15.4s, v7.s[3]
 	WORD $0x4fa71a03 // fmla v3.4s, v16.4s, v7.s[3]
 	WORD $0x4fa819e4 // fmla v4.4s, v15.4s, v8.s[3]
 	WORD $0x4fa81a05 // fmla v5.4s, v16.4s, v8.s[3]
-	ADD $16, R7
-	ADD $16, R8
-	ADD $16, R9
-	ADD $128, R6
 	SUBS $1, R10
 	BNE l24
 	CMP $0, R2
@@ -615,19 +615,19 @@ l29:
 l30:
 	WORD $0x3dc000e2 // ldr q2, [x7, #0]
 	WORD $0xad4010c3 // ldp q3, q4, [x6, #0]
-	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
-	WORD $0x4f821081 // fmla v1.4s, v4.4s, v2.s[0]
 	WORD $0xad4118c5 // ldp q5, q6, [x6, #32]
-	WORD $0x4fa210a0 // fmla v0.4s, v5.4s, v2.s[1]
-	WORD $0x4fa210c1 // fmla v1.4s, v6.4s, v2.s[1]
 	WORD $0xad4220c7 // ldp q7, q8, [x6, #64]
-	WORD $0x4f8218e0 // fmla v0.4s, v7.4s, v2.s[2]
-	WORD $0x4f821901 // fmla v1.4s, v8.4s, v2.s[2]
 	WORD $0xad4328c9 // ldp q9, q10, [x6, #96]
-	WORD $0x4fa21920 // fmla v0.4s, v9.4s, v2.s[3]
-	WORD $0x4fa21941 // fmla v1.4s, v10.4s, v2.s[3]
 	ADD $16, R7
 	ADD $128, R6
+	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
+	WORD $0x4f821081 // fmla v1.4s, v4.4s, v2.s[0]
+	WORD $0x4fa210a0 // fmla v0.4s, v5.4s, v2.s[1]
+	WORD $0x4fa210c1 // fmla v1.4s, v6.4s, v2.s[1]
+	WORD $0x4f8218e0 // fmla v0.4s, v7.4s, v2.s[2]
+	WORD $0x4f821901 // fmla v1.4s, v8.4s, v2.s[2]
+	WORD $0x4fa21920 // fmla v0.4s, v9.4s, v2.s[3]
+	WORD $0x4fa21941 // fmla v1.4s, v10.4s, v2.s[3]
 	SUBS $1, R8
 	BNE l30
 	CMP $0, R2
@@ -699,34 +699,8 @@ l36:
 	WORD $0x3dc00149 // ldr q9, [x10, #0]
 	WORD $0x3dc0016a // ldr q10, [x11, #0]
 	WORD $0x3dc0018b // ldr q11, [x12, #0]
-	WORD $0x3dc000cc // ldr q12, [x6, #0]
-	WORD $0x4f861180 // fmla v0.4s, v12.4s, v6.s[0]
-	WORD $0x4f871181 // fmla v1.4s, v12.4s, v7.s[0]
-	WORD $0x4f881182 // fmla v2.4s, v12.4s, v8.s[0]
-	WORD $0x4f891183 // fmla v3.4s, v12.4s, v9.s[0]
-	WORD $0x4f8a1184 // fmla v4.4s, v12.4s, v10.s[0]
-	WORD $0x4f8b1185 // fmla v5.4s, v12.4s, v11.s[0]
-	WORD $0x3dc004cd // ldr q13, [x6, #16]
-	WORD $0x4fa611a0 // fmla v0.4s, v13.4s, v6.s[1]
-	WORD $0x4fa711a1 // fmla v1.4s, v13.4s, v7.s[1]
-	WORD $0x4fa811a2 // fmla v2.4s, v13.4s, v8.s[1]
-	WORD $0x4fa911a3 // fmla v3.4s, v13.4s, v9.s[1]
-	WORD $0x4faa11a4 // fmla v4.4s, v13.4s, v10.s[1]
-	WORD $0x4fab11a5 // fmla v5.4s, v13.4s, v11.s[1]
-	WORD $0x3dc008ce // ldr q14, [x6, #32]
-	WORD $0x4f8619c0 // fmla v0.4s, v14.4s, v6.s[2]
-	WORD $0x4f8719c1 // fmla v1.4s, v14.4s, v7.s[2]
-	WORD $0x4f8819c2 // fmla v2.4s, v14.4s, v8.s[2]
-	WORD $0x4f8919c3 // fmla v3.4s, v14.4s, v9.s[2]
-	WORD $0x4f8a19c4 // fmla v4.4s, v14.4s, v10.s[2]
-	WORD $0x4f8b19c5 // fmla v5.4s, v14.4s, v11.s[2]
-	WORD $0x3dc00ccf // ldr q15, [x6, #48]
-	WORD $0x4fa619e0 // fmla v0.4s, v15.4s, v6.s[3]
-	WORD $0x4fa719e1 // fmla v1.4s, v15.4s, v7.s[3]
-	WORD $0x4fa819e2 // fmla v2.4s, v15.4s, v8.s[3]
-	WORD $0x4fa919e3 // fmla v3.4s, v15.4s, v9.s[3]
-	WORD $0x4faa19e4 // fmla v4.4s, v15.4s, v10.s[3]
-	WORD $0x4fab19e5 // fmla v5.4s, v15.4s, v11.s[3]
+	WORD $0xad4034cc // ldp q12, q13, [x6, #0]
+	WORD $0xad413cce // ldp q14, q15, [x6, #32]
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
@@ -734,6 +708,30 @@ l36:
 	ADD $16, R11
 	ADD $16, R12
 	ADD $64, R6
+	WORD $0x4f861180 // fmla v0.4s, v12.4s, v6.s[0]
+	WORD $0x4f871181 // fmla v1.4s, v12.4s, v7.s[0]
+	WORD $0x4f881182 // fmla v2.4s, v12.4s, v8.s[0]
+	WORD $0x4f891183 // fmla v3.4s, v12.4s, v9.s[0]
+	WORD $0x4f8a1184 // fmla v4.4s, v12.4s, v10.s[0]
+	WORD $0x4f8b1185 // fmla v5.4s, v12.4s, v11.s[0]
+	WORD $0x4fa611a0 // fmla v0.4s, v13.4s, v6.s[1]
+	WORD $0x4fa711a1 // fmla v1.4s, v13.4s, v7.s[1]
+	WORD $0x4fa811a2 // fmla v2.4s, v13.4s, v8.s[1]
+	WORD $0x4fa911a3 // fmla v3.4s, v13.4s, v9.s[1]
+	WORD $0x4faa11a4 // fmla v4.4s, v13.4s, v10.s[1]
+	WORD $0x4fab11a5 // fmla v5.4s, v13.4s, v11.s[1]
+	WORD $0x4f8619c0 // fmla v0.4s, v14.4s, v6.s[2]
+	WORD $0x4f8719c1 // fmla v1.4s, v14.4s, v7.s[2]
+	WORD $0x4f8819c2 // fmla v2.4s, v14.4s, v8.s[2]
+	WORD $0x4f8919c3 // fmla v3.4s, v14.4s, v9.s[2]
+	WORD $0x4f8a19c4 // fmla v4.4s, v14.4s, v10.s[2]
+	WORD $0x4f8b19c5 // fmla v5.4s, v14.4s, v11.s[2]
+	WORD $0x4fa619e0 // fmla v0.4s, v15.4s, v6.s[3]
+	WORD $0x4fa719e1 // fmla v1.4s, v15.4s, v7.s[3]
+	WORD $0x4fa819e2 // fmla v2.4s, v15.4s, v8.s[3]
+	WORD $0x4fa919e3 // fmla v3.4s, v15.4s, v9.s[3]
+	WORD $0x4faa19e4 // fmla v4.4s, v15.4s, v10.s[3]
+	WORD $0x4fab19e5 // fmla v5.4s, v15.4s, v11.s[3]
 	SUBS $1, R13
 	BNE l36
 	CMP $0, R2
@@ -835,36 +833,34 @@ l42:
 	WORD $0x3dc00127 // ldr q7, [x9, #0]
 	WORD $0x3dc00148 // ldr q8, [x10, #0]
 	WORD $0x3dc00169 // ldr q9, [x11, #0]
-	WORD $0x3dc000ca // ldr q10, [x6, #0]
-	WORD $0x4f851140 // fmla v0.4s, v10.4s, v5.s[0]
-	WORD $0x4f861141 // fmla v1.4s, v10.4s, v6.s[0]
-	WORD $0x4f871142 // fmla v2.4s, v10.4s, v7.s[0]
-	WORD $0x4f881143 // fmla v3.4s, v10.4s, v8.s[0]
-	WORD $0x4f891144 // fmla v4.4s, v10.4s, v9.s[0]
-	WORD $0x3dc004cb // ldr q11, [x6, #16]
-	WORD $0x4fa51160 // fmla v0.4s, v11.4s, v5.s[1]
-	WORD $0x4fa61161 // fmla v1.4s, v11.4s, v6.s[1]
-	WORD $0x4fa71162 // fmla v2.4s, v11.4s, v7.s[1]
-	WORD $0x4fa81163 // fmla v3.4s, v11.4s, v8.s[1]
-	WORD $0x4fa91164 // fmla v4.4s, v11.4s, v9.s[1]
-	WORD $0x3dc008cc // ldr q12, [x6, #32]
-	WORD $0x4f851980 // fmla v0.4s, v12.4s, v5.s[2]
-	WORD $0x4f861981 // fmla v1.4s, v12.4s, v6.s[2]
-	WORD $0x4f871982 // fmla v2.4s, v12.4s, v7.s[2]
-	WORD $0x4f881983 // fmla v3.4s, v12.4s, v8.s[2]
-	WORD $0x4f891984 // fmla v4.4s, v12.4s, v9.s[2]
-	WORD $0x3dc00ccd // ldr q13, [x6, #48]
-	WORD $0x4fa519a0 // fmla v0.4s, v13.4s, v5.s[3]
-	WORD $0x4fa619a1 // fmla v1.4s, v13.4s, v6.s[3]
-	WORD $0x4fa719a2 // fmla v2.4s, v13.4s, v7.s[3]
-	WORD $0x4fa819a3 // fmla v3.4s, v13.4s, v8.s[3]
-	WORD $0x4fa919a4 // fmla v4.4s, v13.4s, v9.s[3]
+	WORD $0xad402cca // ldp q10, q11, [x6, #0]
+	WORD $0xad4134cc // ldp q12, q13, [x6, #32]
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
 	ADD $16, R10
 	ADD $16, R11
 	ADD $64, R6
+	WORD $0x4f851140 // fmla v0.4s, v10.4s, v5.s[0]
+	WORD $0x4f861141 // fmla v1.4s, v10.4s, v6.s[0]
+	WORD $0x4f871142 // fmla v2.4s, v10.4s, v7.s[0]
+	WORD $0x4f881143 // fmla v3.4s, v10.4s, v8.s[0]
+	WORD $0x4f891144 // fmla v4.4s, v10.4s, v9.s[0]
+	WORD $0x4fa51160 // fmla v0.4s, v11.4s, v5.s[1]
+	WORD $0x4fa61161 // fmla v1.4s, v11.4s, v6.s[1]
+	WORD $0x4fa71162 // fmla v2.4s, v11.4s, v7.s[1]
+	WORD $0x4fa81163 // fmla v3.4s, v11.4s, v8.s[1]
+	WORD $0x4fa91164 // fmla v4.4s, v11.4s, v9.s[1]
+	WORD $0x4f851980 // fmla v0.4s, v12.4s, v5.s[2]
+	WORD $0x4f861981 // fmla v1.4s, v12.4s, v6.s[2]
+	WORD $0x4f871982 // fmla v2.4s, v12.4s, v7.s[2]
+	WORD $0x4f881983 // fmla v3.4s, v12.4s, v8.s[2]
+	WORD $0x4f891984 // fmla v4.4s, v12.4s, v9.s[2]
+	WORD $0x4fa519a0 // fmla v0.4s, v13.4s, v5.s[3]
+	WORD $0x4fa619a1 // fmla v1.4s, v13.4s, v6.s[3]
+	WORD $0x4fa719a2 // fmla v2.4s, v13.4s, v7.s[3]
+	WORD $0x4fa819a3 // fmla v3.4s, v13.4s, v8.s[3]
+	WORD $0x4fa919a4 // fmla v4.4s, v13.4s, v9.s[3]
 	SUBS $1, R12
 	BNE l42
 	CMP $0, R2
@@ -949,31 +945,29 @@ l48:
 	WORD $0x3dc00105 // ldr q5, [x8, #0]
 	WORD $0x3dc00126 // ldr q6, [x9, #0]
 	WORD $0x3dc00147 // ldr q7, [x10, #0]
-	WORD $0x3dc000c8 // ldr q8, [x6, #0]
-	WORD $0x4f841100 // fmla v0.4s, v8.4s, v4.s[0]
-	WORD $0x4f851101 // fmla v1.4s, v8.4s, v5.s[0]
-	WORD $0x4f861102 // fmla v2.4s, v8.4s, v6.s[0]
-	WORD $0x4f871103 // fmla v3.4s, v8.4s, v7.s[0]
-	WORD $0x3dc004c9 // ldr q9, [x6, #16]
-	WORD $0x4fa41120 // fmla v0.4s, v9.4s, v4.s[1]
-	WORD $0x4fa51121 // fmla v1.4s, v9.4s, v5.s[1]
-	WORD $0x4fa61122 // fmla v2.4s, v9.4s, v6.s[1]
-	WORD $0x4fa71123 // fmla v3.4s, v9.4s, v7.s[1]
-	WORD $0x3dc008ca // ldr q10, [x6, #32]
-	WORD $0x4f841940 // fmla v0.4s, v10.4s, v4.s[2]
-	WORD $0x4f851941 // fmla v1.4s, v10.4s, v5.s[2]
-	WORD $0x4f861942 // fmla v2.4s, v10.4s, v6.s[2]
-	WORD $0x4f871943 // fmla v3.4s, v10.4s, v7.s[2]
-	WORD $0x3dc00ccb // ldr q11, [x6, #48]
-	WORD $0x4fa41960 // fmla v0.4s, v11.4s, v4.s[3]
-	WORD $0x4fa51961 // fmla v1.4s, v11.4s, v5.s[3]
-	WORD $0x4fa61962 // fmla v2.4s, v11.4s, v6.s[3]
-	WORD $0x4fa71963 // fmla v3.4s, v11.4s, v7.s[3]
+	WORD $0xad4024c8 // ldp q8, q9, [x6, #0]
+	WORD $0xad412cca // ldp q10, q11, [x6, #32]
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
 	ADD $16, R10
 	ADD $64, R6
+	WORD $0x4f841100 // fmla v0.4s, v8.4s, v4.s[0]
+	WORD $0x4f851101 // fmla v1.4s, v8.4s, v5.s[0]
+	WORD $0x4f861102 // fmla v2.4s, v8.4s, v6.s[0]
+	WORD $0x4f871103 // fmla v3.4s, v8.4s, v7.s[0]
+	WORD $0x4fa41120 // fmla v0.4s, v9.4s, v4.s[1]
+	WORD $0x4fa51121 // fmla v1.4s, v9.4s, v5.s[1]
+	WORD $0x4fa61122 // fmla v2.4s, v9.4s, v6.s[1]
+	WORD $0x4fa71123 // fmla v3.4s, v9.4s, v7.s[1]
+	WORD $0x4f841940 // fmla v0.4s, v10.4s, v4.s[2]
+	WORD $0x4f851941 // fmla v1.4s, v10.4s, v5.s[2]
+	WORD $0x4f861942 // fmla v2.4s, v10.4s, v6.s[2]
+	WORD $0x4f871943 // fmla v3.4s, v10.4s, v7.s[2]
+	WORD $0x4fa41960 // fmla v0.4s, v11.4s, v4.s[3]
+	WORD $0x4fa51961 // fmla v1.4s, v11.4s, v5.s[3]
+	WORD $0x4fa61962 // fmla v2.4s, v11.4s, v6.s[3]
+	WORD $0x4fa71963 // fmla v3.4s, v11.4s, v7.s[3]
 	SUBS $1, R11
 	BNE l48
 	CMP $0, R2
@@ -1045,26 +1039,24 @@ l54:
 	WORD $0x3dc000e3 // ldr q3, [x7, #0]
 	WORD $0x3dc00104 // ldr q4, [x8, #0]
 	WORD $0x3dc00125 // ldr q5, [x9, #0]
-	WORD $0x3dc000c6 // ldr q6, [x6, #0]
-	WORD $0x4f8310c0 // fmla v0.4s, v6.4s, v3.s[0]
-	WORD $0x4f8410c1 // fmla v1.4s, v6.4s, v4.s[0]
-	WORD $0x4f8510c2 // fmla v2.4s, v6.4s, v5.s[0]
-	WORD $0x3dc004c7 // ldr q7, [x6, #16]
-	WORD $0x4fa310e0 // fmla v0.4s, v7.4s, v3.s[1]
-	WORD $0x4fa410e1 // fmla v1.4s, v7.4s, v4.s[1]
-	WORD $0x4fa510e2 // fmla v2.4s, v7.4s, v5.s[1]
-	WORD $0x3dc008c8 // ldr q8, [x6, #32]
-	WORD $0x4f831900 // fmla v0.4s, v8.4s, v3.s[2]
-	WORD $0x4f841901 // fmla v1.4s, v8.4s, v4.s[2]
-	WORD $0x4f851902 // fmla v2.4s, v8.4s, v5.s[2]
-	WORD $0x3dc00cc9 // ldr q9, [x6, #48]
-	WORD $0x4fa31920 // fmla v0.4s, v9.4s, v3.s[3]
-	WORD $0x4fa41921 // fmla v1.4s, v9.4s, v4.s[3]
-	WORD $0x4fa51922 // fmla v2.4s, v9.4s, v5.s[3]
+	WORD $0xad401cc6 // ldp q6, q7, [x6, #0]
+	WORD $0xad4124c8 // ldp q8, q9, [x6, #32]
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
 	ADD $64, R6
+	WORD $0x4f8310c0 // fmla v0.4s, v6.4s, v3.s[0]
+	WORD $0x4f8410c1 // fmla v1.4s, v6.4s, v4.s[0]
+	WORD $0x4f8510c2 // fmla v2.4s, v6.4s, v5.s[0]
+	WORD $0x4fa310e0 // fmla v0.4s, v7.4s, v3.s[1]
+	WORD $0x4fa410e1 // fmla v1.4s, v7.4s, v4.s[1]
+	WORD $0x4fa510e2 // fmla v2.4s, v7.4s, v5.s[1]
+	WORD $0x4f831900 // fmla v0.4s, v8.4s, v3.s[2]
+	WORD $0x4f841901 // fmla v1.4s, v8.4s, v4.s[2]
+	WORD $0x4f851902 // fmla v2.4s, v8.4s, v5.s[2]
+	WORD $0x4fa31920 // fmla v0.4s, v9.4s, v3.s[3]
+	WORD $0x4fa41921 // fmla v1.4s, v9.4s, v4.s[3]
+	WORD $0x4fa51922 // fmla v2.4s, v9.4s, v5.s[3]
 	SUBS $1, R10
 	BNE l54
 	CMP $0, R2
@@ -1118,16 +1110,14 @@ l59:
 	// multiply 1x1
 l60:
 	WORD $0x3dc000e1 // ldr q1, [x7, #0]
-	WORD $0x3dc000c2 // ldr q2, [x6, #0]
-	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
-	WORD $0x3dc004c3 // ldr q3, [x6, #16]
-	WORD $0x4fa11060 // fmla v0.4s, v3.4s, v1.s[1]
-	WORD $0x3dc008c4 // ldr q4, [x6, #32]
-	WORD $0x4f811880 // fmla v0.4s, v4.4s, v1.s[2]
-	WORD $0x3dc00cc5 // ldr q5, [x6, #48]
-	WORD $0x4fa118a0 // fmla v0.4s, v5.4s, v1.s[3]
+	WORD $0xad400cc2 // ldp q2, q3, [x6, #0]
+	WORD $0xad4114c4 // ldp q4, q5, [x6, #32]
 	ADD $16, R7
 	ADD $64, R6
+	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
+	WORD $0x4fa11060 // fmla v0.4s, v3.4s, v1.s[1]
+	WORD $0x4f811880 // fmla v0.4s, v4.4s, v1.s[2]
+	WORD $0x4fa118a0 // fmla v0.4s, v5.4s, v1.s[3]
 	SUBS $1, R8
 	BNE l60
 	CMP $0, R2

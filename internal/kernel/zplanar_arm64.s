@@ -1761,70 +1761,72 @@ l6:
 	WORD $0x4ea01c0a // mov v10.16b, v0.16b
 	WORD $0x4ea01c0b // mov v11.16b, v0.16b
 	ADD $12, R7
+	// sparse 4x3
 	CMP $2, R9
 	BLT l7
 l8:
-	MOVWU 0(R7), R11
-	ADD R11<<1, R11, R11
-	ADD R11<<0, R5, R11
+	MOVWU 0(R7), R12
+	MOVWU 8(R7), R13
 	WORD $0xbd4004ec // ldr s12, [x7, #4]
-	WORD $0xad40396d // ldp q13, q14, [x11, #0]
-	WORD $0xad41416f // ldp q15, q16, [x11, #32]
-	WORD $0xad424971 // ldp q17, q18, [x11, #64]
-	WORD $0xad435173 // ldp q19, q20, [x11, #96]
-	WORD $0xad445975 // ldp q21, q22, [x11, #128]
-	WORD $0xad456177 // ldp q23, q24, [x11, #160]
-	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
-	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
-	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
-	WORD $0x4f8c1203 // fmla v3.4s, v16.4s, v12.s[0]
-	WORD $0x4f8c1224 // fmla v4.4s, v17.4s, v12.s[0]
-	WORD $0x4f8c1245 // fmla v5.4s, v18.4s, v12.s[0]
-	WORD $0x4f8c1266 // fmla v6.4s, v19.4s, v12.s[0]
-	WORD $0x4f8c1287 // fmla v7.4s, v20.4s, v12.s[0]
-	WORD $0x4f8c12a8 // fmla v8.4s, v21.4s, v12.s[0]
-	WORD $0x4f8c12c9 // fmla v9.4s, v22.4s, v12.s[0]
-	WORD $0x4f8c12ea // fmla v10.4s, v23.4s, v12.s[0]
-	WORD $0x4f8c130b // fmla v11.4s, v24.4s, v12.s[0]
-	MOVWU 8(R7), R11
-	ADD R11<<1, R11, R11
-	ADD R11<<0, R5, R11
-	WORD $0xbd400cec // ldr s12, [x7, #12]
-	WORD $0xad40396d // ldp q13, q14, [x11, #0]
-	WORD $0xad41416f // ldp q15, q16, [x11, #32]
-	WORD $0xad424971 // ldp q17, q18, [x11, #64]
-	WORD $0xad435173 // ldp q19, q20, [x11, #96]
-	WORD $0xad445975 // ldp q21, q22, [x11, #128]
-	WORD $0xad456177 // ldp q23, q24, [x11, #160]
-	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
-	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
-	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
-	WORD $0x4f8c1203 // fmla v3.4s, v16.4s, v12.s[0]
-	WORD $0x4f8c1224 // fmla v4.4s, v17.4s, v12.s[0]
-	WORD $0x4f8c1245 // fmla v5.4s, v18.4s, v12.s[0]
-	WORD $0x4f8c1266 // fmla v6.4s, v19.4s, v12.s[0]
-	WORD $0x4f8c1287 // fmla v7.4s, v20.4s, v12.s[0]
-	WORD $0x4f8c12a8 // fmla v8.4s, v21.4s, v12.s[0]
-	WORD $0x4f8c12c9 // fmla v9.4s, v22.4s, v12.s[0]
-	WORD $0x4f8c12ea // fmla v10.4s, v23.4s, v12.s[0]
-	WORD $0x4f8c130b // fmla v11.4s, v24.4s, v12.s[0]
+	WORD $0xbd400ced // ldr s13, [x7, #12]
+	ADD R12<<1, R12, R12
+	ADD R12<<0, R5, R12
+	ADD R13<<1, R13, R13
+	ADD R13<<0, R5, R13
 	ADD $16, R7
+	WORD $0xad403d8e // ldp q14, q15, [x12, #0]
+	WORD $0xad414590 // ldp q16, q17, [x12, #32]
+	WORD $0xad424d92 // ldp q18, q19, [x12, #64]
+	WORD $0xad435594 // ldp q20, q21, [x12, #96]
+	WORD $0xad445d96 // ldp q22, q23, [x12, #128]
+	WORD $0xad456598 // ldp q24, q25, [x12, #160]
+	WORD $0x4f8c11c0 // fmla v0.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e1 // fmla v1.4s, v15.4s, v12.s[0]
+	WORD $0x4f8c1202 // fmla v2.4s, v16.4s, v12.s[0]
+	WORD $0x4f8c1223 // fmla v3.4s, v17.4s, v12.s[0]
+	WORD $0x4f8c1244 // fmla v4.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c1265 // fmla v5.4s, v19.4s, v12.s[0]
+	WORD $0x4f8c1286 // fmla v6.4s, v20.4s, v12.s[0]
+	WORD $0x4f8c12a7 // fmla v7.4s, v21.4s, v12.s[0]
+	WORD $0x4f8c12c8 // fmla v8.4s, v22.4s, v12.s[0]
+	WORD $0x4f8c12e9 // fmla v9.4s, v23.4s, v12.s[0]
+	WORD $0x4f8c130a // fmla v10.4s, v24.4s, v12.s[0]
+	WORD $0x4f8c132b // fmla v11.4s, v25.4s, v12.s[0]
+	WORD $0xad403dae // ldp q14, q15, [x13, #0]
+	WORD $0xad4145b0 // ldp q16, q17, [x13, #32]
+	WORD $0xad424db2 // ldp q18, q19, [x13, #64]
+	WORD $0xad4355b4 // ldp q20, q21, [x13, #96]
+	WORD $0xad445db6 // ldp q22, q23, [x13, #128]
+	WORD $0xad4565b8 // ldp q24, q25, [x13, #160]
+	WORD $0x4f8d11c0 // fmla v0.4s, v14.4s, v13.s[0]
+	WORD $0x4f8d11e1 // fmla v1.4s, v15.4s, v13.s[0]
+	WORD $0x4f8d1202 // fmla v2.4s, v16.4s, v13.s[0]
+	WORD $0x4f8d1223 // fmla v3.4s, v17.4s, v13.s[0]
+	WORD $0x4f8d1244 // fmla v4.4s, v18.4s, v13.s[0]
+	WORD $0x4f8d1265 // fmla v5.4s, v19.4s, v13.s[0]
+	WORD $0x4f8d1286 // fmla v6.4s, v20.4s, v13.s[0]
+	WORD $0x4f8d12a7 // fmla v7.4s, v21.4s, v13.s[0]
+	WORD $0x4f8d12c8 // fmla v8.4s, v22.4s, v13.s[0]
+	WORD $0x4f8d12e9 // fmla v9.4s, v23.4s, v13.s[0]
+	WORD $0x4f8d130a // fmla v10.4s, v24.4s, v13.s[0]
+	WORD $0x4f8d132b // fmla v11.4s, v25.4s, v13.s[0]
 	SUB $2, R9
 	CMP $2, R9
 	BGE l8
 l7:
 	CMP $0, R9
 	BEQ l9
-	MOVWU 0(R7), R11
-	ADD R11<<1, R11, R11
-	ADD R11<<0, R5, R11
+	MOVWU 0(R7), R12
 	WORD $0xbd4004ec // ldr s12, [x7, #4]
-	WORD $0xad40396d // ldp q13, q14, [x11, #0]
-	WORD $0xad41416f // ldp q15, q16, [x11, #32]
-	WORD $0xad424971 // ldp q17, q18, [x11, #64]
-	WORD $0xad435173 // ldp q19, q20, [x11, #96]
-	WORD $0xad445975 // ldp q21, q22, [x11, #128]
-	WORD $0xad456177 // ldp q23, q24, [x11, #160]
+	ADD R12<<1, R12, R12
+	ADD R12<<0, R5, R12
+	ADD $8, R7
+	WORD $0xad40398d // ldp q13, q14, [x12, #0]
+	WORD $0xad41418f // ldp q15, q16, [x12, #32]
+	WORD $0xad424991 // ldp q17, q18, [x12, #64]
+	WORD $0xad435193 // ldp q19, q20, [x12, #96]
+	WORD $0xad445995 // ldp q21, q22, [x12, #128]
+	WORD $0xad456197 // ldp q23, q24, [x12, #160]
 	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
 	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
@@ -1837,7 +1839,6 @@ l7:
 	WORD $0x4f8c12c9 // fmla v9.4s, v22.4s, v12.s[0]
 	WORD $0x4f8c12ea // fmla v10.4s, v23.4s, v12.s[0]
 	WORD $0x4f8c130b // fmla v11.4s, v24.4s, v12.s[0]
-	ADD $8, R7
 l9:
 	MOVD (sparseArgs_rectify)(R0), R16
 	CMP $0, R16
@@ -1919,70 +1920,72 @@ l12:
 	WORD $0x4e2cd5ca // fadd v10.4s, v14.4s, v12.4s
 	WORD $0x4e2cd5eb // fadd v11.4s, v15.4s, v12.4s
 	ADD $12, R7
+	// sparse 4x3
 	CMP $2, R9
 	BLT l13
 l14:
-	MOVWU 0(R7), R11
-	ADD R11<<1, R11, R11
-	ADD R11<<0, R5, R11
+	MOVWU 0(R7), R12
+	MOVWU 8(R7), R13
 	WORD $0xbd4004ec // ldr s12, [x7, #4]
-	WORD $0xad40396d // ldp q13, q14, [x11, #0]
-	WORD $0xad41416f // ldp q15, q16, [x11, #32]
-	WORD $0xad424971 // ldp q17, q18, [x11, #64]
-	WORD $0xad435173 // ldp q19, q20, [x11, #96]
-	WORD $0xad445975 // ldp q21, q22, [x11, #128]
-	WORD $0xad456177 // ldp q23, q24, [x11, #160]
-	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
-	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
-	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
-	WORD $0x4f8c1203 // fmla v3.4s, v16.4s, v12.s[0]
-	WORD $0x4f8c1224 // fmla v4.4s, v17.4s, v12.s[0]
-	WORD $0x4f8c1245 // fmla v5.4s, v18.4s, v12.s[0]
-	WORD $0x4f8c1266 // fmla v6.4s, v19.4s, v12.s[0]
-	WORD $0x4f8c1287 // fmla v7.4s, v20.4s, v12.s[0]
-	WORD $0x4f8c12a8 // fmla v8.4s, v21.4s, v12.s[0]
-	WORD $0x4f8c12c9 // fmla v9.4s, v22.4s, v12.s[0]
-	WORD $0x4f8c12ea // fmla v10.4s, v23.4s, v12.s[0]
-	WORD $0x4f8c130b // fmla v11.4s, v24.4s, v12.s[0]
-	MOVWU 8(R7), R11
-	ADD R11<<1, R11, R11
-	ADD R11<<0, R5, R11
-	WORD $0xbd400cec // ldr s12, [x7, #12]
-	WORD $0xad40396d // ldp q13, q14, [x11, #0]
-	WORD $0xad41416f // ldp q15, q16, [x11, #32]
-	WORD $0xad424971 // ldp q17, q18, [x11, #64]
-	WORD $0xad435173 // ldp q19, q20, [x11, #96]
-	WORD $0xad445975 // ldp q21, q22, [x11, #128]
-	WORD $0xad456177 // ldp q23, q24, [x11, #160]
-	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
-	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
-	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
-	WORD $0x4f8c1203 // fmla v3.4s, v16.4s, v12.s[0]
-	WORD $0x4f8c1224 // fmla v4.4s, v17.4s, v12.s[0]
-	WORD $0x4f8c1245 // fmla v5.4s, v18.4s, v12.s[0]
-	WORD $0x4f8c1266 // fmla v6.4s, v19.4s, v12.s[0]
-	WORD $0x4f8c1287 // fmla v7.4s, v20.4s, v12.s[0]
-	WORD $0x4f8c12a8 // fmla v8.4s, v21.4s, v12.s[0]
-	WORD $0x4f8c12c9 // fmla v9.4s, v22.4s, v12.s[0]
-	WORD $0x4f8c12ea // fmla v10.4s, v23.4s, v12.s[0]
-	WORD $0x4f8c130b // fmla v11.4s, v24.4s, v12.s[0]
+	WORD $0xbd400ced // ldr s13, [x7, #12]
+	ADD R12<<1, R12, R12
+	ADD R12<<0, R5, R12
+	ADD R13<<1, R13, R13
+	ADD R13<<0, R5, R13
 	ADD $16, R7
+	WORD $0xad403d8e // ldp q14, q15, [x12, #0]
+	WORD $0xad414590 // ldp q16, q17, [x12, #32]
+	WORD $0xad424d92 // ldp q18, q19, [x12, #64]
+	WORD $0xad435594 // ldp q20, q21, [x12, #96]
+	WORD $0xad445d96 // ldp q22, q23, [x12, #128]
+	WORD $0xad456598 // ldp q24, q25, [x12, #160]
+	WORD $0x4f8c11c0 // fmla v0.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e1 // fmla v1.4s, v15.4s, v12.s[0]
+	WORD $0x4f8c1202 // fmla v2.4s, v16.4s, v12.s[0]
+	WORD $0x4f8c1223 // fmla v3.4s, v17.4s, v12.s[0]
+	WORD $0x4f8c1244 // fmla v4.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c1265 // fmla v5.4s, v19.4s, v12.s[0]
+	WORD $0x4f8c1286 // fmla v6.4s, v20.4s, v12.s[0]
+	WORD $0x4f8c12a7 // fmla v7.4s, v21.4s, v12.s[0]
+	WORD $0x4f8c12c8 // fmla v8.4s, v22.4s, v12.s[0]
+	WORD $0x4f8c12e9 // fmla v9.4s, v23.4s, v12.s[0]
+	WORD $0x4f8c130a // fmla v10.4s, v24.4s, v12.s[0]
+	WORD $0x4f8c132b // fmla v11.4s, v25.4s, v12.s[0]
+	WORD $0xad403dae // ldp q14, q15, [x13, #0]
+	WORD $0xad4145b0 // ldp q16, q17, [x13, #32]
+	WORD $0xad424db2 // ldp q18, q19, [x13, #64]
+	WORD $0xad4355b4 // ldp q20, q21, [x13, #96]
+	WORD $0xad445db6 // ldp q22, q23, [x13, #128]
+	WORD $0xad4565b8 // ldp q24, q25, [x13, #160]
+	WORD $0x4f8d11c0 // fmla v0.4s, v14.4s, v13.s[0]
+	WORD $0x4f8d11e1 // fmla v1.4s, v15.4s, v13.s[0]
+	WORD $0x4f8d1202 // fmla v2.4s, v16.4s, v13.s[0]
+	WORD $0x4f8d1223 // fmla v3.4s, v17.4s, v13.s[0]
+	WORD $0x4f8d1244 // fmla v4.4s, v18.4s, v13.s[0]
+	WORD $0x4f8d1265 // fmla v5.4s, v19.4s, v13.s[0]
+	WORD $0x4f8d1286 // fmla v6.4s, v20.4s, v13.s[0]
+	WORD $0x4f8d12a7 // fmla v7.4s, v21.4s, v13.s[0]
+	WORD $0x4f8d12c8 // fmla v8.4s, v22.4s, v13.s[0]
+	WORD $0x4f8d12e9 // fmla v9.4s, v23.4s, v13.s[0]
+	WORD $0x4f8d130a // fmla v10.4s, v24.4s, v13.s[0]
+	WORD $0x4f8d132b // fmla v11.4s, v25.4s, v13.s[0]
 	SUB $2, R9
 	CMP $2, R9
 	BGE l14
 l13:
 	CMP $0, R9
 	BEQ l15
-	MOVWU 0(R7), R11
-	ADD R11<<1, R11, R11
-	ADD R11<<0, R5, R11
+	MOVWU 0(R7), R12
 	WORD $0xbd4004ec // ldr s12, [x7, #4]
-	WORD $0xad40396d // ldp q13, q14, [x11, #0]
-	WORD $0xad41416f // ldp q15, q16, [x11, #32]
-	WORD $0xad424971 // ldp q17, q18, [x11, #64]
-	WORD $0xad435173 // ldp q19, q20, [x11, #96]
-	WORD $0xad445975 // ldp q21, q22, [x11, #128]
-	WORD $0xad456177 // ldp q23, q24, [x11, #160]
+	ADD R12<<1, R12, R12
+	ADD R12<<0, R5, R12
+	ADD $8, R7
+	WORD $0xad40398d // ldp q13, q14, [x12, #0]
+	WORD $0xad41418f // ldp q15, q16, [x12, #32]
+	WORD $0xad424991 // ldp q17, q18, [x12, #64]
+	WORD $0xad435193 // ldp q19, q20, [x12, #96]
+	WORD $0xad445995 // ldp q21, q22, [x12, #128]
+	WORD $0xad456197 // ldp q23, q24, [x12, #160]
 	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
 	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
@@ -1995,7 +1998,6 @@ l13:
 	WORD $0x4f8c12c9 // fmla v9.4s, v22.4s, v12.s[0]
 	WORD $0x4f8c12ea // fmla v10.4s, v23.4s, v12.s[0]
 	WORD $0x4f8c130b // fmla v11.4s, v24.4s, v12.s[0]
-	ADD $8, R7
 l15:
 	MOVD (sparseArgs_rectify)(R0), R16
 	CMP $0, R16
@@ -2063,53 +2065,55 @@ l21:
 	WORD $0x4ea01c06 // mov v6.16b, v0.16b
 	WORD $0x4ea01c07 // mov v7.16b, v0.16b
 	ADD $12, R7
+	// sparse 4x2
 	CMP $2, R9
 	BLT l22
 l23:
-	MOVWU 0(R7), R11
-	ADD R11<<1, R5, R11
+	MOVWU 0(R7), R12
+	MOVWU 8(R7), R13
 	WORD $0xbd4004e8 // ldr s8, [x7, #4]
-	WORD $0xad402969 // ldp q9, q10, [x11, #0]
-	WORD $0xad41316b // ldp q11, q12, [x11, #32]
-	WORD $0xad42396d // ldp q13, q14, [x11, #64]
-	WORD $0xad43416f // ldp q15, q16, [x11, #96]
-	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
-	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
-	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
-	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
-	WORD $0x4f8811a4 // fmla v4.4s, v13.4s, v8.s[0]
-	WORD $0x4f8811c5 // fmla v5.4s, v14.4s, v8.s[0]
-	WORD $0x4f8811e6 // fmla v6.4s, v15.4s, v8.s[0]
-	WORD $0x4f881207 // fmla v7.4s, v16.4s, v8.s[0]
-	MOVWU 8(R7), R11
-	ADD R11<<1, R5, R11
-	WORD $0xbd400ce8 // ldr s8, [x7, #12]
-	WORD $0xad402969 // ldp q9, q10, [x11, #0]
-	WORD $0xad41316b // ldp q11, q12, [x11, #32]
-	WORD $0xad42396d // ldp q13, q14, [x11, #64]
-	WORD $0xad43416f // ldp q15, q16, [x11, #96]
-	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
-	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
-	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
-	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
-	WORD $0x4f8811a4 // fmla v4.4s, v13.4s, v8.s[0]
-	WORD $0x4f8811c5 // fmla v5.4s, v14.4s, v8.s[0]
-	WORD $0x4f8811e6 // fmla v6.4s, v15.4s, v8.s[0]
-	WORD $0x4f881207 // fmla v7.4s, v16.4s, v8.s[0]
+	WORD $0xbd400ce9 // ldr s9, [x7, #12]
+	ADD R12<<1, R5, R12
+	ADD R13<<1, R5, R13
 	ADD $16, R7
+	WORD $0xad402d8a // ldp q10, q11, [x12, #0]
+	WORD $0xad41358c // ldp q12, q13, [x12, #32]
+	WORD $0xad423d8e // ldp q14, q15, [x12, #64]
+	WORD $0xad434590 // ldp q16, q17, [x12, #96]
+	WORD $0x4f881140 // fmla v0.4s, v10.4s, v8.s[0]
+	WORD $0x4f881161 // fmla v1.4s, v11.4s, v8.s[0]
+	WORD $0x4f881182 // fmla v2.4s, v12.4s, v8.s[0]
+	WORD $0x4f8811a3 // fmla v3.4s, v13.4s, v8.s[0]
+	WORD $0x4f8811c4 // fmla v4.4s, v14.4s, v8.s[0]
+	WORD $0x4f8811e5 // fmla v5.4s, v15.4s, v8.s[0]
+	WORD $0x4f881206 // fmla v6.4s, v16.4s, v8.s[0]
+	WORD $0x4f881227 // fmla v7.4s, v17.4s, v8.s[0]
+	WORD $0xad402daa // ldp q10, q11, [x13, #0]
+	WORD $0xad4135ac // ldp q12, q13, [x13, #32]
+	WORD $0xad423dae // ldp q14, q15, [x13, #64]
+	WORD $0xad4345b0 // ldp q16, q17, [x13, #96]
+	WORD $0x4f891140 // fmla v0.4s, v10.4s, v9.s[0]
+	WORD $0x4f891161 // fmla v1.4s, v11.4s, v9.s[0]
+	WORD $0x4f891182 // fmla v2.4s, v12.4s, v9.s[0]
+	WORD $0x4f8911a3 // fmla v3.4s, v13.4s, v9.s[0]
+	WORD $0x4f8911c4 // fmla v4.4s, v14.4s, v9.s[0]
+	WORD $0x4f8911e5 // fmla v5.4s, v15.4s, v9.s[0]
+	WORD $0x4f891206 // fmla v6.4s, v16.4s, v9.s[0]
+	WORD $0x4f891227 // fmla v7.4s, v17.4s, v9.s[0]
 	SUB $2, R9
 	CMP $2, R9
 	BGE l23
 l22:
 	CMP $0, R9
 	BEQ l24
-	MOVWU 0(R7), R11
-	ADD R11<<1, R5, R11
+	MOVWU 0(R7), R12
 	WORD $0xbd4004e8 // ldr s8, [x7, #4]
-	WORD $0xad402969 // ldp q9, q10, [x11, #0]
-	WORD $0xad41316b // ldp q11, q12, [x11, #32]
-	WORD $0xad42396d // ldp q13, q14, [x11, #64]
-	WORD $0xad43416f // ldp q15, q16, [x11, #96]
+	ADD R12<<1, R5, R12
+	ADD $8, R7
+	WORD $0xad402989 // ldp q9, q10, [x12, #0]
+	WORD $0xad41318b // ldp q11, q12, [x12, #32]
+	WORD $0xad42398d // ldp q13, q14, [x12, #64]
+	WORD $0xad43418f // ldp q15, q16, [x12, #96]
 	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
 	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
 	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
@@ -2118,7 +2122,6 @@ l22:
 	WORD $0x4f8811c5 // fmla v5.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e6 // fmla v6.4s, v15.4s, v8.s[0]
 	WORD $0x4f881207 // fmla v7.4s, v16.4s, v8.s[0]
-	ADD $8, R7
 l24:
 	MOVD (sparseArgs_rectify)(R0), R16
 	CMP $0, R16
@@ -2184,53 +2187,55 @@ l27:
 	WORD $0x4e28d526 // fadd v6.4s, v9.4s, v8.4s
 	WORD $0x4e28d547 // fadd v7.4s, v10.4s, v8.4s
 	ADD $12, R7
+	// sparse 4x2
 	CMP $2, R9
 	BLT l28
 l29:
-	MOVWU 0(R7), R11
-	ADD R11<<1, R5, R11
+	MOVWU 0(R7), R12
+	MOVWU 8(R7), R13
 	WORD $0xbd4004e8 // ldr s8, [x7, #4]
-	WORD $0xad402969 // ldp q9, q10, [x11, #0]
-	WORD $0xad41316b // ldp q11, q12, [x11, #32]
-	WORD $0xad42396d // ldp q13, q14, [x11, #64]
-	WORD $0xad43416f // ldp q15, q16, [x11, #96]
-	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
-	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
-	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
-	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
-	WORD $0x4f8811a4 // fmla v4.4s, v13.4s, v8.s[0]
-	WORD $0x4f8811c5 // fmla v5.4s, v14.4s, v8.s[0]
-	WORD $0x4f8811e6 // fmla v6.4s, v15.4s, v8.s[0]
-	WORD $0x4f881207 // fmla v7.4s, v16.4s, v8.s[0]
-	MOVWU 8(R7), R11
-	ADD R11<<1, R5, R11
-	WORD $0xbd400ce8 // ldr s8, [x7, #12]
-	WORD $0xad402969 // ldp q9, q10, [x11, #0]
-	WORD $0xad41316b // ldp q11, q12, [x11, #32]
-	WORD $0xad42396d // ldp q13, q14, [x11, #64]
-	WORD $0xad43416f // ldp q15, q16, [x11, #96]
-	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
-	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
-	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
-	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
-	WORD $0x4f8811a4 // fmla v4.4s, v13.4s, v8.s[0]
-	WORD $0x4f8811c5 // fmla v5.4s, v14.4s, v8.s[0]
-	WORD $0x4f8811e6 // fmla v6.4s, v15.4s, v8.s[0]
-	WORD $0x4f881207 // fmla v7.4s, v16.4s, v8.s[0]
+	WORD $0xbd400ce9 // ldr s9, [x7, #12]
+	ADD R12<<1, R5, R12
+	ADD R13<<1, R5, R13
 	ADD $16, R7
+	WORD $0xad402d8a // ldp q10, q11, [x12, #0]
+	WORD $0xad41358c // ldp q12, q13, [x12, #32]
+	WORD $0xad423d8e // ldp q14, q15, [x12, #64]
+	WORD $0xad434590 // ldp q16, q17, [x12, #96]
+	WORD $0x4f881140 // fmla v0.4s, v10.4s, v8.s[0]
+	WORD $0x4f881161 // fmla v1.4s, v11.4s, v8.s[0]
+	WORD $0x4f881182 // fmla v2.4s, v12.4s, v8.s[0]
+	WORD $0x4f8811a3 // fmla v3.4s, v13.4s, v8.s[0]
+	WORD $0x4f8811c4 // fmla v4.4s, v14.4s, v8.s[0]
+	WORD $0x4f8811e5 // fmla v5.4s, v15.4s, v8.s[0]
+	WORD $0x4f881206 // fmla v6.4s, v16.4s, v8.s[0]
+	WORD $0x4f881227 // fmla v7.4s, v17.4s, v8.s[0]
+	WORD $0xad402daa // ldp q10, q11, [x13, #0]
+	WORD $0xad4135ac // ldp q12, q13, [x13, #32]
+	WORD $0xad423dae // ldp q14, q15, [x13, #64]
+	WORD $0xad4345b0 // ldp q16, q17, [x13, #96]
+	WORD $0x4f891140 // fmla v0.4s, v10.4s, v9.s[0]
+	WORD $0x4f891161 // fmla v1.4s, v11.4s, v9.s[0]
+	WORD $0x4f891182 // fmla v2.4s, v12.4s, v9.s[0]
+	WORD $0x4f8911a3 // fmla v3.4s, v13.4s, v9.s[0]
+	WORD $0x4f8911c4 // fmla v4.4s, v14.4s, v9.s[0]
+	WORD $0x4f8911e5 // fmla v5.4s, v15.4s, v9.s[0]
+	WORD $0x4f891206 // fmla v6.4s, v16.4s, v9.s[0]
+	WORD $0x4f891227 // fmla v7.4s, v17.4s, v9.s[0]
 	SUB $2, R9
 	CMP $2, R9
 	BGE l29
 l28:
 	CMP $0, R9
 	BEQ l30
-	MOVWU 0(R7), R11
-	ADD R11<<1, R5, R11
+	MOVWU 0(R7), R12
 	WORD $0xbd4004e8 // ldr s8, [x7, #4]
-	WORD $0xad402969 // ldp q9, q10, [x11, #0]
-	WORD $0xad41316b // ldp q11, q12, [x11, #32]
-	WORD $0xad42396d // ldp q13, q14, [x11, #64]
-	WORD $0xad43416f // ldp q15, q16, [x11, #96]
+	ADD R12<<1, R5, R12
+	ADD $8, R7
+	WORD $0xad402989 // ldp q9, q10, [x12, #0]
+	WORD $0xad41318b // ldp q11, q12, [x12, #32]
+	WORD $0xad42398d // ldp q13, q14, [x12, #64]
+	WORD $0xad43418f // ldp q15, q16, [x12, #96]
 	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
 	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
 	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
@@ -2239,7 +2244,6 @@ l28:
 	WORD $0x4f8811c5 // fmla v5.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e6 // fmla v6.4s, v15.4s, v8.s[0]
 	WORD $0x4f881207 // fmla v7.4s, v16.4s, v8.s[0]
-	ADD $8, R7
 l30:
 	MOVD (sparseArgs_rectify)(R0), R16
 	CMP $0, R16
@@ -2296,28 +2300,29 @@ l35:
 	WORD $0x4f00e405 // movi v5.16b, #0
 	WORD $0x4f00e406 // movi v6.16b, #0
 	WORD $0x4f00e407 // movi v7.16b, #0
+	// sparse 4x1
 	CMP $2, R9
 	BLT l36
 l37:
-	MOVWU 0(R7), R11
-	ADD R11<<0, R5, R11
+	MOVWU 0(R7), R12
+	MOVWU 8(R7), R13
 	WORD $0xbd4004e8 // ldr s8, [x7, #4]
-	WORD $0xad402969 // ldp q9, q10, [x11, #0]
-	WORD $0xad41316b // ldp q11, q12, [x11, #32]
-	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
-	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
-	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
-	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
-	MOVWU 8(R7), R11
-	ADD R11<<0, R5, R11
-	WORD $0xbd400ce8 // ldr s8, [x7, #12]
-	WORD $0xad402969 // ldp q9, q10, [x11, #0]
-	WORD $0xad41316b // ldp q11, q12, [x11, #32]
-	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
-	WORD $0x4f881145 // fmla v5.4s, v10.4s, v8.s[0]
-	WORD $0x4f881166 // fmla v6.4s, v11.4s, v8.s[0]
-	WORD $0x4f881187 // fmla v7.4s, v12.4s, v8.s[0]
+	WORD $0xbd400ce9 // ldr s9, [x7, #12]
+	ADD R12<<0, R5, R12
+	ADD R13<<0, R5, R13
 	ADD $16, R7
+	WORD $0xad402d8a // ldp q10, q11, [x12, #0]
+	WORD $0xad41358c // ldp q12, q13, [x12, #32]
+	WORD $0x4f881140 // fmla v0.4s, v10.4s, v8.s[0]
+	WORD $0x4f881161 // fmla v1.4s, v11.4s, v8.s[0]
+	WORD $0x4f881182 // fmla v2.4s, v12.4s, v8.s[0]
+	WORD $0x4f8811a3 // fmla v3.4s, v13.4s, v8.s[0]
+	WORD $0xad402daa // ldp q10, q11, [x13, #0]
+	WORD $0xad4135ac // ldp q12, q13, [x13, #32]
+	WORD $0x4f891144 // fmla v4.4s, v10.4s, v9.s[0]
+	WORD $0x4f891165 // fmla v5.4s, v11.4s, v9.s[0]
+	WORD $0x4f891186 // fmla v6.4s, v12.4s, v9.s[0]
+	WORD $0x4f8911a7 // fmla v7.4s, v13.4s, v9.s[0]
 	SUB $2, R9
 	CMP $2, R9
 	BGE l37
@@ -2328,16 +2333,16 @@ l36:
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	CMP $0, R9
 	BEQ l38
-	MOVWU 0(R7), R11
-	ADD R11<<0, R5, R11
+	MOVWU 0(R7), R12
 	WORD $0xbd4004e4 // ldr s4, [x7, #4]
-	WORD $0xad401965 // ldp q5, q6, [x11, #0]
-	WORD $0xad412167 // ldp q7, q8, [x11, #32]
+	ADD R12<<0, R5, R12
+	ADD $8, R7
+	WORD $0xad401985 // ldp q5, q6, [x12, #0]
+	WORD $0xad412187 // ldp q7, q8, [x12, #32]
 	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
 	WORD $0x4f8410c1 // fmla v1.4s, v6.4s, v4.s[0]
 	WORD $0x4f8410e2 // fmla v2.4s, v7.4s, v4.s[0]
 	WORD $0x4f841103 // fmla v3.4s, v8.4s, v4.s[0]
-	ADD $8, R7
 l38:
 	MOVD (sparseArgs_rectify)(R0), R16
 	CMP $0, R16
@@ -2399,28 +2404,29 @@ l41:
 	WORD $0x4f00e405 // movi v5.16b, #0
 	WORD $0x4f00e406 // movi v6.16b, #0
 	WORD $0x4f00e407 // movi v7.16b, #0
+	// sparse 4x1
 	CMP $2, R9
 	BLT l42
 l43:
-	MOVWU 0(R7), R11
-	ADD R11<<0, R5, R11
+	MOVWU 0(R7), R12
+	MOVWU 8(R7), R13
 	WORD $0xbd4004e8 // ldr s8, [x7, #4]
-	WORD $0xad402969 // ldp q9, q10, [x11, #0]
-	WORD $0xad41316b // ldp q11, q12, [x11, #32]
-	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
-	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
-	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
-	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
-	MOVWU 8(R7), R11
-	ADD R11<<0, R5, R11
-	WORD $0xbd400ce8 // ldr s8, [x7, #12]
-	WORD $0xad402969 // ldp q9, q10, [x11, #0]
-	WORD $0xad41316b // ldp q11, q12, [x11, #32]
-	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
-	WORD $0x4f881145 // fmla v5.4s, v10.4s, v8.s[0]
-	WORD $0x4f881166 // fmla v6.4s, v11.4s, v8.s[0]
-	WORD $0x4f881187 // fmla v7.4s, v12.4s, v8.s[0]
+	WORD $0xbd400ce9 // ldr s9, [x7, #12]
+	ADD R12<<0, R5, R12
+	ADD R13<<0, R5, R13
 	ADD $16, R7
+	WORD $0xad402d8a // ldp q10, q11, [x12, #0]
+	WORD $0xad41358c // ldp q12, q13, [x12, #32]
+	WORD $0x4f881140 // fmla v0.4s, v10.4s, v8.s[0]
+	WORD $0x4f881161 // fmla v1.4s, v11.4s, v8.s[0]
+	WORD $0x4f881182 // fmla v2.4s, v12.4s, v8.s[0]
+	WORD $0x4f8811a3 // fmla v3.4s, v13.4s, v8.s[0]
+	WORD $0xad402daa // ldp q10, q11, [x13, #0]
+	WORD $0xad4135ac // ldp q12, q13, [x13, #32]
+	WORD $0x4f891144 // fmla v4.4s, v10.4s, v9.s[0]
+	WORD $0x4f891165 // fmla v5.4s, v11.4s, v9.s[0]
+	WORD $0x4f891186 // fmla v6.4s, v12.4s, v9.s[0]
+	WORD $0x4f8911a7 // fmla v7.4s, v13.4s, v9.s[0]
 	SUB $2, R9
 	CMP $2, R9
 	BGE l43
@@ -2431,16 +2437,16 @@ l42:
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	CMP $0, R9
 	BEQ l44
-	MOVWU 0(R7), R11
-	ADD R11<<0, R5, R11
+	MOVWU 0(R7), R12
 	WORD $0xbd4004e4 // ldr s4, [x7, #4]
-	WORD $0xad401965 // ldp q5, q6, [x11, #0]
-	WORD $0xad412167 // ldp q7, q8, [x11, #32]
+	ADD R12<<0, R5, R12
+	ADD $8, R7
+	WORD $0xad401985 // ldp q5, q6, [x12, #0]
+	WORD $0xad412187 // ldp q7, q8, [x12, #32]
 	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
 	WORD $0x4f8410c1 // fmla v1.4s, v6.4s, v4.s[0]
 	WORD $0x4f8410e2 // fmla v2.4s, v7.4s, v4.s[0]
 	WORD $0x4f841103 // fmla v3.4s, v8.4s, v4.s[0]
-	ADD $8, R7
 l44:
 	MOVD (sparseArgs_rectify)(R0), R16
 	CMP $0, R16

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	"edged/internal/kernel/gen/simd"
 )
@@ -100,24 +101,7 @@ func dense(f *simd.Func) {
 		}
 		quads := f.Arg("quads")
 		f.Mark(fmt.Sprintf("multiply %dx%d", len(sums), vectors))
-		f.Repeat(quads, func() {
-			inputs := make([]simd.Scalars, len(from))
-			for i, p := range from {
-				inputs[i] = f.Scalars(p.At(0))
-			}
-			weights := f.Vecs(vectors)
-			for k := range 4 {
-				if f.ISA == simd.NEON && k > 0 {
-					weights = f.Vecs(vectors)
-				}
-				f.Load(w.At(k*vectors*f.Bytes), weights...)
-				outerProduct(f, sums, weights, func(i int) simd.Vec { return f.Pick(inputs[i], k) })
-			}
-			for _, p := range from {
-				f.Add(p, 16)
-			}
-			f.Add(w, 4*vectors*f.Bytes)
-		})
+		f.Repeat(quads, func() { multiplyFour(f, sums, from, w) })
 		f.If(residual, simd.NotEqual, 0, func() {
 			for _, row := range sums {
 				f.Accumulate(row, residual.At(0))
@@ -125,6 +109,37 @@ func dense(f *simd.Func) {
 			}
 		})
 	})
+}
+
+// multiplyFour adds four inputs of each pixel to its sums and moves the pointers on. NEON has the registers to load
+// everything first, which spares the in-order Cortex-A53 a wait for each load.
+func multiplyFour(f *simd.Func, sums [][]simd.Vec, from []simd.Reg, w simd.Reg) {
+	vectors := len(sums[0])
+	advance := func() {
+		for _, p := range from {
+			f.Add(p, 16)
+		}
+		f.Add(w, 4*vectors*f.Bytes)
+	}
+	inputs := make([]simd.Scalars, len(from))
+	for i, p := range from {
+		inputs[i] = f.Scalars(p.At(0))
+	}
+	var weights [][]simd.Vec
+	if f.ISA == simd.NEON {
+		weights = grid(f, 4, vectors)
+		f.Load(w.At(0), slices.Concat(weights...)...)
+		advance()
+	} else {
+		weights = slices.Repeat(grid(f, 1, vectors), 4)
+		defer advance()
+	}
+	for k := range 4 {
+		if f.ISA != simd.NEON {
+			f.Load(w.At(k*vectors*f.Bytes), weights[k]...)
+		}
+		outerProduct(f, sums, weights[k], func(i int) simd.Vec { return f.Pick(inputs[i], k) })
+	}
 }
 
 func stem(f *simd.Func) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 
 	"edged/internal/kernel/gen/simd"
@@ -220,16 +221,6 @@ func sparseChannel(f *simd.Func, rows []simd.Reg, src, program simd.Reg, vectors
 	}
 	f.Add(program, 12)
 	all := slices.Concat(sums...)
-	term := func(into []simd.Vec, at int) {
-		f.Scope(func() {
-			f.LoadUint32(p, program.At(at))
-			if vectors == 3 {
-				f.Index(p, p, p, 2)
-			}
-			f.Index(p, src, p, 2-vectors%2)
-			f.MulAddFrom(into, f.Factor(program.At(at+4)), p.At(0))
-		})
-	}
 	f.Scope(func() {
 		second := all
 		if vectors == 1 {
@@ -237,19 +228,13 @@ func sparseChannel(f *simd.Func, rows []simd.Reg, src, program simd.Reg, vectors
 			second = f.Vecs(band)
 			f.Zero(second...)
 		}
-		f.While(count, 2, func() {
-			term(all, 0)
-			term(second, 8)
-			f.Add(program, 16)
-		})
+		f.Mark(fmt.Sprintf("sparse %dx%d", band, vectors))
+		f.While(count, 2, func() { sparseTerms(f, src, program, all, second) })
 		for i := 0; vectors == 1 && i < band; i++ {
 			f.Plus(all[i], all[i], second[i])
 		}
 	})
-	f.If(count, simd.NotEqual, 0, func() {
-		term(all, 0)
-		f.Add(program, 8)
-	})
+	f.If(count, simd.NotEqual, 0, func() { sparseTerms(f, src, program, all) })
 	rectify(f, all)
 	for y, row := range rows {
 		f.Index(p, row, offset, 1)
@@ -257,6 +242,29 @@ func sparseChannel(f *simd.Func, rows []simd.Reg, src, program simd.Reg, vectors
 		if !accumulate {
 			f.Prefetch(p.At((2*vectors - 1) * f.Bytes))
 		}
+	}
+}
+
+// sparseTerms adds the program's next term to each of tiles. All addresses come first, for the sake of in-order cores.
+func sparseTerms(f *simd.Func, src, program simd.Reg, tiles ...[]simd.Vec) {
+	vectors := len(tiles[0]) / band
+	from, weights := make([]simd.Reg, len(tiles)), make([]simd.Vec, len(tiles))
+	for i := range tiles {
+		from[i] = f.Reg()
+		f.LoadUint32(from[i], program.At(8*i))
+	}
+	for i := range tiles {
+		weights[i] = f.Factor(program.At(8*i + 4))
+	}
+	for _, p := range from {
+		if vectors == 3 {
+			f.Index(p, p, p, 2)
+		}
+		f.Index(p, src, p, 2-vectors%2)
+	}
+	f.Add(program, 8*len(tiles))
+	for i, sums := range tiles {
+		f.MulAddFrom(sums, weights[i], from[i].At(0))
 	}
 }
 
