@@ -12,13 +12,17 @@ TEST_PACKAGES :=
 CHECKS        :=
 
 .DEFAULT_GOAL := build
-.PHONY: build demo clean help
+.PHONY: build demo licences clean help
 
 build: ## Build bin/edged
 	$(GO_BUILD) -o bin/edged ./cmd/edged
 
 demo: build ## Enrol the built-in people and play a scene with them
 	bin/edged demo
+
+licences: ## Write bin/licences.txt, which copies of the program must carry
+	@mkdir -p bin
+	mk/licences.sh >bin/licences.txt
 
 clean: ## Remove what was built
 	rm -rf bin dist

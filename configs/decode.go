@@ -7,6 +7,7 @@ import (
 	"io"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -43,11 +44,15 @@ func (t target) fields() []target {
 	return fields
 }
 
+// lineStart is a line up to its value. Text copied from a web page has no-break spaces there.
+var lineStart = regexp.MustCompile(`(?m)^[ \x{a0}-]*(\w+:[ \x{a0}]*)?`)
+
 func (d *decoder) readFile(root reflect.Value, file string) error {
 	text, err := readText(file)
 	if err != nil {
 		return fmt.Errorf("cannot read the settings: %w", err)
 	}
+	text = lineStart.ReplaceAllFunc(text, func(start []byte) []byte { return bytes.ReplaceAll(start, []byte("\u00a0"), []byte(" ")) })
 	d.base = filepath.Dir(file)
 	d.where = func(n *yaml.Node) string { return fmt.Sprintf("%s line %d", file, n.Line) }
 	for documents, seen := yaml.NewDecoder(bytes.NewReader(text)), false; ; {
@@ -83,6 +88,8 @@ func syntaxError(file string, text []byte, err error) error {
 	line, advice := min(fault.Mark.Line, len(lines)), "check the indentation, and put quotes around text with : # * & or @ in it"
 	if bytes.HasPrefix(bytes.TrimLeft(lines[line-1], " "), []byte("\t")) {
 		advice = "indent with spaces, not tabs"
+	} else if bytes.HasPrefix(lines[line-1], []byte("```")) {
+		advice = "remove the ``` lines that came with the copied text"
 	}
 	// The library's words can quote the text, which may be a password that begins with *.
 	message, _, _ := strings.Cut(fault.Message, " '")
@@ -159,11 +166,20 @@ func (d *decoder) decodeSection(t target, n *yaml.Node) error {
 			return d.fail(key, field, "is given twice, first on line %d; keep one", line)
 		}
 		given[field.key] = key.Line
+		if field.value.Type() == reflect.TypeFor[Secret]() && swallowed(key, n.Content[i+1]) {
+			return d.fail(key, field, "begins with # or &, which mean something else in YAML; put it in quotes")
+		}
 		if err := d.decode(field, n.Content[i+1]); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// swallowed reports whether YAML took a value for a comment or an anchor, and left nothing.
+func swallowed(key, value *yaml.Node) bool {
+	comment := key.LineComment + value.LineComment
+	return value.Value == "" && isNull(value) && (value.Anchor != "" || len(comment) > 1 && comment[1] != ' ')
 }
 
 // fieldFor forgives letter case, and a hyphen for an underscore.
