@@ -7,7 +7,6 @@ import (
 	"io"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -44,15 +43,12 @@ func (t target) fields() []target {
 	return fields
 }
 
-// lineStart is a line up to its value. Text copied from a web page has no-break spaces there.
-var lineStart = regexp.MustCompile(`(?m)^[ \x{a0}-]*(\w+:[ \x{a0}]*)?`)
-
 func (d *decoder) readFile(root reflect.Value, file string) error {
 	text, err := readText(file)
 	if err != nil {
 		return fmt.Errorf("cannot read the settings: %w", err)
 	}
-	text = lineStart.ReplaceAllFunc(text, func(start []byte) []byte { return bytes.ReplaceAll(start, []byte("\u00a0"), []byte(" ")) })
+	text = bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" ")) // no-break spaces come with text copied from a web page
 	d.base = filepath.Dir(file)
 	d.where = func(n *yaml.Node) string { return fmt.Sprintf("%s line %d", file, n.Line) }
 	for documents, seen := yaml.NewDecoder(bytes.NewReader(text)), false; ; {
