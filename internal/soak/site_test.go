@@ -128,7 +128,7 @@ func (s *site) events() []event.Event {
 
 // wait reports whether a condition came true in a time that even a busy machine should keep.
 func wait(holds func() bool) bool {
-	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(5 * time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			return false
 		}

@@ -37,7 +37,9 @@ const (
 	modelVersion = "edged_model_version"
 )
 
-// sample is the daemon's metrics at one moment.
+const openFiles = "open files"
+
+// sample is the daemon's metrics, and openFiles, at one moment.
 type sample map[string]float64
 
 // soak is a site whose parts fail in turn.
@@ -77,7 +79,7 @@ func TestSoak(t *testing.T) {
 	s.checkFlat("process_resident_memory_bytes", 1e6, 1.10, 0)
 	s.checkFlat("go_memstats_next_gc_bytes", 1e6, 1.10, 0) // follows the live heap, without the collector's sawtooth
 	s.checkFlat("go_goroutines", 1, 1, 2)
-	s.checkFlat("process_open_fds", 1, 1, 2)
+	s.checkFlat(openFiles, 1, 1, 2)
 	s.finish()
 }
 
@@ -176,7 +178,11 @@ func (s *soak) scrape() sample {
 		s.t.Fatal(err)
 	}
 	defer response.Body.Close()
-	values := sample{}
+	files, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", s.daemon.Process.Pid))
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	values := sample{openFiles: float64(len(files))}
 	for lines := bufio.NewScanner(response.Body); lines.Scan(); {
 		series, number, _ := strings.Cut(lines.Text(), " ")
 		name, labels, _ := strings.Cut(series, "{")
