@@ -4,6 +4,7 @@ package main
 type commandLine struct {
 	globals
 
+	Demo       demoCmd       `cmd:"" help:"See edged work on built-in people and a built-in scene."`
 	Run        runCmd        `cmd:"" help:"Watch the cameras and report who is there, or replay a file."`
 	Enroll     enrollCmd     `cmd:"" help:"Add a person from one frontal photo, or a folder of people."`
 	People     peopleCmd     `cmd:"" help:"List, rename, erase, back up and restore people."`

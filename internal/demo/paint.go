@@ -25,14 +25,14 @@ func street() *picture.Picture {
 		}
 	}
 	box(img, fade(rgb(0x8fbbe6), rgb(0xe8eff2), 0, horizon), 0, 0, Width, Height)
-	for i, wall := range []color.RGBA{rgb(0xc9b89c), rgb(0xa9705a), rgb(0xdcd6c8), rgb(0xb58468)} {
-		x := float32(10 + 165*i)
-		box(img, flat(wall), x, 105, x+125, horizon+12)
-		polygon(img, flat(rgb(0x5d5f68)), x-8, 107, x+24, 72, x+101, 72, x+133, 107)
-		for window := range 6 {
-			left, top := x+14+38*float32(window%3), 117+36*float32(window/3)
-			box(img, flat(rgb(0xf0eee8)), left-2, top-2, left+22, top+24)
-			box(img, flat(rgb(0x66788a)), left, top, left+20, top+22)
+	for i, wall := range []color.RGBA{rgb(0xd5d9d2), rgb(0xb4c6d2), rgb(0xe4e0d2), rgb(0xbfcdbb), rgb(0xd2d4de)} {
+		x := float32(128 * i)
+		box(img, flat(wall), x, 105, x+128, horizon+12)
+		box(img, flat(rgb(0x7d828d)), x, 84, x+128, 107)
+		box(img, flat(rgb(0x8d7d76)), x-8, 70, x+8, 90)
+		for window := range 8 {
+			left, top := x+9+32*float32(window%4), 117+36*float32(window/4)
+			box(img, flat(rgb(0x93a3b3)), left, top, left+14, top+24)
 		}
 	}
 	box(img, fade(rgb(0x8c8f94), rgb(0x777a80), horizon+12, horizon+50), 0, horizon+12, Width, Height)

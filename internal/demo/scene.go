@@ -31,12 +31,12 @@ const (
 // Residents returns the people whom the demo enrols.
 func Residents() []people.Person { return []people.Person{people.Ada, people.Ben, people.Cleo} }
 
-// Visitors returns who walks up in the demo, in order. Finn is a stranger.
+// Visitors returns who walks up in the demo, in order. Dan is a stranger.
 func Visitors() []people.Person {
-	return []people.Person{people.Ada, people.Ben, people.Finn, people.Cleo}
+	return []people.Person{people.Ada, people.Ben, people.Dan, people.Cleo}
 }
 
-// Scene is a [capture.Source] in which each visitor in turn comes along the street with their
+// Scene is a [capture.Source] in which each visitor in turn appears in the garden with their
 // head turned, walks up, smiles at the camera and passes it. Nobody shows the enrolled picture.
 type Scene struct {
 	visitors []people.Person
@@ -88,8 +88,8 @@ func walk(seconds float64, fromRight bool) (people.View, picture.Affine) {
 		seconds, x, faceSize float64
 		facing               bool
 	}{
-		{0, -50, 30, false}, {2, 190, 38, false}, {3.6, 310, 72, true},
-		{4, 322, 80, true}, {4.8, 324, 82, false}, {6, Width + 170, 100, false},
+		{0, 110, 36, false}, {1.4, 220, 48, false}, {2.6, 305, 70, true},
+		{3.1, 322, 80, true}, {5, 324, 82, false}, {6, Width + 130, 100, false},
 	}
 	for marks[1].seconds <= seconds {
 		marks = marks[1:]

@@ -23,7 +23,7 @@ func TestAVisitorWalksThroughAnEmptyStreet(t *testing.T) {
 			t.Fatalf("frame %d came as %d: %v", i, frame.Index, err)
 		}
 		step, inView := i%FramesPerVisit, !bytes.Equal(frame.Picture.Planes[0].Pix, empty.Planes[0].Pix)
-		if inView && (step == 0 || step >= walkFrames) || !inView && step > 5 && step < walkFrames-3 {
+		if inView && step >= walkFrames || !inView && step < walkFrames-3 {
 			t.Errorf("frame %d: somebody in view is %v", i, inView)
 		}
 	}
