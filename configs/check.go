@@ -36,6 +36,9 @@ func (s *Settings) tidy() {
 	if len(s.Cameras) == 1 && s.Cameras[0].Name == "" {
 		s.Cameras[0].Name = DefaultCameraName
 	}
+	if strings.EqualFold(s.MQTT.URL.Reveal(), "off") {
+		s.MQTT.URL = ""
+	}
 	if s.MQTT.URL != "" && !strings.Contains(s.MQTT.URL.Reveal(), "://") {
 		s.MQTT.URL = "mqtt://" + s.MQTT.URL
 	}
@@ -52,11 +55,11 @@ func (s *Settings) check() *fault {
 	return cmp.Or(checkWord("device", s.Device), s.checkCameras(), s.checkGPIO(), s.MQTT.check(), s.Console.check(), s.Updates.check())
 }
 
-var word = regexp.MustCompile(`^[A-Za-z0-9_-]{0,64}$`)
+var plainWord = regexp.MustCompile(`^[A-Za-z0-9_-]{0,64}$`)
 
 // checkWord guards names that become part of topics and entity ids.
 func checkWord(setting, text string) *fault {
-	if !word.MatchString(text) {
+	if !plainWord.MatchString(text) {
 		return faultf(setting, "may hold up to %d of a-z, A-Z, 0-9, - and _, not %q", MaxNameLength, text)
 	}
 	return nil

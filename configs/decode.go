@@ -13,16 +13,16 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-// maxValues stops a small file whose aliases expand without end.
-const maxValues = 100_000
+// These stop a small file whose aliases expand without end.
+const maxValues, maxDepth = 100_000, 32
 
 // decoder walks YAML nodes itself, rather than let the library fill the structs,
 // so that each fault is told in the owner's terms and with its line, also when it is found later.
 type decoder struct {
-	where   func(*yaml.Node) string // "edged.yaml line 3", a variable or a flag
-	base    string                  // the folder that relative paths start from
-	origins map[string]string       // where each setting was last given
-	values  int
+	where         func(*yaml.Node) string // "edged.yaml line 3", a variable or a flag
+	base          string                  // the folder that relative paths start from
+	origins       map[string]string       // where each setting was last given
+	values, depth int
 }
 
 // target is a setting to be filled in.
@@ -102,8 +102,11 @@ func (d *decoder) fail(n *yaml.Node, t target, format string, args ...any) error
 }
 
 func (d *decoder) decode(t target, n *yaml.Node) error {
-	if d.values++; d.values > maxValues {
-		return d.fail(n, t, "takes the file past its limit of %d values", maxValues)
+	d.values++
+	d.depth++
+	defer func() { d.depth-- }()
+	if d.values > maxValues || d.depth > maxDepth {
+		return d.fail(n, t, "takes the file past its limit of %d values, %d deep", maxValues, maxDepth)
 	}
 	d.origins[t.setting] = d.where(n)
 	if n.Kind == yaml.AliasNode {

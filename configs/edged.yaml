@@ -76,7 +76,7 @@ gpio:
     hold: 30s
 
 mqtt:
-  # mqtt://host:1883, mqtts://host:8883, ws://host/path or wss://host/path. Empty: no MQTT.
+  # mqtt://host:1883, mqtts://host:8883, ws://host/path or wss://host/path. Empty or off: no MQTT.
   url: ""
   username: ""
   # Give the password, or a file that holds it.

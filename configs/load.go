@@ -65,8 +65,15 @@ func Load(from Sources) (Settings, error) {
 			return Settings{}, err
 		}
 	}
+	filed := settings.MQTT
 	if err := d.override(root, from); err != nil {
 		return Settings{}, err
+	}
+	// A password from a variable overrides the file's, whichever of the two forms each has.
+	if settings.MQTT.Password != filed.Password && settings.MQTT.PasswordFile == filed.PasswordFile {
+		settings.MQTT.PasswordFile = ""
+	} else if settings.MQTT.Password == filed.Password && settings.MQTT.PasswordFile != filed.PasswordFile {
+		settings.MQTT.Password = ""
 	}
 	settings.tidy()
 	if fault := settings.check(); fault != nil {

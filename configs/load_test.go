@@ -167,8 +167,17 @@ func TestLaterLayersWin(t *testing.T) {
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got\n%+v\nwant\n%+v", got, want)
 	}
-	if _, err := Load(Sources{Environ: []string{"EDGED_LOG_LEVEL=loud"}}); err == nil || !strings.HasPrefix(err.Error(), "EDGED_LOG_LEVEL: ") {
-		t.Errorf("a bad variable gave %v", err)
+	got = mustLoad(t, Sources{File: file, Environ: []string{"EDGED_MQTT_PASSWORD=#1", "EDGED_DEVICE=", "EDGED_MQTT=off"}})
+	if got.MQTT.Password != "#1" || got.MQTT.PasswordFile != "" || got.Device != "file" || got.MQTT.URL != "" {
+		t.Errorf("got %+v", got)
+	}
+	for variable, want := range map[string]string{
+		"EDGED_LOG_LEVEL=loud": "EDGED_LOG_LEVEL: log.level must be",
+		"EDGED_MQTT_ULR=host":  "did you mean EDGED_MQTT_URL?",
+	} {
+		if _, err := Load(Sources{Environ: []string{variable}}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v", variable, err)
+		}
 	}
 }
 

@@ -2,7 +2,9 @@ package configs
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -12,13 +14,15 @@ import (
 func (d *decoder) override(root reflect.Value, from Sources) error {
 	leaves := map[string]target{}
 	collectLeaves(target{value: root}, leaves)
+	// As the flags are called.
+	leaves["EDGED_MQTT"], leaves["EDGED_LISTEN"] = leaves["EDGED_MQTT_URL"], leaves["EDGED_CONSOLE_LISTEN"]
 	for _, entry := range from.Environ {
 		name, text, _ := strings.Cut(entry, "=")
-		// Other EDGED_ variables are left alone: flags read some, and Kubernetes invents EDGED_PORT and its like.
-		if leaf, ok := leaves[name]; ok {
-			if err := d.setText(leaf, name, text); err != nil {
-				return err
-			}
+		if !strings.HasPrefix(name, "EDGED_") || text == "" {
+			continue
+		}
+		if err := d.setVariable(leaves, name, text); err != nil {
+			return err
 		}
 	}
 	for _, flag := range from.Flags {
@@ -32,6 +36,18 @@ func (d *decoder) override(root reflect.Value, from Sources) error {
 		if err := d.setText(leaf, flag.Name, flag.Value); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// setVariable refuses only a near miss among the names that are no setting: the command line
+// reads some of its own, and Kubernetes invents EDGED_PORT and its like.
+func (d *decoder) setVariable(leaves map[string]target, name, text string) error {
+	if leaf, ok := leaves[name]; ok {
+		return d.setText(leaf, name, text)
+	}
+	if meant, distance := nearest(name, slices.Sorted(maps.Keys(leaves))); distance <= 2 && name != "EDGED_CAMERA" {
+		return fmt.Errorf("%s is no setting; did you mean %s?", name, meant)
 	}
 	return nil
 }

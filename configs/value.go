@@ -131,11 +131,15 @@ func unknownSetting(section target, key string) string {
 	for _, field := range section.fields() {
 		keys = append(keys, field.key)
 	}
-	nearest := slices.MinFunc(keys, func(a, b string) int { return editDistance(key, a) - editDistance(key, b) })
-	if editDistance(key, nearest) <= min(2, (len(nearest)+1)/2) {
-		return fmt.Sprintf("%s; did you mean %q?", message, nearest)
+	if meant, distance := nearest(key, keys); distance <= min(2, (len(meant)+1)/2) {
+		return fmt.Sprintf("%s; did you mean %q?", message, meant)
 	}
 	return fmt.Sprintf("%s; check its indentation, or use %s", message, either(keys))
+}
+
+func nearest(word string, among []string) (found string, distance int) {
+	found = slices.MinFunc(among, func(a, b string) int { return editDistance(word, a) - editDistance(word, b) })
+	return found, editDistance(word, found)
 }
 
 func editDistance(a, b string) int {

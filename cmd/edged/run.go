@@ -18,7 +18,7 @@ import (
 
 type runCmd struct {
 	Camera string `env:"EDGED_CAMERA" placeholder:"SOURCE" help:"Watch only this source. A file or folder is replayed once, as fast as possible."`
-	MQTT   string `name:"mqtt" placeholder:"URL" help:"The broker to report to."`
+	MQTT   string `name:"mqtt" placeholder:"URL" help:"The broker to report to, or off."`
 	Listen string `placeholder:"ADDR" help:"The console's address, or off."`
 	GPIO   bool   `name:"gpio" help:"Drive the configured pins in a replay too."`
 	ablation

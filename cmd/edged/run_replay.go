@@ -34,7 +34,7 @@ func (c *runCmd) replay(ctx context.Context, app *app, options daemon.Options) e
 	defer source.Close()
 	options.Replay = replayed{source, app, app.progress("Frames replayed")}
 
-	if c.MQTT != "" {
+	if settings.MQTT.URL != "" {
 		tidy, err := stepAside(ctx, app, &options)
 		if err != nil {
 			return err
@@ -42,7 +42,7 @@ func (c *runCmd) replay(ctx context.Context, app *app, options daemon.Options) e
 		defer tidy()
 	}
 	// A plain replay writes nothing in the data folder.
-	if c.MQTT != "" && options.OutboxDir == "" || settings.Console.Listen != "" || c.GPIO {
+	if settings.MQTT.URL != "" && options.OutboxDir == "" || settings.Console.Listen != "" || c.GPIO {
 		if err := app.becomeDataOwner(); err != nil {
 			return err
 		}
