@@ -13,10 +13,10 @@ cards:
       - entity: sensor.edged_porch_last_person
         name: Last person
         secondary_info: last-updated
-      - entity: sensor.edged_porch_present
+      - entity: sensor.edged_porch_people_present
         name: People present
       - type: attribute
-        entity: sensor.edged_porch_present
+        entity: sensor.edged_porch_people_present
         attribute: names
         name: Who
 
@@ -56,4 +56,4 @@ cards:
     hours_to_show: 24
     entities:
       - sensor.edged_porch_last_person
-      - sensor.edged_porch_present
+      - sensor.edged_porch_people_present

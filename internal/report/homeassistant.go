@@ -62,7 +62,7 @@ func (h homeAssistant) device(state State) string {
 				"icon": "mdi:account-clock", "json_attributes_topic": h.topics.state(),
 				"json_attributes_template": "{{ (value_json.last_person or {}) | tojson }}",
 			})},
-		{"sensor", "present", true, fromState("People present", "{{ value_json.present_count }}", entity{
+		{"sensor", "people_present", true, fromState("People present", "{{ value_json.present_count }}", entity{
 			"icon": "mdi:account-group", "state_class": "measurement", "json_attributes_topic": h.topics.state(),
 			"json_attributes_template": "{{ {'names': value_json.present} | tojson }}",
 		})},
@@ -70,7 +70,7 @@ func (h homeAssistant) device(state State) string {
 			"icon": "mdi:shield-home", "command_topic": h.topics.command(),
 			"payload_on": commandArm, "payload_off": commandDisarm, "state_on": "ON", "state_off": "OFF",
 		})},
-		{"binary_sensor", "alerts_armed", !commands, fromState("Armed", armed, entity{"icon": "mdi:shield-home"})},
+		{"binary_sensor", "alerts_armed", !commands, fromState("Alerts armed", armed, entity{"icon": "mdi:shield-home"})},
 		{"button", "test_alert", commands, entity{
 			"name": "Test alert", "icon": "mdi:bell-ring", "command_topic": h.topics.command(), "payload_press": commandTest,
 		}},
@@ -98,7 +98,8 @@ func (h homeAssistant) device(state State) string {
 		if c.exists {
 			component = c.options
 			component["unique_id"] = h.node() + "_" + c.key
-			// The shipped dashboard relies on these, whatever the language of Home Assistant.
+			// The shipped dashboard relies on these. Releases without this option arrive
+			// at the same from the name.
 			component["default_entity_id"] = c.platform + "." + strings.ToLower(strings.ReplaceAll(h.node(), "-", "_")) + "_" + c.key
 		}
 		component["platform"] = c.platform

@@ -121,7 +121,7 @@ func TestHomeAssistantFindsWhatTheSettingsAllow(t *testing.T) {
 	g.settings.Commands, g.settings.Snapshots = true, true
 	expect(append(always, "switch Armed", "button Test alert", "image Snapshot", "update Model", "sensor Temperature")...)
 	g.settings.Commands, g.settings.Snapshots, g.state.Update, g.state.Temperature = false, false, nil, nil
-	expect(append(always, "binary_sensor Armed")...)
+	expect(append(always, "binary_sensor Alerts armed")...)
 	g.settings.HomeAssistant.Discovery = false
 	expect()
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -149,5 +150,28 @@ func TestCheckFindsAWrongACL(t *testing.T) {
 	}
 	if err := Check(t.Context(), settings, "gate"); err == nil || !strings.Contains(err.Error(), "edged/gate/# in the broker's ACL") {
 		t.Errorf("a device that is shut out: %v", err)
+	}
+}
+
+func BenchmarkFleetOf2000(b *testing.B) {
+	settings := newRig(b, mosquitto.Start(b, "max_queued_messages 1000")).settings // its default
+	conn, err := broker.Dial(b.Context(), settings, broker.Client{ID: "filler"})
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer conn.Close()
+	state := payload(Summary{State: State{ModelVersion: 3, Model: strings.Repeat("x", 500)}})
+	for i := range 2000 {
+		t := topics{settings.Prefix, fmt.Sprint("device", i)}
+		if _, err := conn.Send(b.Context(), broker.Message{Topic: t.status(), Payload: online, Retained: true},
+			broker.Message{Topic: t.state(), Payload: state, Retained: true}); err != nil {
+			b.Fatal(err)
+		}
+	}
+	for b.Loop() {
+		devices, err := Fleet(b.Context(), settings)
+		if err != nil || len(devices) != 2000 || slices.ContainsFunc(devices, func(d Device) bool { return !d.Online || d.ModelVersion != 3 }) {
+			b.Fatalf("%d devices, or some incomplete: %v", len(devices), err)
+		}
 	}
 }
