@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"strings"
 	"time"
 
 	"edged/inference/pack"
@@ -68,7 +69,7 @@ func parseManifest(file []byte) (Manifest, error) {
 // the newest in any format. Either has version 0 if there is none.
 func (m Manifest) offer(channel, device string) (readable, newest Release) {
 	for _, r := range m.Releases {
-		if r.Channel != channel || !r.Reaches(device) {
+		if !strings.EqualFold(r.Channel, channel) || !r.Reaches(device) {
 			continue
 		}
 		if r.PackFormat <= pack.Format && r.Version > readable.Version {

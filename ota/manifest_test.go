@@ -48,7 +48,7 @@ func TestOfferIsTheNewestThatReachesTheDeviceAndThatItCanRead(t *testing.T) {
 		{Channel: "stable", Version: 6, PackFormat: pack.Format + 1, Rollout: 100},
 		{Channel: "stable", Version: 6, PackFormat: pack.Format, Rollout: 100},
 	}}
-	if readable, newest := m.offer("stable", "porch"); readable != m.Releases[5] || newest != m.Releases[2] {
+	if readable, newest := m.offer("Stable", "porch"); readable != m.Releases[5] || newest != m.Releases[2] {
 		t.Errorf("got %+v and %+v", readable, newest)
 	}
 	if readable, _ := m.offer("other", "porch"); readable.Version != 0 {

@@ -102,7 +102,11 @@ func (u *Updater) check(ctx context.Context, fresh, approved bool) (err error) {
 	if err != nil {
 		return err
 	}
-	offered, newest := m.offer(u.options.Settings.Channel, u.options.Device)
+	channel := u.options.Settings.Channel
+	if m.newestVersion(channel) == 0 && u.Status().Checked.IsZero() {
+		u.news().Warn("the server has no release in this device's channel; check updates.channel", "channel", channel)
+	}
+	offered, newest := m.offer(channel, u.options.Device)
 	installed := u.Model().Version()
 	if held := u.noteOffer(offered.Version); offered.Version > installed && (approved || (u.options.Settings.Automatic && !held)) {
 		if approved {

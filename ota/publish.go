@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"edged/inference/pack"
@@ -31,6 +32,7 @@ type Publication struct {
 // Publish updates the folder dir and signs its manifest anew. Releases of other
 // versions, channels and pack formats stay. It returns the manifest.
 func Publish(dir string, p Publication) (Manifest, error) {
+	p.Channel = strings.ToLower(p.Channel)
 	if err := p.check(); err != nil {
 		return Manifest{}, err
 	}
@@ -96,7 +98,7 @@ func readPublished(dir string, keys Keys) (Manifest, error) {
 
 func (m Manifest) newestVersion(channel string) (version int) {
 	for _, r := range m.Releases {
-		if r.Channel == channel {
+		if strings.EqualFold(r.Channel, channel) {
 			version = max(version, r.Version)
 		}
 	}
