@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"image"
 	"io"
 	"net/http"
 	"strconv"
@@ -111,11 +112,14 @@ func sendBytes(w http.ResponseWriter, contentType string, body []byte) error {
 }
 
 // readJSON is strict, so that a misspelt field cannot pass for an empty one.
-func readJSON[T any](w http.ResponseWriter, r *http.Request) (T, error) {
-	var value T
+func readJSON[T any](w http.ResponseWriter, r *http.Request) (*T, error) {
+	var value *T
 	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxJSONBytes))
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(&value)
+	if err == nil && value == nil {
+		err = errors.New("it is null")
+	}
 	if _, over := errors.AsType[*http.MaxBytesError](err); err == nil || over {
 		return value, err
 	}
@@ -166,6 +170,19 @@ func faceParameter(r *http.Request) (int, error) {
 		return 0, invalid("face must be a number that counts from 1 at the left, not %q", query.Get("face"))
 	}
 	return face, nil
+}
+
+// pointParameter reads the optional place of a face from the query.
+func pointParameter(r *http.Request) (*image.Point, error) {
+	query := r.URL.Query()
+	if !query.Has("at") {
+		return nil, nil
+	}
+	var at image.Point
+	if _, err := fmt.Sscanf(query.Get("at")+"\n", "%d,%d\n", &at.X, &at.Y); err != nil {
+		return nil, invalid("at must be x,y in whole pixels, not %q", query.Get("at"))
+	}
+	return &at, nil
 }
 
 // listOf keeps an empty list from going out as null.

@@ -76,7 +76,7 @@ func (g *guard) protect(routes, files http.Handler) http.Handler {
 
 // check returns why a request may not pass, or nil.
 func (g *guard) check(r *http.Request, isAPI bool) *api.Error {
-	tokens, err := g.keys.Tokens()
+	tokens, err := g.keys.Latest()
 	if err != nil {
 		g.log.Error("the web console lets nobody in", "error", err)
 		return &api.Error{Code: api.CodeInternal, Message: "the console cannot read its token; see the daemon's log"}
@@ -115,7 +115,7 @@ func stillAdmitted(r *http.Request) bool {
 	if !guarded {
 		return true
 	}
-	tokens, err := g.keys.Tokens()
+	tokens, err := g.keys.Latest()
 	return err == nil && same(bearer(r), tokens.Console)
 }
 
@@ -156,7 +156,7 @@ func (g *guard) signOut(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (g *guard) setCookie(w http.ResponseWriter, r *http.Request, maxAge int) error {
-	tokens, err := g.keys.Tokens()
+	tokens, err := g.keys.Latest()
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"time"
 
+	"edged/capture"
 	"edged/internal/console/api"
 )
 
@@ -50,6 +51,18 @@ func (l limited) wrap(next handler) handler {
 	}
 }
 
+// hearOut reads the rest of a refused upload. A browser that is cut off while it sends shows a
+// network error instead of the reason.
+func hearOut(next handler) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		err := next(w, r)
+		if err != nil && r.ContentLength <= capture.MaxPhotoBytes {
+			_, _ = io.CopyN(io.Discard, r.Body, capture.MaxPhotoBytes) // Its end, or any error, is fine.
+		}
+		return err
+	}
+}
+
 // withStallTimeout renews the connection's deadlines at each read and write.
 func withStallTimeout(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -68,17 +81,18 @@ func withStallTimeout(next http.Handler) http.Handler {
 type stallReader struct {
 	io.ReadCloser
 	control *http.ResponseController
-	ended   bool
+	end     error
 }
 
 func (s *stallReader) Read(p []byte) (int, error) {
 	// Past the body's end net/http reads on, to notice a peer that leaves. A deadline on that
 	// read would cancel a request whose work takes long.
-	if !s.ended {
-		_ = s.control.SetReadDeadline(time.Now().Add(stallTimeout))
+	if s.end != nil {
+		return 0, s.end
 	}
+	_ = s.control.SetReadDeadline(time.Now().Add(stallTimeout))
 	n, err := s.ReadCloser.Read(p)
-	s.ended = err != nil
+	s.end = err
 	return n, err
 }
 

@@ -57,7 +57,7 @@ func (h *handlers) setAreas(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return sendNothing(w, h.Device.SetAreas(r.Context(), r.PathValue("camera"), areas))
+	return sendNothing(w, h.Device.SetAreas(r.Context(), r.PathValue("camera"), *areas))
 }
 
 // events is a stream of server-sent events.

@@ -89,6 +89,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/name"
         - $ref: "#/components/parameters/face"
+        - $ref: "#/components/parameters/at"
         - $ref: "#/components/parameters/force"
       requestBody: { $ref: "#/components/requestBodies/Photo" }
       responses:
@@ -471,8 +472,13 @@ components:
     face:
       name: face
       in: query
-      description: Picks the Nth face from the left, from 1. Without it the photo must show only one.
+      description: Picks the Nth face, from 1, of those that a several_faces error lists.
       schema: { type: integer, minimum: 0 }
+    at:
+      name: at
+      in: query
+      description: Picks the face at x,y instead, such as the middle of a box from /api/identify.
+      schema: { type: string, pattern: "^[0-9]+,[0-9]+$" }
     force: { name: force, in: query, description: Overrides needs_force., schema: { type: boolean } }
     replace: { name: replace, in: query, description: Erases whoever is not in the backup., schema: { type: boolean } }
     signature:

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"edged/capture"
+	"edged/gallery"
 	"edged/internal/console/api"
 )
 
@@ -23,6 +24,13 @@ func (h *handlers) enroll(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	at, err := pointParameter(r)
+	if err != nil {
+		return err
+	}
+	if at != nil && face != 0 {
+		return invalid("give either face or at, not both")
+	}
 	force, err := flagParameter(r, "force")
 	if err != nil {
 		return err
@@ -31,7 +39,7 @@ func (h *handlers) enroll(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	person, err := h.Gallery.Enroll(r.Context(), r.URL.Query().Get("name"), photo, api.EnrollOptions{Face: face, Force: force})
+	person, err := h.Gallery.Enroll(r.Context(), r.URL.Query().Get("name"), photo, api.EnrollOptions{Face: face, At: at, Force: force})
 	return sendJSON(w, person, err)
 }
 
@@ -107,7 +115,7 @@ func (h *handlers) restore(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	backup, err := readFile(w, r, 2<<30)
+	backup, err := readFile(w, r, gallery.MaxExportBytes)
 	if err != nil {
 		return err
 	}

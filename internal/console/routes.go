@@ -99,6 +99,9 @@ func (h *handlers) forWeb(keys access.Keys) http.Handler {
 	guard := newGuard(keys, h.Log)
 	routes := append(h.routes(), guard.routes()...)
 	for i, r := range routes {
+		if r.load == upload {
+			r.handle = hearOut(r.handle)
+		}
 		if limit, ok := limits[r.load]; ok {
 			routes[i].handle = limit.wrap(r.handle)
 		}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"image/png"
-	"math"
 	"net/http"
 
 	"edged/internal/console/api"
@@ -115,28 +114,8 @@ func (h *handlers) enrollVisitor(w http.ResponseWriter, r *http.Request) error {
 	if err := (&png.Encoder{CompressionLevel: png.NoCompression}).Encode(&photo, visit.Crop.RGBA()); err != nil {
 		return err
 	}
-	faces, err := h.Gallery.Identify(r.Context(), bytes.NewReader(photo.Bytes()))
-	if err != nil {
-		return err
-	}
-	face := faceAt(faces, visit.Crop.W/2, visit.Crop.H/2)
-	if face == 0 {
-		return invalid("this visit's face is too unclear to enrol; use a closer, frontal one")
-	}
-	person, err := h.Gallery.Enroll(r.Context(), naming.Name, &photo, api.EnrollOptions{Face: face, Force: force})
+	// The crop may show a neighbour too. The visitor is the one in its middle.
+	middle := visit.Crop.Bounds().Size().Div(2)
+	person, err := h.Gallery.Enroll(r.Context(), naming.Name, &photo, api.EnrollOptions{At: &middle, Force: force})
 	return sendJSON(w, person, err)
-}
-
-// faceAt returns the number of the face that is centred on a point, or 0. A crop can show a
-// neighbour too, who must never be enrolled in the visitor's place.
-func faceAt(faces []api.Face, x, y int) int {
-	number, nearest := 0, math.Inf(1)
-	for i, face := range faces {
-		box := face.Box
-		distance := math.Hypot(float64(box[0]+box[2]/2-x), float64(box[1]+box[3]/2-y))
-		if distance < min(nearest, float64(box[2])/2) {
-			number, nearest = i+1, distance
-		}
-	}
-	return number
 }

@@ -36,6 +36,9 @@ func TestTokensLastUntilTheCardMovesOrTheyAreRenewed(t *testing.T) {
 	if moved.Console == first.Console || moved.Metrics == first.Metrics {
 		t.Errorf("a token survived the move to another board")
 	}
+	if running := (access.Keys{DataDir: keys.DataDir, Board: "first"}); must(running.Latest()) != moved {
+		t.Errorf("a running daemon does not take the token that was just printed")
+	}
 	renewed := must(keys.RenewTokens())
 	if renewed.Console == moved.Console || renewed.Metrics == moved.Metrics || must(keys.Tokens()) != renewed {
 		t.Errorf("renewal did not take")

@@ -37,31 +37,41 @@ type Keys struct {
 
 func (k Keys) tokensPath() string { return filepath.Join(folderIn(k.DataDir), "tokens.json") }
 
-// Tokens returns the current tokens. They are made on first use, and again when the file is
-// damaged or was made on another board. Each call reads the file, so a renewal counts at once.
+// Tokens returns this board's tokens. They are made on first use, and again when the file is
+// damaged or was made on another board.
 func (k Keys) Tokens() (Tokens, error) {
-	if tokens, ok, err := k.readTokens(); ok || err != nil {
-		return tokens, err
+	if stored, err := k.readTokens(); k.fits(stored) || err != nil {
+		return stored.Tokens, err
 	}
 	return k.makeTokens(false)
+}
+
+// Latest is for a running daemon, whose card cannot have moved since it called [Keys.Tokens]. It
+// returns whatever `edged token` made last, so that a renewal counts at once.
+func (k Keys) Latest() (Tokens, error) {
+	if stored, _ := k.readTokens(); stored.sound() {
+		return stored.Tokens, nil
+	}
+	return k.Tokens()
 }
 
 // RenewTokens replaces both tokens, which signs everyone out.
 func (k Keys) RenewTokens() (Tokens, error) { return k.makeTokens(true) }
 
-func (k Keys) readTokens() (tokens Tokens, usable bool, err error) {
+func (s storedTokens) sound() bool {
+	return s.Version == tokensVersion && len(s.Console) >= minTokenLength && len(s.Metrics) >= minTokenLength
+}
+
+func (k Keys) fits(s storedTokens) bool { return s.sound() && s.Board == boardMark(k.Board) }
+
+// readTokens gives no tokens, and no error, for a missing or damaged file.
+func (k Keys) readTokens() (stored storedTokens, err error) {
 	content, err := os.ReadFile(k.tokensPath())
-	if errors.Is(err, fs.ErrNotExist) {
-		return Tokens{}, false, nil
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return stored, storageError(err)
 	}
-	if err != nil {
-		return Tokens{}, false, storageError(err)
-	}
-	var stored storedTokens
-	usable = json.Unmarshal(content, &stored) == nil &&
-		stored.Version == tokensVersion && stored.Board == boardMark(k.Board) &&
-		len(stored.Console) >= minTokenLength && len(stored.Metrics) >= minTokenLength
-	return stored.Tokens, usable, nil
+	_ = json.Unmarshal(content, &stored) // What does not parse is not sound.
+	return stored, nil
 }
 
 func (k Keys) makeTokens(renew bool) (Tokens, error) {
@@ -70,8 +80,8 @@ func (k Keys) makeTokens(renew bool) (Tokens, error) {
 		return Tokens{}, storageError(err)
 	}
 	defer lock.Close()
-	if tokens, madeMeanwhile, _ := k.readTokens(); madeMeanwhile && !renew {
-		return tokens, nil
+	if meanwhile, _ := k.readTokens(); k.fits(meanwhile) && !renew {
+		return meanwhile.Tokens, nil
 	}
 	tokens := Tokens{Console: rand.Text(), Metrics: rand.Text()}
 	content, err := json.Marshal(storedTokens{tokensVersion, boardMark(k.Board), tokens})

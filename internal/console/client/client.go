@@ -142,5 +142,11 @@ func explain(ctx context.Context, err error) error {
 	return fmt.Errorf("lost the daemon before it answered; check that it still runs: %w", errors.Unwrap(err))
 }
 
-// segment escapes any text as one segment of a path, even "..".
-func segment(text string) string { return strings.ReplaceAll(url.PathEscape(text), ".", "%2E") }
+// segment escapes any text as one segment of a path, even "..". The router takes neither "" nor
+// "/" for a segment, so those get a space, which does not count in a name.
+func segment(text string) string {
+	if text == "" || text == "/" {
+		text += " "
+	}
+	return strings.ReplaceAll(url.PathEscape(text), ".", "%2E")
+}

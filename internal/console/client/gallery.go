@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -29,6 +30,9 @@ func (c *Client) Person(ctx context.Context, who string) (api.Person, error) {
 // Enroll implements [api.Gallery].
 func (c *Client) Enroll(ctx context.Context, name string, photo io.Reader, o api.EnrollOptions) (api.Person, error) {
 	query := url.Values{"name": {name}, "face": {strconv.Itoa(o.Face)}, "force": {strconv.FormatBool(o.Force)}}
+	if o.At != nil {
+		query.Set("at", fmt.Sprintf("%d,%d", o.At.X, o.At.Y))
+	}
 	return ask[api.Person](ctx, c, request{method: http.MethodPost, path: "/api/people", query: query, body: photo})
 }
 

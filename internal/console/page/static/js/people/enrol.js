@@ -80,8 +80,11 @@ export function enrolFromPicture(take, { name, near, retake }) {
   dialog.body.append(stage.element, hint);
   const again = retake && button("Take again", look, { symbol: "camera" });
   const naming = addNaming(dialog, { name, before: again }, async (typed, force) => {
-    if (chosen < 0) throw new Error(faces.length > 0 ? "tap the face to enrol" : "there is no face to enrol");
-    return ask("POST", url`people?name=${typed}&face=${chosen + 1}&force=${force}`, { body: picture });
+    const face = faces[chosen];
+    if (!face) throw new Error(faces.length > 0 ? "tap the face to enrol" : "there is no face to enrol");
+    const [x, y, width, height] = face.box;
+    const at = `${Math.round(x + width / 2)},${Math.round(y + height / 2)}`;
+    return ask("POST", url`people?name=${typed}&at=${at}&force=${force}`, { body: picture });
   });
 
   /** @param {number} index */
