@@ -4,13 +4,13 @@ import (
 	"context"
 	"log/slog"
 	"math/rand/v2"
+	"net"
+	"net/http"
 	"path/filepath"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
-
-	"edged/configs"
 )
 
 // countingVideo has 100 one-pixel frames at 10 a second, each as bright as its number.
@@ -66,7 +66,12 @@ func TestAMissingCameraIsRetriedForEverWithBackOff(t *testing.T) {
 }
 
 func TestARepeatedProblemIsLoggedOnce(t *testing.T) {
-	w := watch(t, configs.Camera{Source: "/dev/video-none"}, time.Minute)
+	// Each reset names another local port.
+	w := watch(t, serveCamera(t, func(w http.ResponseWriter, _ *http.Request) {
+		conn, _, _ := w.(http.Hijacker).Hijack()
+		_ = conn.(*net.TCPConn).SetLinger(0)
+		_ = conn.Close()
+	}), time.Minute)
 	w.await("retries", func(h Health) bool { return h.Restarts > 3 })
 	if w.stop(); strings.Count(w.log.String(), "\n") != 1 {
 		t.Errorf("logged %s", &w.log)

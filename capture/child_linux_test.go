@@ -99,7 +99,8 @@ func rtspCamera(t *testing.T) (address string, start func() *os.Process) {
 	if out, err := exec.Command("go", "build", "-C", "../internal/testkit/rtspserver", "-o", server, ".").CombinedOutput(); err != nil {
 		t.Fatalf("building the RTSP server: %v: %s", err, out)
 	}
-	video := encoded(t, "a.h264", orangeSource+"s=64x48:r=25:d=1", "-pix_fmt", "yuv420p", "-x264-params", "aud=1:keyint=5:bframes=0")
+	// As on real cameras, the first key frame can come long after connecting.
+	video := encoded(t, "a.h264", orangeSource+"s=64x48:r=25:d=2", "-pix_fmt", "yuv420p", "-x264-params", "aud=1:keyint=50:bframes=0")
 	password := saved(t, dir, "password", []byte(awkwardPassword))
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	mustWork(t, err)

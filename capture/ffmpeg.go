@@ -3,7 +3,6 @@ package capture
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,8 +17,7 @@ func ffmpeg(filters string, input ...string) program {
 		name:    "ffmpeg",
 		install: "sudo apt install ffmpeg",
 		args: slices.Concat(
-			// Decoder threads cost more CPU in all, and each holds back a frame.
-			[]string{"-nostdin", "-loglevel", "error", "-threads", "1", "-filter_threads", "1", "-an", "-sn", "-dn"},
+			[]string{"-nostdin", "-loglevel", "error", "-filter_threads", "1", "-an", "-sn", "-dn"},
 			input,
 			// Without passthrough, ffmpeg drops and repeats frames to keep a constant rate.
 			[]string{"-vf", filters, "-fps_mode", "passthrough", "-threads", "1", "-f", "yuv4mpegpipe", "pipe:1"},
@@ -29,7 +27,8 @@ func ffmpeg(filters string, input ...string) program {
 
 func openVideoFile(ctx context.Context, path string) (driver, error) {
 	// Neither a file's name nor a playlist inside it may lead to the network.
-	return decodeWith(ctx, ffmpeg(toPictures, "-protocol_whitelist", "file", "-i", "file:"+path))
+	// One thread decodes with the least CPU in all.
+	return decodeWith(ctx, ffmpeg(toPictures, "-threads", "1", "-protocol_whitelist", "file", "-i", "file:"+path))
 }
 
 // openRTSP hands ffmpeg the URL as a playlist on standard input, because
@@ -37,8 +36,9 @@ func openVideoFile(ctx context.Context, path string) (driver, error) {
 func openRTSP(ctx context.Context, a address, fps float64) (driver, error) {
 	// Surplus frames are dropped before they cross the pipe.
 	thin := fmt.Sprintf("select='not(eq(round(t*%g),round(prev_selected_t*%[1]g)))',", fps)
+	// One core of a small Pi falls behind a 1080p stream, and each further thread holds back a frame.
 	p := ffmpeg(thin+toPictures,
-		"-analyzeduration", "500000", "-f", "concat", "-safe", "0", "-auto_convert", "0",
+		"-threads", "2", "-analyzeduration", "500000", "-f", "concat", "-safe", "0", "-auto_convert", "0",
 		"-protocol_whitelist", "pipe,rtsp,rtsps,rtp,tcp,tls", "-i", "pipe:0")
 	p.stdin = fmt.Sprintf(`ffconcat version 1.0
 file '%s'
@@ -47,7 +47,7 @@ option allowed_media_types video
 option analyzeduration 500000
 option timeout %d
 `, strings.ReplaceAll(a.url.String(), "'", `'\''`), stallTimeout.Microseconds())
-	p.explain = func(line string) string { return explainRTSP(line, a.url) }
+	p.explain = explainRTSP
 	return decodeWith(ctx, p)
 }
 
@@ -60,12 +60,9 @@ func decodeWith(ctx context.Context, p program) (driver, error) {
 }
 
 // explainRTSP takes the secrets out of a line that ffmpeg printed, and adds advice.
-func explainRTSP(line string, u *url.URL) string {
+func explainRTSP(line string) string {
 	// All that follows a scheme goes, since the line may end in the middle of a URL.
 	line = regexp.MustCompile(`(?i)rtsps?://.*`).ReplaceAllString(strings.TrimPrefix(line, "pipe:0: "), "the camera")
-	if password, _ := u.User.Password(); password != "" {
-		line = strings.ReplaceAll(line, password, "…")
-	}
 	switch {
 	case strings.Contains(line, "401"), strings.Contains(line, "403"):
 		return line + "; check the user name and password"

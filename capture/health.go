@@ -1,6 +1,9 @@
 package capture
 
-import "time"
+import (
+	"regexp"
+	"time"
+)
 
 // State is what a camera is doing.
 type State string
@@ -39,11 +42,19 @@ func (c *Camera) Health() Health {
 // Set it before Run. f may call Health, and should return quickly.
 func (c *Camera) OnChange(f func(Health)) { c.onChange = f }
 
+// gist leaves out of a problem the local ports and memory addresses that differ with each attempt.
+func gist(problem string) string {
+	return regexp.MustCompile(`:[0-9]+->|0x[0-9a-f]+`).ReplaceAllString(problem, "")
+}
+
 // setState logs and announces a change once, however often a retry repeats it.
 // The caller holds c.changing.
 func (c *Camera) setState(state State, problem string) {
 	c.mu.Lock()
 	before := c.health
+	if gist(problem) == gist(before.Problem) {
+		problem = before.Problem
+	}
 	if c.health.State, c.health.Problem = state, problem; state != before.State {
 		c.health.Since = time.Now()
 	}

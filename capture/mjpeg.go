@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"image/jpeg"
+	stdjpeg "image/jpeg"
 	"io"
 	"slices"
+
+	"github.com/kovidgoyal/imaging/jpeg"
 
 	"edged/internal/picture"
 )
@@ -115,9 +117,7 @@ func (s *jpegScanner) segment(buf []byte) ([]byte, error) {
 // decodeFrameImage keeps JPEGs away from [DecodePhoto], where a frame would
 // wait its turn behind a large upload.
 func decodeFrameImage(frame []byte) (*picture.Picture, error) {
-	start := []byte{0xFF, markerStart}
-	rest, isJPEG := bytes.CutPrefix(frame, start)
-	if !isJPEG {
+	if !bytes.HasPrefix(frame, []byte{0xFF, markerStart}) {
 		return DecodePhoto(bytes.NewReader(frame))
 	}
 	size, err := jpeg.DecodeConfig(bytes.NewReader(frame))
@@ -127,18 +127,13 @@ func decodeFrameImage(frame []byte) (*picture.Picture, error) {
 	if err := (layout{w: size.Width, h: size.Height}).check(); err != nil {
 		return nil, err
 	}
-	// Many cameras leave out the standard tables. A frame's own come later and replace them.
-	img, err := jpeg.Decode(io.MultiReader(bytes.NewReader(append(start, standardHuffmanSegment()...)), bytes.NewReader(rest)))
-	if err != nil {
-		return nil, err
-	}
-	return picture.FromImage(img), nil
+	return decodePhoto(frame)
 }
 
 // standardHuffmanSegment borrows the tables from Go's encoder, which writes all four as one segment.
 func standardHuffmanSegment() []byte {
 	var sample bytes.Buffer
-	_ = jpeg.Encode(&sample, image.NewRGBA(image.Rect(0, 0, 1, 1)), nil) // a Buffer cannot fail
+	_ = stdjpeg.Encode(&sample, image.NewRGBA(image.Rect(0, 0, 1, 1)), nil) // a Buffer cannot fail
 	segment := sample.Bytes()[bytes.Index(sample.Bytes(), []byte{0xFF, markerHuffman}):]
 	return segment[:2+int(segment[2])<<8+int(segment[3])]
 }
