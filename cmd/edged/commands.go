@@ -14,6 +14,8 @@ type commandLine struct {
 	Model      modelCmd      `cmd:"" help:"Fetch, train, sign, publish, install and roll back model packs."`
 	Fleet      fleetCmd      `cmd:"" help:"List the devices on the MQTT broker, with their packs and errors."`
 	Bench      benchCmd      `cmd:"" help:"Time each stage of recognition on this device."`
+	Doctor     doctorCmd     `cmd:"" help:"Check the settings, cameras, broker, pins, pack, disk and clock."`
+	IdlePins   idlePinsCmd   `cmd:"" hidden:"" help:"Set the configured outputs to their idle levels."`
 	Version    versionCmd    `cmd:"" help:"Print the program's version."`
 }
 
