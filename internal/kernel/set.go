@@ -52,6 +52,9 @@ func Available() []Set {
 	}
 	if runtime.GOARCH == "amd64" && cpu.X86.HasAVX2 && cpu.X86.HasFMA {
 		sets = append(sets, AVX2)
+		if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ {
+			sets = append(sets, AVX512)
+		}
 	}
 	return sets
 }
