@@ -80,7 +80,7 @@ func TestRandomGraphs(t *testing.T) {
 					t.Fatalf("seed %d: %v", seed, err)
 				}
 				r := n.NewRunner()
-				r.Run(make([]float32, len(input.values)), input.w, input.h)
+				r.RunWhere(make([]float32, len(input.values)), input.w, input.h, 1)
 				for i, got := range r.Run(input.planes(), input.w, input.h) {
 					near := func(got float32, want float64) bool { return math.Abs(float64(got)-want) < 1e-4*(1+math.Abs(want)) }
 					if !slices.EqualFunc(got, outputs[i].values, near) {
@@ -148,7 +148,7 @@ func FuzzLoad(f *testing.F) {
 			return
 		}
 		shapes, _ := n.Shapes(int(w), int(h))
-		got := n.NewRunner().Run(make([]float32, 3*int(w)*int(h)), int(w), int(h))
+		got := n.NewRunner().RunWhere(make([]float32, 3*int(w)*int(h)), int(w), int(h), float32(w%3)-1)
 		if !slices.EqualFunc(got, shapes, func(values []float32, s nn.Shape) bool { return len(values) == s.W*s.H*s.Channels }) {
 			t.Errorf("the outputs do not have the shapes %v", shapes)
 		}

@@ -93,10 +93,30 @@ func TestDetectorForgetsEarlierInputs(t *testing.T) {
 	}
 	input := p.waves(32, 224)
 	if allocations := testing.AllocsPerRun(1, func() {
-		used.Run(input, 64, 64)
+		used.RunWhere(input, 64, 64, 0)
 		used.Run(input, 32, 224)
 	}); allocations > 0 {
 		t.Errorf("changing between known sizes allocates %v times", allocations)
+	}
+}
+
+func TestRunWhereLeavesOutOnlyBoxesWithoutAScore(t *testing.T) {
+	const w, h = 32, 256
+	p := networks(t)[0]
+	input := p.waves(w, h)
+	want := p.runner(t, kernel.Active()).Run(input, w, h)
+	ranked := slices.Sorted(slices.Values(want[0]))
+	for _, rank := range []int{1, 3, 10, 30, len(ranked)} {
+		least := ranked[len(ranked)-rank]
+		got := p.runner(t, kernel.Active()).RunWhere(input, w, h, least)
+		for i, score := range want[0] {
+			if got[0][i] != score || score >= least && !slices.Equal(got[1][16*i:][:16], want[1][16*i:][:16]) {
+				t.Fatalf("with the best %d anchors wanted, anchor %d differs", rank, i)
+			}
+		}
+		if rank == 1 && slices.Equal(got[1], want[1]) {
+			t.Error("no box was left out")
+		}
 	}
 }
 

@@ -127,6 +127,7 @@ type stage struct {
 	window       window
 	channels     int
 	planar       bool
+	isOutput     bool
 	scratch      int // values that compute needs in Runner.scratch
 	// compute writes rows y0 to y1 of f. The rows that it reads are ready.
 	compute func(r *Runner, f *flow, y0, y1 int)
@@ -177,6 +178,9 @@ func lowerTo(pack layout, set kernel.Set, results []result) (*Network, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	for _, o := range n.outputs {
+		n.stages[o.stage].isOutput = true
 	}
 	for i, s := range n.stages {
 		for _, read := range []int{s.in, s.residual} {

@@ -46,7 +46,15 @@ func (n *Network) NewRunner() *Runner {
 
 // Run computes the outputs, in NHWC order, from the planes R, G and B of w×h values each. They are valid until the
 // next Run. It returns nil for a size that [Network.Shapes] refuses.
-func (r *Runner) Run(input []float32, w, h int) [][]float32 {
+func (r *Runner) Run(input []float32, w, h int) [][]float32 { return r.run(input, w, h, nil) }
+
+// RunWhere is Run for a detector, whose first output is a score. The other outputs are valid only in rows where some
+// score reaches least, which saves computing boxes for the empty parts of a picture.
+func (r *Runner) RunWhere(input []float32, w, h int, least float32) [][]float32 {
+	return r.run(input, w, h, func(score float32) bool { return score >= least })
+}
+
+func (r *Runner) run(input []float32, w, h int, wanted func(score float32) bool) [][]float32 {
 	if (w != r.w || h != r.h || w == 0) && !r.plan(w, h) {
 		return nil
 	}
@@ -60,7 +68,12 @@ func (r *Runner) Run(input []float32, w, h int) [][]float32 {
 		r.flows[i].freed, r.flows[i].done = 0, 0
 	}
 	for f := r.hindmost(); f != nil; f = r.hindmost() {
-		r.need(f, min(f.done+f.band, f.h))
+		end := min(f.done+f.band, f.h)
+		if scores := r.scoresBeside(f, end); wanted != nil && scores != nil && !slices.ContainsFunc(scores, wanted) {
+			r.skip(f, end)
+		} else {
+			r.need(f, end)
+		}
 	}
 	r.input, r.memory.stale = nil, false
 	return r.outputs
@@ -74,6 +87,26 @@ func (r *Runner) hindmost() (last *flow) {
 		}
 	}
 	return last
+}
+
+// scoresBeside returns the first output for the next rows of the output f, or nil if those cannot be left out.
+func (r *Runner) scoresBeside(f *flow, end int) []float32 {
+	first := &r.flows[r.net.outputs[0].stage]
+	if !f.planar || len(f.readers) > 0 || first.h != f.h || first.done < end {
+		return nil
+	}
+	return r.outputs[0][f.done*first.w*first.channels : end*first.w*first.channels]
+}
+
+// skip passes over the rows of f up to end, and over those of its source that only they would have read.
+func (r *Runner) skip(f *flow, end int) {
+	clear(f.rows[f.done:end])
+	f.done = end
+	if src := f.source; src != nil && len(src.readers) == 1 && !src.isOutput {
+		r.skip(src, max(r.firstWanted(src, nil), src.done))
+	}
+	r.release(f.addend)
+	r.release(f.source)
 }
 
 // need computes f as far as row end.
@@ -110,11 +143,12 @@ func (r *Runner) need(f *flow, end int) {
 	}
 }
 
-// feedBranches runs the 1×1 layers that branch off f at once, while its rows are in cache. Left until they are wanted,
-// they would keep all of f in memory.
+// feedBranches runs the narrowing 1×1 layers that branch off f at once, while its rows are in cache. Left until they
+// are wanted, they would keep all of f in memory.
 func (r *Runner) feedBranches(f *flow) {
 	for _, i := range f.readers {
-		if b := &r.flows[i]; len(f.readers) > 1 && b.planar && !b.busy && b.addend == nil && b.window.single() {
+		b := &r.flows[i]
+		if len(f.readers) > 1 && b.planar && !b.busy && b.addend == nil && b.window.single() && b.channels < f.channels {
 			r.need(b, f.done)
 		}
 	}
