@@ -1,6 +1,6 @@
 #!/bin/sh
 # Counts the arm64 instructions that one iteration of a Go benchmark executes, and the vector multiply-adds among
-# them, from qemu's trace. It runs one iteration, then two, and prints the difference.
+# them, with a plugin for qemu 7 or 8. It runs one iteration, then three, and halves the difference.
 # usage: mk/count-instructions.sh PACKAGE BENCHMARK...
 set -eu
 scratch=$(mktemp -d)
@@ -8,29 +8,56 @@ trap 'rm -rf "$scratch"' EXIT
 GOARCH=arm64 CGO_ENABLED=0 go test -tags nodynamic -c -o "$scratch/test" "$1"
 shift
 
+# Debian ships no header for plugins, so the functions are declared here.
+cc -O2 -Wall -Werror -shared -fPIC -o "$scratch/count.so" -x c - <<'C'
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+size_t qemu_plugin_tb_n_insns(void *block);
+void *qemu_plugin_tb_get_insn(void *block, size_t index);
+char *qemu_plugin_insn_disas(void *instruction);
+void qemu_plugin_register_vcpu_tb_exec_cb(void *block, void (*)(unsigned, void *), int flags, void *data);
+void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void (*)(uint64_t, void *));
+void qemu_plugin_register_atexit_cb(uint64_t id, void (*)(uint64_t, void *), void *data);
+
+int qemu_plugin_version = 1;
+static _Atomic unsigned long all, multiplies;
+
+static void executed(unsigned cpu, void *counts) {
+	all += (uintptr_t)counts & 0xffff;
+	multiplies += (uintptr_t)counts >> 16;
+}
+
+static void translated(uint64_t id, void *block) {
+	uintptr_t counts = 0;
+	for (size_t i = 0; i < qemu_plugin_tb_n_insns(block); i++) {
+		char *text = qemu_plugin_insn_disas(qemu_plugin_tb_get_insn(block, i));
+		counts += strncmp(text, "fmla", 4) ? 1 : 0x10001;
+		free(text);
+	}
+	qemu_plugin_register_vcpu_tb_exec_cb(block, executed, 0, (void *)counts);
+}
+
+static void report(uint64_t id, void *data) { printf("counted %lu %lu\n", all, multiplies); fflush(stdout); }
+
+int qemu_plugin_install(uint64_t id, void *info, int argc, char **argv) {
+	qemu_plugin_register_vcpu_tb_trans_cb(id, translated);
+	qemu_plugin_register_atexit_cb(id, report, NULL);
+	return 0;
+}
+C
+
 count() {
-	GOGC=off GOMAXPROCS=1 qemu-aarch64 -cpu cortex-a53 -d in_asm,exec,nochain -D /dev/fd/3 \
-		"$scratch/test" -test.run '^$' -test.bench "$1" -test.benchtime "$2x" 3>&1 >"$scratch/out" | awk '
-		/^Trace/ { runs[substr($4, 19, 16)]++; next }
-		/^IN:/ { block = ""; next }
-		/^0x/ {
-			if (block == "") {
-				block = substr($1, 3, length($1) - 3)
-				while (length(block) < 16) block = "0" block
-				size[block] = fmla[block] = 0
-			}
-			size[block]++
-			fmla[block] += $3 == "fmla"
-		}
-		END {
-			for (block in runs) { all += runs[block] * size[block]; multiplies += runs[block] * fmla[block] }
-			printf "%.0f %.0f\n", all, multiplies
-		}'
+	GOGC=off GOMAXPROCS=1 qemu-aarch64 -cpu cortex-a53 -plugin "$scratch/count.so" \
+		"$scratch/test" -test.run '^$' -test.bench "$1" -test.benchtime "$2x" >"$scratch/out" || true
 	grep -q 'ns/op' "$scratch/out" || { cat "$scratch/out" >&2; echo "no benchmark ran for $1" >&2; exit 1; }
+	sed -n 's/^counted //p' "$scratch/out" | tail -n 1
 }
 
 for benchmark; do
-	once=$(count "$benchmark" 1)
-	twice=$(count "$benchmark" 2)
-	echo "$benchmark $once $twice" | awk '{ printf "%s: %.1f M instructions, %.1f M of them fmla\n", $1, ($4 - $2) / 1e6, ($5 - $3) / 1e6 }'
+	few=$(count "$benchmark" 1)
+	more=$(count "$benchmark" 3)
+	echo "$benchmark $few $more" | awk '{ printf "%s: %.1f M instructions, %.1f M of them fmla\n", $1, ($4 - $2) / 2e6, ($5 - $3) / 2e6 }'
 done
