@@ -1,6 +1,9 @@
 package kernel
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // Pixels is a run of pixels in the interleaved layout: the channels of each lie together, and fill whole vectors.
 type Pixels struct {
@@ -88,35 +91,42 @@ type denseArgs struct {
 func denseGo(a *denseArgs) {
 	width, depth := a.vectors*goLanes, 4*a.quads
 	for p := range a.pixels {
-		in := a.src[p*a.srcBytes/4:][:depth]
-		for first := 0; first < width; first += goLanes {
-			at := p*a.dstBytes/4 + first
-			sums := weightedSums(a.weights[first:], width, in)
-			for j := 0; j < goLanes && a.residual != nil; j++ {
-				sums[j] += a.residual[at+j]
-			}
-			storeActivated(a.dst[at:], sums, a.weights[(1+depth)*width+first:], a.activate)
+		at := p * a.dstBytes / 4
+		sums := weightedSums(a.weights, width, a.src[p*a.srcBytes/4:][:depth])
+		for j := 0; j < width && a.residual != nil; j++ {
+			sums[j] += a.residual[at+j]
 		}
+		storeActivated(a.dst[at:], sums[:width], a.weights[(1+depth)*width:], a.activate)
 	}
 }
 
-// weightedSums is one vector of a panel's outputs: its first row, plus each later row times an input.
-func weightedSums(panel []float32, width int, in []float32) [goLanes]float32 {
-	s0, s1, s2, s3 := panel[0], panel[1], panel[2], panel[3]
-	for k, x := range in {
-		w := (*[goLanes]float32)(panel[(1+k)*width:])
+// weightedSums is a panel's first row, plus each later row times an input. It always computes two vectors, since
+// eight sums keep a scalar unit busy; in a panel one vector wide the second means nothing.
+func weightedSums(panel []float32, width int, in []float32) [2 * goLanes]float32 {
+	s0, s1, s2, s3, s4, s5, s6, s7 := panel[0], panel[1], panel[2], panel[3], panel[4], panel[5], panel[6], panel[7]
+	at := width
+	for _, x := range in {
+		w := panel[at : at+2*goLanes : at+2*goLanes]
 		s0, s1, s2, s3 = s0+w[0]*x, s1+w[1]*x, s2+w[2]*x, s3+w[3]*x
+		s4, s5, s6, s7 = s4+w[4]*x, s5+w[5]*x, s6+w[6]*x, s7+w[7]*x
+		at += width
 	}
-	return [goLanes]float32{s0, s1, s2, s3}
+	return [2 * goLanes]float32{s0, s1, s2, s3, s4, s5, s6, s7}
 }
 
-func storeActivated(dst []float32, sums [goLanes]float32, slopesLessOne []float32, activate int) {
+func storeActivated(dst, sums, slopesLessOne []float32, activate int) {
 	for j, sum := range sums {
-		if activate != 0 && sum < 0 {
-			sum += sum * slopesLessOne[j]
+		if activate != 0 {
+			sum += negativePart(sum) * slopesLessOne[j]
 		}
 		dst[j] = sum
 	}
+}
+
+// negativePart is min(x, 0) without a branch, which would be wrong half of the time.
+func negativePart(x float32) float32 {
+	bits := int32(math.Float32bits(x))
+	return math.Float32frombits(uint32(bits & (bits >> 31)))
 }
 
 // MaxStemChannels is the most input channels that a [Stem] takes.
@@ -162,9 +172,7 @@ func stemGo(a *stemArgs) {
 		for i := range 3 * a.channels {
 			copy(in[3*i:3*i+3], a.rows[i%3][i/3*a.pitchBytes/4+2*p:])
 		}
-		for first := 0; first < width; first += goLanes {
-			sums := weightedSums(a.weights[first:], width, in)
-			storeActivated(a.dst[p*a.dstBytes/4+first:], sums, a.weights[(1+len(in))*width+first:], a.activate)
-		}
+		sums := weightedSums(a.weights, width, in)
+		storeActivated(a.dst[p*a.dstBytes/4:], sums[:width], a.weights[(1+len(in))*width:], a.activate)
 	}
 }

@@ -71,7 +71,7 @@ func depthwiseGo(a *depthwiseArgs) {
 					s0, s1, s2, s3 = s0+w[0]*x[0], s1+w[1]*x[1], s2+w[2]*x[2], s3+w[3]*x[3]
 				}
 			}
-			storeActivated(a.dst[p*step+v*goLanes:], [goLanes]float32{s0, s1, s2, s3}, panel[10*goLanes:], a.activate)
+			storeActivated(a.dst[p*step+v*goLanes:], []float32{s0, s1, s2, s3}, panel[10*goLanes:], a.activate)
 		}
 	}
 }

@@ -104,8 +104,8 @@ func sparseGo(a *sparseArgs) {
 					if a.accumulate != 0 {
 						sum += dst[j]
 					}
-					if a.rectify != 0 && sum < 0 {
-						sum = 0
+					if a.rectify != 0 {
+						sum -= negativePart(sum)
 					}
 					dst[j] = sum
 				}
@@ -132,8 +132,8 @@ func denseTilesGo(a *denseTilesArgs) {
 				}
 				dst := a.rows[y][(a.startBytes+(c+i/Band)*a.pitchBytes)/4+t*goLanes:]
 				for j, sum := range [goLanes]float32{s0, s1, s2, s3} {
-					if a.rectify != 0 && sum < 0 {
-						sum = 0
+					if a.rectify != 0 {
+						sum -= negativePart(sum)
 					}
 					dst[j] = sum
 				}
