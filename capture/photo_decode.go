@@ -14,7 +14,7 @@ import (
 
 	"github.com/bep/imagemeta"
 	"github.com/kovidgoyal/imaging/jpeg"
-	_ "github.com/kovidgoyal/imaging/netpbm"
+	_ "github.com/kovidgoyal/imaging/netpbm" // as these do
 	_ "golang.org/x/image/bmp"
 	_ "golang.org/x/image/tiff"
 	_ "golang.org/x/image/webp"
