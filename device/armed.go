@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 
 	"github.com/google/renameio/v2"
+
+	"edged/internal/boltfile"
 )
 
 const (
@@ -53,13 +55,7 @@ func (s armedState) save(dir string) error {
 	if err := renameio.WriteFile(filepath.Join(dir, armedFile), text, 0o600, renameio.WithTempDir(dir)); err != nil {
 		return err
 	}
-	// The rename only survives a power cut once the folder is synced.
-	folder, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
-	return folder.Sync()
+	return boltfile.SyncDir(dir)
 }
 
 // Armed reports whether alerts drive their pins.
