@@ -17,7 +17,8 @@ test-packages:
 
 lint: ## Run golangci-lint and shellcheck
 	$(LINT) run
-	grep -rlE '^#!.*\b(ba)?sh$$' .ci mk $(wildcard packaging) | xargs shellcheck
+	grep -rlIE --exclude-dir=.git --exclude-dir=node_modules --exclude-dir=dist --exclude='*.go' --exclude='*.md' \
+		'^#!.*\b(ba)?sh$$' . | xargs shellcheck
 
 vet: ## Run go vet for amd64, arm64 and armv7
 	for arch in amd64 arm64 arm; do GOOS=linux GOARCH=$$arch GOARM=7 $(GO) vet -tags $(TAGS),proof ./... || exit; done

@@ -10,13 +10,13 @@ type commandLine struct {
 	People     peopleCmd     `cmd:"" help:"List, rename, erase, back up and restore people."`
 	Identify   identifyCmd   `cmd:"" help:"Name the faces in photos."`
 	Frontalize frontalizeCmd `cmd:"" help:"Draw a turned face as seen from the front."`
+	Doctor     doctorCmd     `cmd:"" help:"Check the settings, cameras, broker, pins, pack, disk and clock."`
 	Token      tokenCmd      `cmd:"" help:"Print the web console's token, or a sign-in link."`
 	Model      modelCmd      `cmd:"" help:"Fetch, train, sign, publish, install and roll back model packs."`
 	Fleet      fleetCmd      `cmd:"" help:"List the devices on the MQTT broker, with their packs and errors."`
 	Bench      benchCmd      `cmd:"" help:"Time each stage of recognition on this device."`
-	Doctor     doctorCmd     `cmd:"" help:"Check the settings, cameras, broker, pins, pack, disk and clock."`
-	IdlePins   idlePinsCmd   `cmd:"" hidden:"" help:"Set the configured outputs to their idle levels."`
 	Version    versionCmd    `cmd:"" help:"Print the program's version."`
+	IdlePins   idlePinsCmd   `cmd:"" hidden:"" help:"Set the configured outputs to their idle levels."`
 }
 
 // globals are the flags that every command takes.

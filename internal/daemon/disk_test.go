@@ -3,6 +3,7 @@
 package daemon
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -18,8 +19,8 @@ import (
 func TestDiskFailureLeavesRecognitionRunning(t *testing.T) {
 	for name, spoil := range map[string]func(dir string) error{
 		"full": func(dir string) error {
-			if os.WriteFile(filepath.Join(dir, "filler"), make([]byte, 4<<20), 0o600) == nil {
-				t.Error("the disk is not full")
+			if err := os.WriteFile(filepath.Join(dir, "filler"), make([]byte, 4<<20), 0o600); !errors.Is(err, unix.ENOSPC) {
+				return errors.Join(errors.New("the disk is not full"), err)
 			}
 			return nil
 		},

@@ -9,10 +9,12 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/gofrs/flock"
 )
 
-// build links only when a source has changed, and Go puts the result in place atomically,
-// so the test programs of several packages can share one file.
+// build links only when a source has changed, so the tests of several packages share one file:
+// the first to take the lock writes it.
 var build = sync.OnceValues(func() (string, error) {
 	module, err := exec.Command("go", "env", "GOMOD").Output()
 	if err != nil {
@@ -20,6 +22,11 @@ var build = sync.OnceValues(func() (string, error) {
 	}
 	root := filepath.Dir(strings.TrimSpace(string(module)))
 	path := filepath.Join(root, "bin", "test", "edged")
+	lock := flock.New(filepath.Join(root, "cmd", "edged", "main.go"), flock.SetFlag(os.O_RDONLY))
+	if err := lock.Lock(); err != nil {
+		return "", err
+	}
+	defer lock.Close()
 	command := exec.Command("go", "build", "-tags", "nodynamic", "-buildvcs=false", "-o", path, "./cmd/edged")
 	command.Dir, command.Env = root, append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := command.CombinedOutput(); err != nil {
