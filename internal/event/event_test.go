@@ -30,7 +30,7 @@ func TestCooldown(t *testing.T) {
 	var c Cooldown
 	for _, step := range []struct {
 		why, person, camera string
-		second              time.Duration
+		second              int
 		want                bool
 	}{
 		{"an arrival", "ada", "front", 10, true},
@@ -43,7 +43,7 @@ func TestCooldown(t *testing.T) {
 		{"the stream started again", "ada", "front", 1, true},
 	} {
 		e := Event{Person: step.person, Camera: step.camera}
-		if got := c.Allow(e, step.second*time.Second, 30*time.Second); got != step.want {
+		if got := c.Allow(e, time.Duration(step.second)*time.Second, 30*time.Second); got != step.want {
 			t.Errorf("%s: allowed = %v", step.why, got)
 		}
 	}

@@ -65,7 +65,7 @@ func TestPresenceEndsAfterTheHoldTime(t *testing.T) {
 
 func TestEachSightingProlongsPresence(t *testing.T) {
 	p := presence{hold: time.Minute, stays: map[string]stay{}}
-	at := func(seconds time.Duration) time.Time { return time.Unix(0, 0).Add(seconds * time.Second) }
+	at := func(seconds int64) time.Time { return time.Unix(seconds, 0) }
 	if !p.see("a1", "front", at(0)) || p.see("a1", "back", at(50)) {
 		t.Error("only the first sighting is an arrival")
 	}

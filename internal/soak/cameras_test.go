@@ -5,7 +5,6 @@ import (
 	"image"
 	"net/http"
 	"net/http/httptest"
-	"strconv"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -101,9 +100,9 @@ func (c *camera) stream(scene func() []byte) http.HandlerFunc {
 }
 
 func cameraSettings(cameras []*camera) string {
-	text := "cameras:\n"
+	text := []byte("cameras:\n")
 	for i, c := range cameras {
-		text += "  - {name: c" + strconv.Itoa(i) + ", source: '" + c.url + "', fps: " + strconv.Itoa(c.fps) + "}\n"
+		text = fmt.Appendf(text, "  - {name: c%d, source: '%s', fps: %d}\n", i, c.url, c.fps)
 	}
-	return text
+	return string(text)
 }
