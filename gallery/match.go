@@ -40,6 +40,11 @@ func (s Strictness) StrangerRate() float64 {
 	}
 }
 
+// Threshold is the score that a name needs. Each enrolled photo is one more chance for a stranger to match.
+func (s Strictness) Threshold(photos int) float32 {
+	return float32(math.Log10(float64(max(photos, ReferenceSize)) / s.StrangerRate()))
+}
+
 const (
 	// ReferenceSize is the smallest gallery that thresholds are set for. A household gets the same threshold, and
 	// with it far fewer mistakes.
@@ -85,8 +90,7 @@ func (ix *Index) Match(d inference.Descriptor, s Strictness) Match {
 	best, rival, counter := ix.leaders(raw)
 
 	m := Match{Person: ix.labels[best].person, Name: ix.labels[best].name, Score: ix.model.Score(&d, raw[best]), Decision: Unclear}
-	// Each photo is one more chance for a stranger to match.
-	threshold := float32(math.Log10(float64(max(ix.photos, ReferenceSize)) / s.StrangerRate()))
+	threshold := s.Threshold(ix.photos)
 	switch {
 	case m.Score < threshold && !ix.complete:
 		m.Doubt = Incomplete

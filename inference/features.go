@@ -2,6 +2,7 @@ package inference
 
 import (
 	"slices"
+	"sync"
 
 	"edged/inference/face"
 	"edged/inference/subspace"
@@ -23,6 +24,8 @@ type Features struct {
 	Flat    []float32 // the face in the mean shape: planar RGB, 0 to 255
 	Size    float32
 	Turn    float32
+	// Doubtful is set if the picture's edge cuts the face, or if the networks are not both sure that it is one.
+	Doubtful bool
 }
 
 // Extract runs the embedder on a face or, if flipped, on its mirror image.
@@ -36,6 +39,7 @@ func (n *Networks) Extract(p *picture.Picture, f *face.Face, flipped bool) Featu
 	}
 	outputs := w.embedder.Run(w.aligned.Pix, face.AlignedSide, face.AlignedSide)
 	features := Features{Network: slices.Concat(outputs[0], outputs[1]), Size: f.Size(), Turn: f.Turn()}
+	features.Doubtful = f.Inside(p) < 0.9 || f.Score < 0.6 || f.Presence < 0.8 && f.Size() >= face.RefinedBelow
 	subspace.Normalise(features.Network[:EmbeddingLength])
 
 	var flat picture.Floats
@@ -83,13 +87,14 @@ func (n *Networks) Rehearse(p *picture.Picture, f *face.Face, size float32) [2]F
 }
 
 // ExtractTwice extracts a face and its mirror image, side by side. Their errors are partly independent.
-func (n *Networks) ExtractTwice(p *picture.Picture, f *face.Face) (pair [2]Features) {
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		pair[1] = n.Extract(p, f, true)
-	}()
-	pair[0] = n.Extract(p, f, false)
-	<-done
+func (n *Networks) ExtractTwice(p *picture.Picture, f *face.Face) [2]Features {
+	return both(func(flipped bool) Features { return n.Extract(p, f, flipped) })
+}
+
+func both[T any](work func(flipped bool) T) (pair [2]T) {
+	var group sync.WaitGroup
+	group.Go(func() { pair[1] = work(true) })
+	pair[0] = work(false)
+	group.Wait()
 	return pair
 }

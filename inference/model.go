@@ -1,35 +1,97 @@
 // Package inference turns a picture into described faces.
 //
-// A Model is a loaded pack. It finds faces, takes a Look at each, and sums looks into a Descriptor, whose product
-// with a person's Template is their raw score. Model.Score puts raw scores of all face sizes and poses on one scale.
+// A Model is a loaded pack. Its Networks find a face and extract Features. Its Describer picks the View for the
+// face's size and pose and makes a Look: CCA-RBF estimates the identity that the face would show from close by, and
+// LKNR and Fisher discriminants describe its pixels as seen from the front. Looks add up to a Descriptor, whose
+// product with a person's Template is their raw score. Score puts the raw scores of all views on one scale.
 package inference
 
 import (
+	"fmt"
+	"sync"
+
 	"edged/inference/face"
 	"edged/inference/pack"
+	"edged/internal/picture"
 )
-
-// Options switch off a method, for ablations. Templates do not depend on them.
-type Options struct{ WithoutLKNR, WithoutCCARBF bool }
 
 // Model is a loaded pack. It is immutable, and safe for concurrent use.
 type Model struct {
 	*Networks
-	id      string
-	version int
+	*Describer
+	id        string
+	version   int
+	options   Options
+	blobs     map[string][]byte
+	portrayer func() *face.Flattener // made on first use
 }
 
 // Load checks a pack and prepares it for use.
-func Load(p *pack.Pack, _ Options) (*Model, error) {
-	networks, err := LoadNetworks(p.Networks, nil, face.Shape{})
+func Load(p *pack.Pack, o Options) (*Model, error) {
+	w, err := readWeights(p.Trained, o)
 	if err != nil {
 		return nil, err
 	}
-	return &Model{Networks: networks, id: p.ID(), version: p.Version}, nil
+	mean := w.MeanShape
+	m := &Model{
+		id: p.ID(), version: p.Version, options: o, blobs: p.Blobs,
+		portrayer: sync.OnceValue(func() *face.Flattener { return face.NewFlattener(mean, frontalSide) }),
+	}
+	if variant := o.Variant(); variant != 0 {
+		m.id += fmt.Sprint("-ablated-", variant)
+	}
+	if m.Describer, err = newDescriber(w, o); err != nil {
+		return nil, err
+	}
+	refiner, err := face.NewRefiner(w.Refiner)
+	if err != nil {
+		return nil, err
+	}
+	if m.Networks, err = LoadNetworks(p.Networks, refiner, mean); err != nil {
+		return nil, err
+	}
+	return m, nil
 }
 
-// ID names the pack. Templates are valid for exactly this ID.
+// ID names the pack and the options. Templates are valid for exactly this ID.
 func (m *Model) ID() string { return m.id }
 
 // Version is the pack's version, a rising integer.
 func (m *Model) Version() int { return m.version }
+
+// Look takes one look at an inspected face or, if flipped, at its mirror image.
+func (m *Model) Look(p *picture.Picture, f *face.Face, flipped bool) Look {
+	return m.Interpret(m.Extract(p, f, flipped))
+}
+
+// LookTwice takes both looks, side by side.
+func (m *Model) LookTwice(p *picture.Picture, f *face.Face) [2]Look {
+	return both(func(flipped bool) Look { return m.Look(p, f, flipped) })
+}
+
+// Describe returns the descriptor of a face in a still.
+func (m *Model) Describe(p *picture.Picture, f *face.Face) Descriptor {
+	var e Evidence
+	for _, l := range m.LookTwice(p, f) {
+		e.Add(l)
+	}
+	return m.Conclude(&e)
+}
+
+// DescribeCrop returns the descriptor of the face that a Crop was made around.
+func (m *Model) DescribeCrop(crop *picture.Picture) (Descriptor, error) {
+	f, err := m.InCrop(crop)
+	if err != nil {
+		return Descriptor{}, err
+	}
+	return m.Describe(crop, f), nil
+}
+
+// Template returns the template of the face that a Crop was made around.
+func (m *Model) Template(crop *picture.Picture) (Template, error) {
+	f, err := m.InCrop(crop)
+	if err != nil {
+		return nil, err
+	}
+	return m.Enrol(m.ExtractTwice(crop, f), func(size float32) [2]Features { return m.Rehearse(crop, f, size) }), nil
+}

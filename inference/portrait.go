@@ -22,6 +22,8 @@ const (
 	// A face this much smaller than the largest, or this doubtful, is in the background and not what the photo is of.
 	bystanderSize  = 0.4
 	bystanderScore = 0.5
+	// So is one that the picture's edge cuts, if the detector is this much less sure of it than of another.
+	bystanderDoubt = 0.2
 )
 
 // ErrNoFace means that a photo shows no face.
@@ -45,8 +47,9 @@ func (n *Networks) Subjects(p *picture.Picture) []face.Face {
 	for i := range faces {
 		surest = max(surest, faces[i].Score)
 	}
-	doubtful := func(f face.Face) bool { return f.Score < min(bystanderScore, surest) }
-	faces = slices.DeleteFunc(faces, doubtful)
+	faces = slices.DeleteFunc(faces, func(f face.Face) bool {
+		return f.Score < min(bystanderScore, surest) || f.Score < surest-bystanderDoubt && f.Inside(p) < 0.99
+	})
 	for i := range faces {
 		largest = max(largest, faces[i].Size())
 	}

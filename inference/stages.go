@@ -23,10 +23,21 @@ func (m *Model) Stages() []Stage {
 	}
 	frame, finder := picture.New(640, 480, picture.YCbCrFull, 1, 1), m.faces.NewFinder()
 	guess := face.Detection{Box: face.Square(picture.Point{X: 320, Y: 240}, 48)}
+	var found face.Face
+	var flat picture.Floats
+	finder.Inspect(&found, frame, guess)
+	// The slowest views: CCA-RBF reads the whole feature map of a far face, and LKNR runs on turned ones.
+	far, turned := &m.views[m.viewOf(false, 0)], &m.views[m.viewOf(true, 0)]
+	identity, pixels := make([]float32, m.identityLength), make([]float32, m.pixelLength)
 	return []Stage{
 		{"detector-vga", func() { detector.Run(input, 640, 480) }},
 		{"mesh", func() { mesh.Run(input[:3*192*192], 192, 192) }},
 		{"embedder", func() { embedder.Run(input[:3*face.AlignedSide*face.AlignedSide], face.AlignedSide, face.AlignedSide) }},
+		{"lknr", func() {
+			finder.Flatten(&flat, m.flattener, frame, &found)
+			m.describePixels(pixels, turned, NewPatch(flat.Pix, true), 45)
+		}},
+		{"ccarbf", func() { far.estimate(identity, input) }},
 		{"search-vga", func() { finder.Search(nil, frame, image.Rect(0, 0, 640, 480), 1) }},
 		{"follow", func() { finder.Focus(frame, guess) }},
 	}

@@ -7,6 +7,7 @@
 package ccarbf
 
 import (
+	"errors"
 	"math"
 
 	"gonum.org/v1/gonum/mat"
@@ -49,4 +50,14 @@ func CCA(low, high subspace.Samples, dims int, lowRidge, highRidge float64) (Coh
 		inverses[i] = 1 / max(correlations[i], 1e-6)
 	}
 	return Coherent{subspace.Centred(&u, low.Mean()).Weighted(inverses), subspace.Centred(&v, high.Mean()), correlations}, nil
+}
+
+// Estimate returns the map from low-resolution features to the high-resolution ones that they predict: each element
+// of CL shrunk by its correlation, then carried back from CH. CCA must have kept every dimension of the high side.
+func (c Coherent) Estimate() (subspace.Linear, error) {
+	var inverse mat.Dense
+	if err := inverse.Inverse(c.High.W); err != nil {
+		return subspace.Linear{}, errors.Join(subspace.ErrDegenerate, err)
+	}
+	return c.Low.Weighted(c.Correlations).Then(subspace.Centred(&inverse, c.High.B.RawVector().Data)), nil
 }

@@ -55,3 +55,26 @@ func multiquadric(squaredDistances []float32) {
 		squaredDistances[i] = float32(math.Sqrt(float64(d + 1)))
 	}
 }
+
+// Corrector applies an RBF that was fitted to what CCA leaves unexplained, to one vector at a time.
+type Corrector struct {
+	centres *subspace.Centres
+	weights *subspace.Projection
+}
+
+// NewCorrector prepares an RBF whose output is as long as its input.
+func NewCorrector(centres subspace.Samples, weights *subspace.Projection) *Corrector {
+	return &Corrector{subspace.NewCentres(centres), weights}
+}
+
+// Correct adds W φ(centres, c) to c.
+func (r *Corrector) Correct(c []float32) {
+	scratch := make([]float32, r.centres.Len()+len(c))
+	phi, correction := scratch[len(c):], scratch[:len(c)]
+	r.centres.SquaredDistances(phi, c)
+	multiquadric(phi)
+	r.weights.Apply(correction, phi)
+	for i, v := range correction {
+		c[i] += v
+	}
+}

@@ -101,7 +101,7 @@ func (f *Finder) Focus(p *picture.Picture, guess Detection) (Detection, bool) {
 func (f *Finder) detect(p *picture.Picture, w, h int, toPicture picture.Affine) {
 	f.input.Resize(w, h)
 	f.sampler.Warp(&f.input, p, toPicture, picture.Range{Scale: 1 / 127.5, Offset: -1})
-	outputs := f.detector.Run(f.input.Pix, w, h)
+	outputs := f.detector.RunWhere(f.input.Pix, w, h, leastLogit)
 	for i, logit := range outputs[0] {
 		if !(logit >= leastLogit) || len(f.cells) == mostCells {
 			continue

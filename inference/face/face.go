@@ -67,6 +67,11 @@ type Detection struct {
 	Points [detectorPoints]picture.Point
 }
 
+// Inside returns the share of the box that lies in the picture.
+func (d *Detection) Inside(p *picture.Picture) float32 {
+	return d.Box.shared(Box{W: float32(p.W), H: float32(p.H)}) / (d.Box.W * d.Box.H)
+}
+
 // Moved returns the detection as a similarity transform carries it.
 func (d Detection) Moved(m picture.Affine) Detection {
 	d.Box = Square(m.Apply(d.Box.Centre()), d.Box.Size()*m.Scale())
@@ -94,6 +99,9 @@ func (d *Detection) yaw() float32 {
 	offset, width := real((asComplex(d.Points[nose])-(left+right)/2)/d.across()), real((right-left)/d.across())
 	return degrees(offset/noseReach, max(width, -width))
 }
+
+// SeemsFrontal reports whether the detector's points alone say that the face is not turned away.
+func (d *Detection) SeemsFrontal() bool { return math.Abs(float64(d.yaw())) < TurnedFrom-5 }
 
 // Landmarks is the number of points in the mesh.
 const Landmarks = 468

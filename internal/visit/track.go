@@ -13,6 +13,8 @@ const (
 	stillCheck = 2 * time.Second
 	// The detector also follows the back of a head, so the mesh must agree this often.
 	presenceCheck = 450 * time.Millisecond
+	// Less of a face than this is mostly the picture's edge, repeated.
+	leastInside = 0.7
 	// Boxes that share more than this may each show parts of two faces.
 	crossingOverlap = 0.25
 )
@@ -59,7 +61,7 @@ func (t *track) follow(model *inference.Model, p *picture.Picture, at time.Durat
 	if !t.inView {
 		t.inspectedAt = at - presenceCheck
 	}
-	t.inView = ok
+	t.inView = ok && t.detection.Inside(p) >= leastInside
 }
 
 // inspect runs the mesh if the track is due for a look or a check, and takes the look.
@@ -87,7 +89,7 @@ func (t *track) inspect(model *inference.Model, p *picture.Picture, at time.Dura
 }
 
 func (t *track) wantsLook(at time.Duration) bool {
-	return t.visit == nil || t.unproven || t.misfits > 0 || t.visit.wantsLook(at, t.detection.Box.Size(), t.stirred)
+	return t.visit == nil || t.unproven || t.misfits > 0 || t.visit.wantsLook(at, &t.detection, t.stirred)
 }
 
 func timed(total *time.Duration, since time.Time) { *total += time.Since(since) }

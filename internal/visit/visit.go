@@ -8,6 +8,7 @@ import (
 
 	"edged/gallery"
 	"edged/inference"
+	"edged/inference/face"
 	"edged/internal/picture"
 )
 
@@ -52,13 +53,17 @@ func newVisit() *visit {
 	return &visit{id: rand.Text(), latest: Sighting{Match: gallery.Match{Decision: gallery.Unclear}}}
 }
 
-func (v *visit) wantsLook(at time.Duration, size float32, stirred bool) bool {
+func (v *visit) wantsLook(at time.Duration, d *face.Detection, stirred bool) bool {
 	since, looks := at-v.lookedAt, v.evidence.Looks
 	switch {
 	case v.said == gallery.Known:
 		return since >= namedLook && stirred
-	case looks < eagerLooks || size > betterSize*v.largest:
+	case looks < eagerLooks || d.Box.Size() > betterSize*v.largest:
 		return true
+	case v.evidence.ClearLooks < leastClearLooks && v.recent[len(v.recent)-1].Flaw == inference.Flawless:
+		return true
+	case v.recent[len(v.recent)-1].Turned && d.SeemsFrontal() && stirred:
+		return since >= sweepPause
 	case v.said == gallery.Unknown:
 		return since >= slowestLook/2 && stirred
 	default:

@@ -1,0 +1,213 @@
+package inference
+
+import (
+	"math"
+
+	"edged/inference/face"
+	"edged/inference/lknr"
+	"edged/inference/pack"
+	"edged/inference/subspace"
+	"edged/internal/kernel"
+)
+
+// Options switch off a method, for ablations.
+type Options struct{ WithoutLKNR, WithoutCCARBF bool }
+
+// Variants is the number of different Options.
+const Variants = 4
+
+// Variant numbers the Options; the default is 0.
+func (o Options) Variant() (variant int) {
+	if o.WithoutLKNR {
+		variant++
+	}
+	if o.WithoutCCARBF {
+		variant += 2
+	}
+	return variant
+}
+
+// Describer turns Features into looks, descriptors and templates. It runs no network, so training measures with the
+// very code that the device runs. It is immutable.
+type Describer struct {
+	identity, clarity           *subspace.Projection
+	banks                       []bank
+	views                       []view
+	identityLength, pixelLength int
+}
+
+type bank struct {
+	*lknr.Frontaliser
+	from float32
+}
+
+// NewDescriber prepares the trained part of a pack.
+func NewDescriber(t pack.Trained, o Options) (*Describer, error) {
+	w, err := readWeights(t, o)
+	if err != nil {
+		return nil, err
+	}
+	return newDescriber(w, o)
+}
+
+func newDescriber(w *Weights, o Options) (*Describer, error) {
+	var s shapes
+	d := &Describer{identityLength: w.Identity.Len()}
+	d.identity = s.projection(w.Identity, d.identityLength, EmbeddingLength)
+	d.clarity = s.projection(w.Clarity, 1, EmbeddingLength+MapLength)
+	for _, b := range w.Banks {
+		frontaliser, err := lknr.NewFrontaliser(b.Grid, b.Kernel, b.Patches)
+		if err != nil {
+			return nil, err
+		}
+		d.banks = append(d.banks, bank{frontaliser, b.From})
+	}
+	for i := range w.Views {
+		d.pixelLength = max(d.pixelLength, w.Views[i].Fisher.Len())
+	}
+	for i := range w.Views {
+		d.views = append(d.views, d.newView(&w.Views[i], o, &s))
+	}
+	if s.wrong {
+		return nil, errShape
+	}
+	return d, nil
+}
+
+// Views is the number of vectors in a template.
+func (d *Describer) Views() int { return len(d.views) }
+
+// Width is the length of each: the network's features, the pixels', and two places that carry both sides' penalties.
+func (d *Describer) Width() int { return d.identityLength + d.pixelLength + 2 }
+
+// Flaw says, in plain words, why a face was not seen well enough for a poor match to mean a stranger.
+type Flaw string
+
+// The flaws.
+const (
+	Flawless Flaw = ""
+	Small    Flaw = "too small"
+	Turned   Flaw = "turned away"
+	Dark     Flaw = "too dark"
+	Blurred  Flaw = "blurred"
+	Hidden   Flaw = "partly hidden"
+)
+
+// Look is what one pass of the networks saw of one face.
+type Look struct {
+	View   View
+	Turned bool
+	Flaw   Flaw
+	Weight float32 // how much a look of this view tells, up to 1
+
+	vector   []float32
+	identity []float32 // of length one, in the metric of the first view
+}
+
+// Likeness is the cosine between two looks of any views: near 0 for different people.
+func (l Look) Likeness(o Look) float32 { return kernel.Dot(l.identity, o.identity) }
+
+// Detail is the size that a face counts as, given the Clarity matrix's output: its own size, unless it is blurred.
+func Detail(size, clarity float32) float32 {
+	const doubt = 1.2 // the estimate is this uncertain
+	return min(size, doubt*float32(math.Exp(float64(clarity))))
+}
+
+// Interpret applies LKNR and CCA-RBF to one face's features, as its size and pose call for.
+func (d *Describer) Interpret(f Features) Look {
+	var clarity [1]float32
+	d.clarity.Apply(clarity[:], f.Network)
+	l := Look{Turned: f.Turn >= face.TurnedFrom}
+	l.View = d.viewOf(l.Turned, Detail(f.Size, clarity[0]))
+	v := &d.views[l.View]
+	l.Weight, l.vector, l.identity = v.weight, make([]float32, d.Width()-2), make([]float32, d.identityLength)
+
+	estimate := make([]float32, d.identityLength)
+	v.estimate(estimate, f.Network)
+	v.metric.Apply(l.vector[:d.identityLength], estimate)
+	d.views[0].metric.Apply(l.identity, estimate)
+	subspace.Normalise(l.identity)
+
+	patch := NewPatch(f.Flat, l.Turned)
+	d.describePixels(l.vector[d.identityLength:], v, patch, f.Turn)
+
+	const leastBrightness = 35
+	switch {
+	case f.Size < d.views[0].from:
+		l.Flaw = Small
+	case l.Turned:
+		l.Flaw = Turned
+	case f.Doubtful:
+		l.Flaw = Hidden
+	case patch.brightness() < leastBrightness:
+		l.Flaw = Dark
+	case l.View != 0:
+		l.Flaw = Blurred
+	}
+	return l
+}
+
+// describePixels sets dst to the Fisher features of the face as seen from the front, if the view uses them.
+func (d *Describer) describePixels(dst []float32, v *view, patch Patch, turn float32) {
+	if len(v.folded) > 0 {
+		b := d.bankOf(turn)
+		v.folded[b].Apply(dst, d.banks[b].Code(patch.Values))
+	} else if v.fisher != nil {
+		v.fisher.Apply(dst, patch.Values)
+	}
+}
+
+// viewOf returns the view of a pose with the largest lower bound that the size reaches.
+func (d *Describer) viewOf(turned bool, size float32) (best View) {
+	from := float32(-1)
+	for i := range d.views {
+		if v := &d.views[i]; v.turned == turned && v.from <= size && v.from > from {
+			best, from = View(i), v.from
+		}
+	}
+	return best
+}
+
+func (d *Describer) bankOf(turn float32) (b int) {
+	for b+1 < len(d.banks) && turn >= d.banks[b+1].from {
+		b++
+	}
+	return b
+}
+
+// Template is what the gallery keeps of one photo: a vector for each view.
+type Template []float32
+
+// Enrol makes a template from a close face and its mirror image. It calls rehearse once for each size that it also
+// wants them at: a far probe is compared with what the photo itself looks like from that far.
+func (d *Describer) Enrol(near [2]Features, rehearse func(size float32) [2]Features) Template {
+	n, width := d.identityLength, d.Width()
+	identity, scratch, measured := make([]float32, n), make([]float32, n), make([]float32, n)
+	for _, f := range near {
+		d.identity.Apply(scratch, f.Network[:EmbeddingLength])
+		addScaled(identity, scratch, 0.5)
+	}
+	template, seenAt := make(Template, len(d.views)*width), map[float32][2]Features{0: near}
+	for i := range d.views {
+		v, vector := &d.views[i], template[i*width:][:width]
+		if _, ok := seenAt[v.rehearsed]; !ok {
+			seenAt[v.rehearsed] = rehearse(v.rehearsed)
+		}
+		pair := seenAt[v.rehearsed]
+		v.metric.Apply(measured, identity)
+		addUnit(vector, measured)
+		// A turned view's CCA expects a turned face, which a frontal photo cannot rehearse.
+		if v.rbf != nil && !v.turned {
+			v.estimate(scratch, pair[0].Network)
+			v.estimate(measured, pair[1].Network)
+			addScaled(scratch, measured, 1)
+			v.metric.Apply(measured, scratch)
+			addUnit(vector, measured)
+		}
+		if v.fisher != nil {
+			v.fisher.Apply(vector[n:width-2], NewPatch(pair[0].Flat, false).Values)
+		}
+		vector[width-2], vector[width-1] = -v.finish(vector[:width-2], n), 1
+	}
+	return template
+}

@@ -1,0 +1,48 @@
+package inference
+
+import (
+	"edged/inference/face"
+	"edged/internal/picture"
+)
+
+const frontalSide = 8 * PatchSide
+
+// Frontalize returns the face as seen from the front. The warp to the mean shape gives the fine detail. For a turned
+// face, LKNR's picture replaces the coarse shading, which the warp gets wrong.
+func (m *Model) Frontalize(p *picture.Picture, f *face.Face) *picture.Picture {
+	w := m.acquire()
+	defer m.release(w)
+	var sharp, flat, correction picture.Floats
+	w.finder.Flatten(&sharp, m.portrayer(), p, f)
+	if f.Turn() >= face.TurnedFrom {
+		mirrorNearHalf(sharp.Pix, frontalSide)
+		w.finder.Flatten(&flat, m.flattener, p, f)
+		patch, b := NewPatch(flat.Pix, true), m.banks[m.bankOf(f.Turn())]
+		coarse := picture.Floats{W: PatchSide, H: PatchSide, Pix: b.Draw(b.Code(patch.Values))}
+		addScaled(coarse.Pix, patch.Values, -1)
+
+		const step = float32(PatchSide) / frontalSide
+		places := make([]picture.Point, frontalSide*frontalSide)
+		for i := range places {
+			places[i] = picture.Point{X: (float32(i%frontalSide) + 0.5) * step, Y: (float32(i/frontalSide) + 0.5) * step}
+		}
+		correction.Resize(frontalSide, frontalSide)
+		w.sampler.Remap(&correction, &coarse, places)
+		for i, v := range sharp.Pix {
+			sharp.Pix[i] = linearLevel(logLevel(v) + patch.contrast*correction.Pix[i])
+		}
+	}
+	if f.Mirrored {
+		sharp.Mirror(&sharp)
+	}
+	return sharp.Picture(picture.Range{Scale: 1})
+}
+
+// FrontalizeCrop returns the frontal view of the face that a Crop was made around.
+func (m *Model) FrontalizeCrop(crop *picture.Picture) (*picture.Picture, error) {
+	f, err := m.InCrop(crop)
+	if err != nil {
+		return nil, err
+	}
+	return m.Frontalize(crop, f), nil
+}

@@ -1,0 +1,107 @@
+package inference
+
+import (
+	"math"
+	"slices"
+
+	"edged/inference/ccarbf"
+	"edged/inference/subspace"
+	"edged/internal/kernel"
+)
+
+// View is a range of face size and pose with matrices and thresholds of its own.
+type View int
+
+const (
+	// A face that is like many typical faces scores high against everybody. Both sides of a score therefore lose a
+	// share of their mean likeness to their nearest few in the cohort.
+	nearestInCohort = 4
+	commonShare     = 0.33
+)
+
+// view is ViewWeights made ready, for one choice of methods.
+type view struct {
+	turned                          bool
+	from, rehearsed, weight, pixels float32
+
+	linear      *subspace.Projection // CCA, or the plain map without it
+	rbf         *ccarbf.Corrector    // nil without CCA-RBF
+	metric      *subspace.Projection
+	fisher      *subspace.Projection // nil if pixels is 0
+	folded      []*subspace.Projection
+	cohort      *subspace.Centres
+	calibration Calibration
+}
+
+func (d *Describer) newView(w *ViewWeights, o Options, s *shapes) view {
+	variant := &w.Variants[o.Variant()]
+	v := view{turned: w.Turned, from: w.From, weight: w.Weight, calibration: variant.Calibration}
+	v.metric = s.projection(variant.Metric, d.identityLength, d.identityLength)
+	if o.WithoutCCARBF || w.CCA.Len() == 0 {
+		v.linear = s.projection(w.Plain, d.identityLength, EmbeddingLength)
+	} else {
+		v.linear = s.projection(w.CCA, d.identityLength, min(w.CCA.Dim-1, EmbeddingLength+MapLength))
+		s.require(w.Centres.Dim == d.identityLength)
+		if weights := s.projection(w.RBF, d.identityLength, w.Centres.Len()); !s.wrong {
+			v.rbf = ccarbf.NewCorrector(w.Centres, weights)
+		}
+	}
+	if !o.WithoutLKNR && w.Pixels > 0 {
+		v.pixels, v.fisher = w.Pixels, s.projection(w.Fisher, d.pixelLength, 3*PatchSide*PatchSide)
+		for b, table := range w.Folded {
+			v.folded = append(v.folded, s.projection(table, d.pixelLength, d.banks[b].CodeLength()))
+		}
+	}
+	if v.rbf != nil || v.fisher != nil {
+		v.rehearsed = w.Rehearsed
+	}
+	s.require(variant.Cohort.Dim == d.identityLength+d.pixelLength && variant.Cohort.Len() > 0)
+	s.require(v.calibration.valid() && v.weight > 0 && (w.Rehearsed == 0 || w.Rehearsed >= 8))
+	if !s.wrong {
+		v.cohort = subspace.NewCentres(variant.Cohort)
+	}
+	return v
+}
+
+// estimate sets dst to the identity that the face would show from close by and from the front.
+func (v *view) estimate(dst, network []float32) {
+	_, inputs := v.linear.Dims()
+	v.linear.Apply(dst, network[:inputs])
+	if v.rbf != nil {
+		v.rbf.Correct(dst)
+	}
+}
+
+// finish gives the network's and the pixels' features their shares of a vector of length one, and returns what the
+// vector's scores must lose for its likeness to the cohort.
+func (v *view) finish(vector []float32, identityLength int) (penalty float32) {
+	subspace.Normalise(vector[:identityLength])
+	pixels, share := vector[identityLength:], float32(math.Sqrt(float64(v.pixels)))
+	subspace.Normalise(pixels)
+	for i := range pixels {
+		pixels[i] *= share
+	}
+	subspace.Normalise(vector)
+
+	likeness := make([]float32, v.cohort.Len())
+	v.cohort.Products(likeness, vector)
+	for range nearestInCohort {
+		nearest := slices.Index(likeness, slices.Max(likeness))
+		if nearest < 0 {
+			break // not a number
+		}
+		penalty += commonShare / nearestInCohort * max(likeness[nearest], 0)
+		likeness[nearest] = 0
+	}
+	return penalty
+}
+
+func addScaled(sum, v []float32, scale float32) {
+	for i, value := range v {
+		sum[i] += scale * value
+	}
+}
+
+func addUnit(sum, v []float32) {
+	addScaled(sum, v, 1/float32(math.Sqrt(float64(kernel.Dot(v, v))+1e-12)))
+}

@@ -1,0 +1,168 @@
+package inference
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"edged/inference/face"
+	"edged/inference/lknr"
+	"edged/inference/pack"
+	"edged/inference/subspace"
+)
+
+const (
+	// SettingsBlob is the blob of a pack that holds its Weights, but for the matrices, as JSON.
+	SettingsBlob = "settings"
+	// layout versions the Weights and the code that gives them their meaning. It is part of a model's ID, so raising
+	// it rebuilds every stored template.
+	layout = 1
+
+	mostViews, mostBanks, mostPatches = 16, 8, 256
+)
+
+// Weights is all that training produces. Each matrix is a subspace.Linear's Table, or a list of centres.
+type Weights struct {
+	Layout    int
+	MeanShape face.Shape
+	Refiner   [face.RefinerSteps]subspace.Samples `json:"-"`
+	Identity  subspace.Samples                    `json:"-"` // the embedding of a close face to the identity space
+	Clarity   subspace.Samples                    `json:"-"` // Features.Network to the log of the size whose detail it has
+	Banks     []BankWeights                       // by rising yaw
+	Views     []ViewWeights                       // the close, frontal one first
+}
+
+// BankWeights is LKNR for the faces turned by From degrees or more.
+type BankWeights struct {
+	From    float32
+	Grid    lknr.Grid
+	Kernel  lknr.Kernel
+	Patches []lknr.Tables `json:"-"`
+}
+
+// ViewWeights serve the faces of one pose from one size up to the next view's.
+type ViewWeights struct {
+	Name      string
+	Turned    bool
+	From      float32 // face size
+	Rehearsed float32 // the size to which enrolment shrinks a photo for this view; 0 for none
+	Weight    float32 // against other views, in a visit
+	Pixels    float32 // the weight of the LKNR and Fisher features against the network's
+
+	Plain   subspace.Samples   `json:"-"` // the embedding to the identity space, less this view's mean
+	CCA     subspace.Samples   `json:"-"` // the start of Features.Network to the identity of the close face
+	Centres subspace.Samples   `json:"-"` // of the RBF
+	RBF     subspace.Samples   `json:"-"` // corrects CCA's estimate
+	Fisher  subspace.Samples   `json:"-"` // a frontal patch to the Fisher features
+	Folded  []subspace.Samples `json:"-"` // in a turned view, each bank's code to the same
+
+	Variants [Variants]VariantWeights // by Options.Variant
+}
+
+// VariantWeights are fitted for each choice of methods, so that an ablation is fair and as safe as the default.
+type VariantWeights struct {
+	Metric      subspace.Samples `json:"-"` // whitens what differs between two pictures of one person
+	Cohort      subspace.Samples `json:"-"` // typical faces, each a mean over at least five people
+	Calibration Calibration
+}
+
+// tables names every matrix of the given variants.
+func (w *Weights) tables(variants ...int) map[string]*subspace.Samples {
+	named := map[string]*subspace.Samples{"identity": &w.Identity, "clarity": &w.Clarity}
+	for i := range w.Refiner {
+		named[fmt.Sprint("refiner/", i)] = &w.Refiner[i]
+	}
+	for b, bank := range w.Banks {
+		for i := range bank.Patches {
+			p, prefix := &bank.Patches[i], fmt.Sprintf("lknr/%d/%d/", b, i)
+			named[prefix+"reduce"], named[prefix+"centres"] = &p.Reduce, &p.Centres
+			named[prefix+"weights"], named[prefix+"restore"] = &p.Weights, &p.Restore
+		}
+	}
+	for i := range w.Views {
+		v, prefix := &w.Views[i], fmt.Sprintf("view/%d/", i)
+		named[prefix+"plain"], named[prefix+"fisher"] = &v.Plain, &v.Fisher
+		named[prefix+"cca"], named[prefix+"centres"], named[prefix+"rbf"] = &v.CCA, &v.Centres, &v.RBF
+		for b := range v.Folded {
+			named[fmt.Sprint(prefix, "folded/", b)] = &v.Folded[b]
+		}
+		for _, k := range variants {
+			named[fmt.Sprint(prefix, "metric/", k)], named[fmt.Sprint(prefix, "cohort/", k)] = &v.Variants[k].Metric, &v.Variants[k].Cohort
+		}
+	}
+	return named
+}
+
+// Trained returns the weights as the trained part of a pack, which still needs its self-test: see Seal.
+func (w *Weights) Trained(version int) (pack.Trained, error) {
+	w.Layout = layout
+	settings, err := json.Marshal(w)
+	if err != nil {
+		return pack.Trained{}, fmt.Errorf("training gave a threshold that is not a number: %w", err)
+	}
+	t := pack.Trained{Version: version, Matrices: map[string]pack.Matrix{}, Blobs: map[string][]byte{SettingsBlob: settings}}
+	for name, table := range w.tables(0, 1, 2, 3) {
+		// Small tables are those whose large terms cancel, so they keep all their digits.
+		precision := pack.Float16
+		if len(table.Values) < 40_000 {
+			precision = pack.Float32
+		}
+		if table.Len() > 0 {
+			t.Matrices[name] = pack.NewMatrix(table.Len(), table.Dim, table.Values, precision)
+		}
+	}
+	return t, nil
+}
+
+var errShape = errors.New("the shapes of its matrices do not fit")
+
+// readWeights decodes what the options need. A matrix that is absent stays empty.
+func readWeights(t pack.Trained, o Options) (*Weights, error) {
+	var w Weights
+	if err := json.Unmarshal(t.Blobs[SettingsBlob], &w); err != nil {
+		return nil, fmt.Errorf("its settings cannot be read: %w", err)
+	}
+	if w.Layout != layout {
+		return nil, fmt.Errorf("its weights are in layout %d and this edged reads layout %d; update edged", w.Layout, layout)
+	}
+	if len(w.Views) == 0 || len(w.Views) > mostViews || len(w.Banks) == 0 || len(w.Banks) > mostBanks {
+		return nil, errShape
+	}
+	for i := range w.Banks {
+		g := w.Banks[i].Grid
+		if g.Side != PatchSide || g.Channels != 3 || !g.Valid() || g.Count() > mostPatches {
+			return nil, errShape
+		}
+		w.Banks[i].Patches = make([]lknr.Tables, g.Count())
+	}
+	for i := range w.Views {
+		if w.Views[i].Turned {
+			w.Views[i].Folded = make([]subspace.Samples, len(w.Banks))
+		}
+	}
+	for name, table := range w.tables(o.Variant()) {
+		if m, ok := t.Matrices[name]; ok {
+			*table = subspace.Samples{Dim: m.Cols, Values: m.Floats()}
+		}
+		if slices.ContainsFunc(table.Values, func(v float32) bool { return !(v > -math.MaxFloat32 && v < math.MaxFloat32) }) {
+			return nil, fmt.Errorf("its matrix %s holds a value that is not a number", name)
+		}
+	}
+	return &w, nil
+}
+
+// shapes prepares tables and remembers whether any had the wrong shape.
+type shapes struct{ wrong bool }
+
+func (s *shapes) require(fits bool) { s.wrong = s.wrong || !fits }
+
+// projection returns nil if the table has the wrong shape.
+func (s *shapes) projection(table subspace.Samples, outputs, inputs int) *subspace.Projection {
+	if outputs < 1 || inputs < 1 || table.Len() != outputs || table.Dim != inputs+1 {
+		s.wrong = true
+		return nil
+	}
+	return subspace.NewProjection(table)
+}
