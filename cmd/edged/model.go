@@ -14,6 +14,7 @@ import (
 
 type modelCmd struct {
 	Fetch    modelFetchCmd    `cmd:"" help:"Download the three pretrained networks, once."`
+	Train    modelTrainCmd    `cmd:"" help:"Fit a new pack to folders of photos, and compare it with the one in use."`
 	Info     modelInfoCmd     `cmd:"" help:"Show the pack in use and the state of updates."`
 	Export   modelExportCmd   `cmd:"" help:"Write the pack in use to a file, under a new version."`
 	Keygen   modelKeygenCmd   `cmd:"" help:"Make a key pair for signing packs."`

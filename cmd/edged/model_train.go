@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"runtime/debug"
+	"text/tabwriter"
+
+	"edged/inference"
+	"edged/inference/pack"
+	"edged/internal/train"
+	"edged/ota"
+)
+
+type modelTrainCmd struct {
+	Folders     []string `arg:"" optional:"" name:"folder" help:"Folders with a folder of photos for each person. Only statistics over many people reach the pack."`
+	Free        []string `required:"" sep:"none" placeholder:"FOLDER" help:"Like a folder, but its terms let the pack keep patches of its faces. It needs frontal, three-quarter and profile views."`
+	Output      string   `short:"o" required:"" placeholder:"FILE" help:"The pack to write."`
+	Version     int      `placeholder:"N" help:"The pack's version; by default one above the pack in use."`
+	Seed        uint64   `default:"1" help:"The same photos and seed give the same pack."`
+	Cache       string   `placeholder:"DIR" help:"Where features are kept between runs; by default in the user's cache folder."`
+	TrainedOnly bool     `help:"Leave the networks out, as for the part that is built into edged."`
+}
+
+func (c *modelTrainCmd) Run(ctx context.Context, app *app) error {
+	if c.Version < 0 || c.Version > pack.MaxVersion {
+		return fmt.Errorf("--version is a whole number from 1 to %d", pack.MaxVersion)
+	}
+	current, err := c.currentPack(ctx, app)
+	if err != nil {
+		return err
+	}
+	o := train.Options{Folders: c.Folders, Free: c.Free, Seed: c.Seed, Version: c.Version, Cache: c.Cache, Progress: app.progress}
+	if o.Version == 0 {
+		o.Version = current.Version + 1
+	}
+	if o.Cache == "" {
+		dir, err := pack.CacheDir()
+		if err != nil {
+			return err
+		}
+		o.Cache = filepath.Join(dir, "training")
+	}
+	// The samples take gigabytes and stay, so the default of twice the live heap would double that for nothing.
+	debug.SetGCPercent(30)
+	var rows []train.Row
+	// The file is opened first, so that a bad path does not cost a run.
+	err = app.writeFile(c.Output, 0o644, func(w io.Writer) error {
+		var trained *pack.Pack
+		if trained, rows, err = train.Train(ctx, o, current); err != nil {
+			return err
+		}
+		encode := trained.Encode
+		if c.TrainedOnly {
+			encode = trained.Trained.Encode
+		}
+		_, err := w.Write(encode())
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(app.stderr, "Wrote version %d to %s. Features of the photos stay in %s.\n", o.Version, oneLine(c.Output), oneLine(o.Cache))
+	return printHeldOut(app, rows)
+}
+
+// currentPack is the pack in use. The built-in part is retrained just when it no longer loads, so it is not tried.
+func (c *modelTrainCmd) currentPack(ctx context.Context, app *app) (*pack.Pack, error) {
+	sources, err := app.packSources(inference.Options{})
+	if err != nil {
+		return nil, err
+	}
+	if !c.TrainedOnly {
+		selected, err := ota.Select(ctx, sources)
+		return selected.Pack, err
+	}
+	networks, err := app.networks(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return pack.BuiltIn(networks)
+}
+
+func printHeldOut(app *app, rows []train.Row) error {
+	if app.JSON {
+		for _, row := range rows {
+			if err := app.printf(row, ""); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	table := tabwriter.NewWriter(app.stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "HELD-OUT PROBES\tPACK\tCOUNT\tRANK-1 %\tNAMED %\tSTRANGERS NAMED %\tCALLED STRANGER %")
+	for _, r := range rows {
+		fmt.Fprintf(table, "%s\t%s\t%d\t%.1f\t%.1f\t%.2f\t%.2f\n", oneLine(r.Probes), r.Pack, r.Count, r.Rank1, r.Named, r.StrangersNamed, r.CalledStranger)
+	}
+	return table.Flush()
+}

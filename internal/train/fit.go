@@ -1,0 +1,108 @@
+package train
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+
+	"edged/inference"
+	"edged/inference/subspace"
+)
+
+const (
+	cohortSize    = 256
+	cohortSamples = 20_000 // of all views together
+)
+
+// fit fits everything but the calibration to the given samples.
+func (s *space) fit(ctx context.Context, o Options, c *corpus, training []*sample, label string) (*inference.Weights, error) {
+	random := func(job int) *rand.Rand { return rand.New(rand.NewPCG(o.Seed, uint64(1+job))) }
+	w := &inference.Weights{
+		MeanShape: c.geometry.MeanShape, Refiner: c.geometry.Refiner,
+		Identity: s.identity.Table(), Clarity: s.clarity.Table(), Banks: bankPlans(),
+	}
+	poses, err := fitBanks(c, w.Banks, training, random(0))
+	if err != nil {
+		return nil, err
+	}
+	within, err := s.withinPerson(training)
+	if err != nil {
+		return nil, fmt.Errorf("training needs people with two or more frontal photos: %w", err)
+	}
+	plans := viewPlans()
+	err = o.forEach(ctx, label, len(plans), func(i int) error {
+		err := s.fitNetworkSide(&plans[i], training, within, random(i))
+		if err == nil && plans[i].Pixels > 0 {
+			err = s.fitPixelSide(&plans[i], training, poses)
+		}
+		if err != nil {
+			return fmt.Errorf("fitting the view %q: %w", plans[i].Name, err)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, plan := range plans {
+		// The cohorts and the calibration are made with the describer, which needs one of each to start.
+		for k := range plan.Variants {
+			plan.Variants[k].Cohort = subspace.NewSamples(1, w.Identity.Len()+fisherDims)
+			plan.Variants[k].Calibration = inference.Calibration{Raw: []float32{0, 1}, Score: []float32{0, 1}}
+		}
+		w.Views = append(w.Views, plan.ViewWeights)
+	}
+	describers, err := describersOf(w)
+	if err != nil {
+		return nil, err
+	}
+	typical := some(where(training, func(x *sample) bool { return x.Kind != rehearsed }), cohortSamples, random(0))
+	return w, o.forEach(ctx, label+", cohorts", len(describers), func(variant int) error {
+		fitCohorts(w, variant, describers[variant], typical, random(variant))
+		return nil
+	})
+}
+
+// describersOf loads the weights as a device would, once for each choice of methods.
+func describersOf(w *inference.Weights) (describers []*inference.Describer, err error) {
+	trained, err := w.Trained(1)
+	if err != nil {
+		return nil, err
+	}
+	for _, o := range allOptions() {
+		d, err := inference.NewDescriber(trained, o)
+		if err != nil {
+			return nil, err
+		}
+		describers = append(describers, d)
+	}
+	return describers, nil
+}
+
+func fitCohorts(w *inference.Weights, variant int, d *inference.Describer, typical []*sample, random *rand.Rand) {
+	vectors, people := make([]subspace.Samples, d.Views()), make([][]int, d.Views())
+	for _, x := range typical {
+		part := describe(d, x).Parts[0]
+		vectors[part.View].Append(part.Vector[:d.Width()-2])
+		people[part.View] = append(people[part.View], x.person)
+	}
+	for v := range vectors {
+		if len(people[v]) == 0 {
+			continue
+		}
+		cohort := subspace.KMeans(vectors[v], people[v], cohortSize, leastInCentre, random)
+		for i := range cohort.Len() {
+			subspace.Normalise(cohort.Row(i))
+		}
+		if cohort.Len() > 0 {
+			w.Views[v].Variants[variant].Cohort = cohort
+		}
+	}
+}
+
+func describe(d *inference.Describer, looks ...*sample) inference.Descriptor {
+	var e inference.Evidence
+	for _, x := range looks {
+		e.Add(d.Interpret(x.features()))
+	}
+	return d.Conclude(&e)
+}

@@ -1,0 +1,99 @@
+package train
+
+import (
+	"math"
+
+	"edged/inference"
+	"edged/inference/subspace"
+	"edged/internal/kernel"
+)
+
+// A trial is one held-out probe against all held-out enrolment photos.
+type trial struct {
+	view      int // among viewPlans
+	light     Light
+	source    int
+	probe     inference.Descriptor
+	genuine   float32   // against the probe's own person; NaN if that is not enrolled from another photo
+	impostors []float32 // raw scores
+}
+
+func (t *trial) enrolled() bool { return !math.IsNaN(float64(t.genuine)) }
+
+// Public sets list some people twice. Two folders whose mean identities are this alike are taken for one person.
+const twice = 0.7
+
+// runTrials enrols each person from one photo and tries all their photos. The copies of a photo that fall into one
+// view make one probe, since on a device a face is always looked at more than once.
+func (s *space) runTrials(c *corpus, d *inference.Describer, heldOut []*sample) (trials []trial) {
+	var templates subspace.Samples
+	var enrolled []*sample // one of each enrolment photo
+	for _, own := range groupBy(heldOut, personOf) {
+		if template, photo := enrol(d, own); photo != nil {
+			templates.Append(template)
+			enrolled = append(enrolled, photo)
+		}
+	}
+	galleries := make([]subspace.Samples, d.Views())
+	for i := range templates.Len() {
+		for v := range galleries {
+			galleries[v].Append(templates.Row(i)[v*d.Width():][:d.Width()])
+		}
+	}
+	plans, scores := viewPlans(), make([]float32, len(enrolled))
+	for person, own := range groupBy(where(heldOut, func(x *sample) bool { return x.Kind != rehearsed }), personOf) {
+		strangers := make([]bool, len(enrolled))
+		for i, e := range enrolled {
+			strangers[i] = e.person != person && cosine(s.ofPerson[person], s.ofPerson[e.person]) < twice
+		}
+		for key, looks := range groupBy(own, func(x *sample) [3]int { return [3]int{x.Photo, servedBy(plans, x), int(x.Light)} }) {
+			t := trial{view: key[1], light: looks[0].Light, source: c.people[person].source, probe: describe(d, looks...), genuine: float32(math.NaN())}
+			raw := make([]float32, len(enrolled))
+			for _, part := range t.probe.Parts {
+				kernel.MatVec(scores, galleries[part.View].Values, part.Vector)
+				for i, v := range scores {
+					raw[i] += v
+				}
+			}
+			t.impostors, t.probe.Parts = raw[:0], nil
+			for i, e := range enrolled {
+				if strangers[i] {
+					t.impostors = append(t.impostors, raw[i])
+				} else if e.person == person && e.Photo != key[0] {
+					t.genuine = raw[i]
+				}
+			}
+			trials = append(trials, t)
+		}
+	}
+	return trials
+}
+
+// enrol returns the template of the photo that was rehearsed, and one of its samples, or nil if there is none.
+func enrol(d *inference.Describer, own []*sample) (inference.Template, *sample) {
+	rehearsals := where(own, func(x *sample) bool { return x.Kind == rehearsed })
+	if len(rehearsals) == 0 {
+		return nil, nil
+	}
+	pair := func(samples []*sample) [2]inference.Features {
+		return [2]inference.Features{samples[0].features(), samples[1].features()}
+	}
+	near := where(own, func(x *sample) bool { return x.Kind == closeUp && x.Photo == rehearsals[0].Photo })
+	return d.Enrol(pair(near), func(size float32) [2]inference.Features {
+		// Another pack may ask for other sizes than were rehearsed.
+		nearest := rehearsals
+		for i := 0; i < len(rehearsals); i += 2 {
+			if math.Abs(float64(rehearsals[i].Detail-size)) < math.Abs(float64(nearest[0].Detail-size)) {
+				nearest = rehearsals[i:]
+			}
+		}
+		return pair(nearest)
+	}), rehearsals[0]
+}
+
+func cosine(a, b []float32) float64 {
+	if a == nil || b == nil {
+		return 0
+	}
+	return float64(kernel.Dot(a, b)) / math.Sqrt(float64(kernel.Dot(a, a)*kernel.Dot(b, b)))
+}
