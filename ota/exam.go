@@ -22,15 +22,19 @@ type Example struct {
 	Views    []*picture.Picture // Other pictures of the same person.
 }
 
-// The pass marks, as shares of the views. They stop a broken pack, and leave
+// The pass marks; the first three are shares of the views. They stop a broken pack, and leave
 // room for one that is merely tuned to other cameras.
 const (
-	leastNearest  = 0.7
-	leastNamed    = 0.3
-	leastUnknown  = 0.1
-	mostMisnamed  = 0.05
-	farFacePixels = 32
+	leastNearest = 0.85
+	leastNamed   = 0.5
+	mostMisnamed = 0.05
+	// Six people are too few to show a wrong name that would come once in a
+	// hundred visits, but their scores as strangers show it coming. A score is
+	// −log10 of a chance, so the best of five honest ones averages 1.
+	highestStrangerScore = 2
 )
+
+const farFacePixels = 32
 
 // marks count the outcomes of an exam. Each view is shown near and far, and
 // each time once with its person enrolled and once as a stranger.
@@ -40,6 +44,8 @@ type marks struct {
 	named    int // And was named.
 	unknown  int // As a stranger, they were called unknown.
 	misnamed int // They were given another's name, in either role.
+
+	strangerScores float64 // The sum of the best scores as a stranger.
 }
 
 func sitExam(ctx context.Context, m *inference.Model, examples []Example) (result marks, err error) {
@@ -97,6 +103,7 @@ func (k *marks) add(person string, enrolled, stranger gallery.Match) {
 	if right && named {
 		k.named++
 	}
+	k.strangerScores += float64(stranger.Score)
 	if stranger.Decision == gallery.Unknown {
 		k.unknown++
 	}
@@ -115,8 +122,10 @@ func (k marks) verdict() error {
 		return refuse(failed+"ranked the right person first only %d times", k.views, k.nearest)
 	case share(k.named) < leastNamed:
 		return refuse(failed+"named the person only %d times", k.views, k.named)
-	case share(k.unknown) < leastUnknown:
-		return refuse(failed+"called a stranger unknown only %d times", k.views, k.unknown)
+	case k.strangerScores > highestStrangerScore*float64(k.views):
+		return refuse(failed+"gave strangers a mean score of %.1f, so it would often name them", k.views, k.strangerScores/float64(k.views))
+	case k.unknown == 0:
+		return refuse(failed+"never called a stranger unknown", k.views)
 	}
 	return nil
 }

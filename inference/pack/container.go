@@ -10,7 +10,8 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-// Format is the container format that this binary writes and the newest it reads.
+// Format is the pack format that this binary writes and the newest it reads. Raise
+// it also when the sections change their meaning: devices choose their download by it.
 const Format = 1
 
 // MaxSize bounds a pack file, in bytes. An update holds two models in memory,

@@ -1,0 +1,62 @@
+package ota
+
+import (
+	"testing"
+
+	"edged/inference"
+	"edged/inference/pack"
+	"edged/internal/demo/people"
+	"edged/internal/testkit/packs"
+)
+
+func examplesOf(who []people.Person, views ...people.View) []Example {
+	examples := make([]Example, len(who))
+	for i, p := range who {
+		examples[i].Portrait = p.Picture(people.Front)
+		for _, view := range views {
+			examples[i].Views = append(examples[i].Views, p.Picture(view))
+		}
+	}
+	return examples
+}
+
+func TestExam(t *testing.T) {
+	recalibrated := func(change func(*inference.Calibration)) func(testing.TB, int) *pack.Pack {
+		return func(tb testing.TB, version int) *pack.Pack { return packs.Recalibrated(tb, version, change) }
+	}
+	for name, c := range map[string]struct {
+		pack func(testing.TB, int) *pack.Pack
+		want string
+	}{
+		"built-in":      {packs.Good, ""},
+		"names anyone":  {packs.NamesAnyone, "gave a wrong name"},
+		"overconfident": {recalibrated(packs.Shift(2)), "mean score"},
+		"names nobody":  {recalibrated(packs.Shift(-30)), "named the person only"},
+		"never unknown": {recalibrated(func(c *inference.Calibration) { c.Stranger = -1000 }), "never called"},
+		"scrambled and sealed": {func(tb testing.TB, version int) *pack.Pack {
+			p := packs.Scrambled(tb, version)
+			must(tb, inference.Seal(p))
+			return p
+		}, "recognises badly"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			m, err := loadModel(c.pack(t, next), inference.Options{})
+			must(t, err)
+			must(t, m.SelfTest())
+			examples, _ := shortExam()
+			if c.want == "" {
+				examples = examplesOf(people.All(), people.Smiling, people.Left, people.Right)
+			}
+			marks, err := sitExam(t.Context(), m, examples)
+			if t.Logf("%+v", marks); err == nil {
+				err = marks.verdict()
+			}
+			if c.want == "" {
+				must(t, err)
+			} else {
+				wantRefusal(t, err, c.want)
+			}
+		})
+	}
+}
