@@ -13,6 +13,7 @@ import (
 	"edged/gallery"
 	"edged/inference"
 	"edged/internal/console/api"
+	"edged/internal/parallel"
 	"edged/internal/service"
 )
 
@@ -60,7 +61,7 @@ func (c *identifyCmd) Run(ctx context.Context, app *app) error {
 	if err != nil {
 		return err
 	}
-	work := func(ctx context.Context, i int) identified {
+	work := func(i int) identified {
 		faces, err := withFile(app, files[i], func(photo io.Reader) ([]api.Face, error) { return identify.Identify(ctx, photo) })
 		if err == nil && copies != nil {
 			err = app.annotate(files[i], faces, copies[i])
@@ -68,7 +69,7 @@ func (c *identifyCmd) Run(ctx context.Context, app *app) error {
 		return identified{File: files[i], Faces: append([]api.Face{}, faces...), err: err}
 	}
 	failed, progress := failures{app: app, total: len(files)}, app.progress("Identifying")
-	err = inOrder(ctx, len(files), workers, work, func(i int, result identified) error {
+	err = parallel.InOrder(ctx, len(files), workers, work, func(i int, result identified) error {
 		defer progress(i+1, len(files))
 		if result.err != nil {
 			failed.add(result.File, result.err)

@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
@@ -48,7 +50,17 @@ func (c *runCmd) Run(ctx context.Context, app *app) error {
 	if err := app.becomeDataOwner(); err != nil {
 		return err
 	}
+	options.OnReady = func(string) { trimMemory() }
 	return daemon.Run(ctx, options)
+}
+
+// trimMemory gives back what loading left over, and keeps the heap close to what is in use.
+// Collecting often costs little, since weights and pixels hold no pointers.
+func trimMemory() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(25)
+	}
+	debug.FreeOSMemory()
 }
 
 // withSource is the first configured camera on another source, so that its zones and rules apply.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"runtime/debug"
 	"slices"
 
 	"edged/capture"
@@ -14,6 +15,9 @@ import (
 	"edged/internal/picture"
 	"edged/internal/visit"
 )
+
+// largePhoto is the number of pixels from which memory is given back at once.
+const largePhoto = 4_000_000
 
 // Identifier names the faces in photos. It needs only an index, not an open gallery.
 type Identifier struct {
@@ -51,12 +55,18 @@ func (id *Identifier) decode(ctx context.Context, photo io.Reader) (p *picture.P
 	case <-ctx.Done():
 		return nil, nil, ctx.Err()
 	}
-	release = func() { <-id.slots }
 	if p, err = capture.DecodePhoto(photo); err != nil {
-		release()
+		<-id.slots
 		return nil, nil, refusal(err)
 	}
-	return p, release, nil
+	large := p.W*p.H > largePhoto
+	return p, func() {
+		if large {
+			// A daemon allocates so little that the collector would not come by for minutes.
+			debug.FreeOSMemory()
+		}
+		<-id.slots
+	}, nil
 }
 
 // enlarged takes a box in a photo that was shrunk back to the file's own pixels.
