@@ -104,6 +104,11 @@ func TestEnrollingAVisitorTakesTheirFaceAndNotTheNeighbours(t *testing.T) {
 	if faces := must(r.socket.Identify(t.Context(), front(people.Ben))); faces[0].Name != "Ben" {
 		t.Errorf("identified %+v", faces)
 	}
+	if got := r.visits()[0].Stored; got != api.StoredAsPhoto {
+		t.Errorf("the visit is marked %q", got)
+	}
+	r.expect(204, "DELETE /api/people/Ben", "")
+	r.expect(404, "GET /api/visits/pair/face", "")
 }
 
 // film feeds the camera until the test ends.

@@ -595,6 +595,7 @@ components:
         reason: { type: string }
         person: { type: string, description: "The candidate's ID." }
         photo: { type: string, description: "The ID of the candidate's first photo." }
+        stored: { type: string, enum: [photo, counter_example], description: "As what the owner stored its picture." }
     Event:
       type: object
       required: [event_type, id, time, clock_synced, device, camera, visit, frame, score, box, yaw, zones, model]

@@ -39,12 +39,14 @@ func (h *handlers) named(ctx context.Context, visit api.Visit) api.Visit {
 
 // forgetRemoved drops the visits that may show someone who has been erased from the gallery.
 func (h *handlers) forgetRemoved(ctx context.Context) {
+	removed := func(id string) bool {
+		_, err := h.Gallery.Person(context.WithoutCancel(ctx), id)
+		return id != "" && api.CodeOf(err) == api.CodeNotFound
+	}
 	gone := map[*monitor.Visit]bool{}
 	for _, kept := range h.Monitor.Visits.List() {
-		if visit := kept.Summary; visit.Person != "" && visit.Decision != string(event.Unknown) {
-			_, err := h.Gallery.Person(context.WithoutCancel(ctx), visit.Person)
-			gone[kept] = api.CodeOf(err) == api.CodeNotFound
-		}
+		stranger := kept.Summary.Decision == string(event.Unknown)
+		gone[kept] = removed(kept.EnrolledAs) || !stranger && removed(kept.Summary.Person)
 	}
 	h.Monitor.Visits.Forget(func(v *monitor.Visit) bool { return gone[v] })
 }
@@ -93,6 +95,9 @@ func (h *handlers) notThisPerson(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	person, err := h.Device.NotThisPerson(r.Context(), naming.Name, visit.Crop)
+	if err == nil {
+		h.Monitor.Visits.MarkStored(visit, api.StoredAsCounterExample, person.ID)
+	}
 	return sendJSON(w, person, err)
 }
 
@@ -117,5 +122,8 @@ func (h *handlers) enrollVisitor(w http.ResponseWriter, r *http.Request) error {
 	// The crop may show a neighbour too. The visitor is the one in its middle.
 	middle := visit.Crop.Bounds().Size().Div(2)
 	person, err := h.Gallery.Enroll(r.Context(), naming.Name, &photo, api.EnrollOptions{At: &middle, Force: force})
+	if err == nil {
+		h.Monitor.Visits.MarkStored(visit, api.StoredAsPhoto, person.ID)
+	}
 	return sendJSON(w, person, err)
 }

@@ -47,7 +47,18 @@ type Visit struct {
 	// Person is the candidate's ID, and Photo the ID of their first photo.
 	Person string `json:"person,omitempty"`
 	Photo  string `json:"photo,omitempty"`
+	// Stored is set once the owner has put the visit's picture into the gallery.
+	Stored Stored `json:"stored,omitempty"`
 }
+
+// Stored says as what a visit's picture went into the gallery.
+type Stored string
+
+// The ways to store a visit's picture.
+const (
+	StoredAsPhoto          Stored = "photo"
+	StoredAsCounterExample Stored = "counter_example"
+)
 
 // Naming is the body of a request that renames a person or enrols a visitor.
 type Naming struct {

@@ -37,7 +37,9 @@ type Visit struct {
 	// Summary names nobody. Its Person is looked up when it is shown, so a new name or a removal
 	// shows at once.
 	Summary api.Visit
-	Crop    *picture.Picture
+	// EnrolledAs is the ID of the person whose photo the crop has become, if any.
+	EnrolledAs string
+	Crop       *picture.Picture
 	// Face and Frontal return the crop and its LKNR frontal view as JPEGs.
 	Face, Frontal func() ([]byte, error)
 
@@ -103,6 +105,22 @@ func (v *Visits) Find(id string) *Visit {
 		}
 	}
 	return nil
+}
+
+// MarkStored notes that a visit's crop went into the gallery, under a person's ID.
+func (v *Visits) MarkStored(stored *Visit, as api.Stored, person string) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	i := slices.IndexFunc(v.recent, func(kept *Visit) bool { return kept.Crop == stored.Crop })
+	if i < 0 {
+		return
+	}
+	marked := *v.recent[i]
+	marked.Summary.Stored = as
+	if as == api.StoredAsPhoto {
+		marked.EnrolledAs = person
+	}
+	v.recent[i] = &marked
 }
 
 // Forget drops the visits that match.

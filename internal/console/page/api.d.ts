@@ -27,6 +27,7 @@ interface Visit extends Face {
   zones?: string[];
   person?: string;
   photo?: string;
+  stored?: "photo" | "counter_example";
 }
 
 interface Photo {

@@ -63,6 +63,7 @@ function navigate() {
   const view = views.find(({ id }) => location.hash === `#${id}`) ?? views[0];
   for (const tab of tabs) tab.ariaCurrent = tab.hash === `#${view.id}` ? "page" : null;
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  document.querySelector(".toast")?.remove();
   document.title = `${view.title} · edged`;
   shown.abort();
   shown = new AbortController();

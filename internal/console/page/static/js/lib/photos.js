@@ -1,7 +1,7 @@
 // Shows pictures that need the token, which an <img> cannot send by itself.
 
 import { download, url } from "./api.js";
-import { h } from "./dom.js";
+import { h, icon } from "./dom.js";
 
 const blank = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg'/%3E";
 
@@ -23,9 +23,10 @@ export async function showBlob(image, blob) {
  * A square picture from the API, fetched when it nears the screen.
  * @param {string} path
  * @param {string} alt
+ * @param {string} [look] "near" shows only the middle of a crop, where its face is
  */
-export function photo(path, alt) {
-  const image = h("img", { className: "photo", alt, src: blank });
+export function photo(path, alt, look = "") {
+  const image = h("img", { className: look, alt, src: blank });
   const observer = new IntersectionObserver(
     async (entries) => {
       if (!entries.some((entry) => entry.isIntersecting)) return;
@@ -39,7 +40,12 @@ export function photo(path, alt) {
     { rootMargin: "200px" },
   );
   observer.observe(image);
-  return image;
+  return h("span", "photo", image);
+}
+
+/** Holds the place of a picture that there is not. */
+export function noPhoto() {
+  return h("span", "photo", icon("people"));
 }
 
 /** @param {string} person @param {string} id */

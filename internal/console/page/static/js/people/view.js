@@ -3,7 +3,7 @@
 import { ask, download, url } from "../lib/api.js";
 import { button, chooseFile, complain, confirmThen, field, toast } from "../lib/controls.js";
 import { emptyState, fill, h, redrawer } from "../lib/dom.js";
-import { photo, photoPath } from "../lib/photos.js";
+import { noPhoto, photo, photoPath } from "../lib/photos.js";
 import { count } from "../lib/words.js";
 import { enrolFromFile } from "./enrol.js";
 import { showPerson } from "./person.js";
@@ -29,7 +29,13 @@ export function peopleView(device, signal) {
 
   const showTiles = redrawer(results, (/** @type {Person[] | null} */ found) => {
     if (!found)
-      return [emptyState("people", "Nobody is enrolled yet", "One photo of a face, from the front, is enough.")];
+      return [
+        emptyState(
+          "people",
+          "Nobody is enrolled yet",
+          "One photo from the front is enough. Upload it, or tap a face under Live.",
+        ),
+      ];
     if (found.length === 0) return [emptyState("people", "Nobody by that name", "Try a part of the name.")];
     return [h("div", "tiles", ...found.map((person) => tile(person, reload)))];
   });
@@ -73,7 +79,7 @@ function tile(person, reload) {
   const [first] = person.photos;
   return fill(
     h("button", { type: "button", className: "card tile", onclick: () => showPerson(person, reload) }),
-    first ? photo(photoPath(person.id, first.id), "") : h("div", "photo"),
+    first ? photo(photoPath(person.id, first.id), "") : noPhoto(),
     h("strong", { className: "tile-text clip", dir: "auto" }, person.name),
     h("span", "tile-text muted small", count(person.photos.length, "photo")),
   );

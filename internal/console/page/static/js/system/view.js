@@ -26,7 +26,7 @@ export function systemView(device, signal) {
   }
 
   const about = following(
-    "muted small",
+    "muted small clip",
     (status) => `${status.device} · edged ${status.version}`,
     (text) => [text],
   );

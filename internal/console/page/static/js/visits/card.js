@@ -3,26 +3,28 @@
 import { ask, send, url } from "../lib/api.js";
 import { button, confirmThen, Dialog, toast } from "../lib/controls.js";
 import { badge, h } from "../lib/dom.js";
-import { photo, photoPath } from "../lib/photos.js";
+import { noPhoto, photo, photoPath } from "../lib/photos.js";
 import { capitalised, nameOf, sizeAndPose, toneOf, when } from "../lib/words.js";
 import { addNaming } from "../people/enrol.js";
 
 /** @param {Visit} visit */
 function triptych(visit) {
-  /** @param {string | undefined} path @param {string} caption */
-  const figure = (path, caption) =>
-    h("figure", "", path ? photo(path, caption) : h("div", "photo"), h("figcaption", "clip", caption));
+  /** @param {string} caption @param {string} [path] @param {string} [look] */
+  const figure = (caption, path, look) =>
+    h("figure", "", path ? photo(path, caption, look) : noPhoto(), h("figcaption", "clip", caption));
   const likeness = visit.decision === "known" ? "Enrolled" : `Nearest: ${visit.candidate}`;
   return h(
     "div",
     "triptych",
-    figure(url`visits/${visit.id}/face`, "As seen"),
-    figure(url`visits/${visit.id}/frontal`, "Frontal view"),
+    figure("As seen", url`visits/${visit.id}/face`, "near"),
+    figure("Frontal view", url`visits/${visit.id}/frontal`),
     visit.person && visit.photo && visit.decision !== "unknown"
-      ? figure(photoPath(visit.person, visit.photo), likeness)
-      : figure(undefined, "No match"),
+      ? figure(likeness, photoPath(visit.person, visit.photo), "near")
+      : figure("No match"),
   );
 }
+
+const storedAs = { photo: "You enrolled this picture.", counter_example: "You marked this as not this person." };
 
 /** @param {Visit} visit */
 export function visitSummary(visit) {
@@ -35,18 +37,21 @@ export function visitSummary(visit) {
 export function visitCard(visit, device) {
   const place = [visit.camera, ...(visit.zones ?? [])].join(", ");
   const score = visit.person ? ` · score ${visit.score.toFixed(1)}` : "";
+  const changed = () => device.visitsChanged();
+  const named = visit.decision !== "unknown" && visit.person;
   const actions = h(
     "div",
     "row wrap spread visit-actions",
-    visit.decision !== "unknown" && visit.person && button("Not this person", () => reject(visit)),
-    button("Enrol as…", () => enrolAs(visit).then(() => device.visitsChanged())),
+    named && !visit.stored && button("Not this person", () => reject(visit).then(changed)),
+    visit.stored !== "photo" && button("Enrol as…", () => enrolAs(visit).then(changed)),
   );
   return h(
     "article",
     "card stack visit",
     ...visitSummary(visit),
     visit.reason && h("p", "small", capitalised(visit.reason)),
-    h("p", "muted small", `${place} · ${sizeAndPose(visit)}${score}`),
+    h("p", "muted small", sizeAndPose(visit), h("br"), place + score),
+    visit.stored && h("p", "notice small", storedAs[visit.stored]),
     actions,
   );
 }

@@ -19,7 +19,7 @@ export function visitsView(device, signal) {
     none.hidden = visits.length > 0;
     clear.disabled = visits.length === 0;
   });
-  const title = h("div", "grow", h("h1", "", "Visits"), h("p", "muted small", "Kept in memory only, for up to a day"));
+  const title = h("div", "grow", h("h1", "", "Visits"), h("p", "muted small", "Kept in memory only"));
   return h("div", "stack", h("div", "row", title, clear), none, cards);
 }
 
