@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"edged/internal/console/api"
+	"edged/internal/console/client"
 )
 
 type peopleExportCmd struct {
@@ -23,10 +24,13 @@ func (c *peopleExportCmd) Run(ctx context.Context, app *app) error {
 			// Most likely the wrong data folder, and the file may be the only good backup.
 			return fmt.Errorf("nobody is enrolled in %s, so there is nothing to export", app.loaded.Data)
 		}
-		if c.File == "-" {
-			return people.Export(ctx, app.stdout)
+		export := func(w io.Writer) error {
+			return people.Export(ctx, io.MultiWriter(w, byteCounter(app.progress("Bytes exported"), 0)))
 		}
-		if err := app.writeFile(c.File, 0o600, func(w io.Writer) error { return people.Export(ctx, w) }); err != nil {
+		if c.File == "-" {
+			return export(app.stdout)
+		}
+		if err := app.writeFile(c.File, 0o600, export); err != nil {
 			return err
 		}
 		result := struct {
@@ -52,10 +56,27 @@ func (c *peopleImportCmd) Run(ctx context.Context, app *app) error {
 		defer backup.Close()
 	}
 	return app.withPeople(ctx, toAddFaces, func(people api.Gallery) error {
-		done, err := people.Import(ctx, backup, c.Replace)
+		var from io.Reader = backup
+		// A local import shows its own progress. Of the daemon's, only its reading can be seen.
+		if _, remote := people.(*client.Client); remote {
+			if info, err := backup.Stat(); err == nil {
+				from = io.TeeReader(backup, byteCounter(app.progress("Importing"), int(info.Size())))
+			}
+		}
+		done, err := people.Import(ctx, from, c.Replace)
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.File, err)
 		}
 		return app.printf(done, "Added %s, updated %d, erased %d", counted(done.Added, "person", "people"), done.Updated, done.Removed)
+	})
+}
+
+// byteCounter reports how much has been written to it.
+func byteCounter(progress func(done, total int), total int) io.Writer {
+	done := 0
+	return writerFunc(func(p []byte) (int, error) {
+		done += len(p)
+		progress(done, total)
+		return len(p), nil
 	})
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"os"
 	"os/signal"
 	"runtime/debug"
 	"strings"
@@ -50,17 +49,8 @@ func (c *runCmd) Run(ctx context.Context, app *app) error {
 	if err := app.becomeDataOwner(); err != nil {
 		return err
 	}
-	options.OnReady = func(string) { trimMemory() }
+	options.OnReady = func(string) { debug.FreeOSMemory() } // what loading left over
 	return daemon.Run(ctx, options)
-}
-
-// trimMemory gives back what loading left over, and keeps the heap close to what is in use.
-// Collecting often costs little, since weights and pixels hold no pointers.
-func trimMemory() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(25)
-	}
-	debug.FreeOSMemory()
 }
 
 // withSource is the first configured camera on another source, so that its zones and rules apply.
