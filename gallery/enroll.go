@@ -56,7 +56,7 @@ func (g *Gallery) EnrollAll(ctx context.Context, n int, load func(i int) (Enrolm
 		}
 		return prepareEnrolment(g.current().model, e)
 	}
-	return inOrder(ctx, n, runtime.GOMAXPROCS(0), work, func(first int, batch []*addition) error {
+	return inBatches(ctx, n, runtime.GOMAXPROCS(0), work, func(first int, batch []*addition) error {
 		if err := g.add(batch); err != nil {
 			return err
 		}

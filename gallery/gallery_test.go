@@ -106,11 +106,11 @@ func TestEnrollAllActsAsOneAfterAnother(t *testing.T) {
 	g.reopen().lists("Ada", "Ben")
 }
 
-func TestInOrderStopsWhenCancelled(t *testing.T) {
+func TestBatchesStopWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	var seen []int
-	err := inOrder(ctx, 100000, 4, func(i int) int { return i }, func(_ int, batch []int) error {
+	err := inBatches(ctx, 100000, 4, func(i int) int { return i }, func(_ int, batch []int) error {
 		if seen = append(seen, batch...); len(seen) > 200 {
 			cancel()
 		}

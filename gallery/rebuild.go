@@ -158,7 +158,7 @@ func (g *Gallery) compute(ctx context.Context, model *inference.Model, faces []o
 		return outcome{template: templateOf(model, stored)}
 	}
 	progress.tell(0, len(faces))
-	return inOrder(ctx, len(faces), workers, work, func(first int, batch []outcome) error {
+	return inBatches(ctx, len(faces), workers, work, func(first int, batch []outcome) error {
 		err := g.exclusively(func(s state) error {
 			made := templates{}
 			for i, o := range batch {

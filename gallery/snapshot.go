@@ -83,7 +83,7 @@ func (s *salvage) collectTemplates(ctx context.Context, model *inference.Model, 
 	compute := func() error {
 		defer func() { crops = nil }()
 		work := func(i int) inference.Template { return templateOf(model, crops[i].jpeg) }
-		return inOrder(ctx, len(crops), runtime.GOMAXPROCS(0), work, func(first int, batch []inference.Template) error {
+		return inBatches(ctx, len(crops), runtime.GOMAXPROCS(0), work, func(first int, batch []inference.Template) error {
 			for i, t := range batch {
 				made[crops[first+i].face.ID] = t
 			}
