@@ -15,6 +15,7 @@ type commandLine struct {
 	Model      modelCmd      `cmd:"" help:"Fetch, train, sign, publish, install and roll back model packs."`
 	Fleet      fleetCmd      `cmd:"" help:"List the devices on the MQTT broker, with their packs and errors."`
 	Bench      benchCmd      `cmd:"" help:"Time each stage of recognition on this device."`
+	Eval       evalCmd       `cmd:"" help:"Repeat the experiments of the two papers."`
 	Version    versionCmd    `cmd:"" help:"Print the program's version."`
 	IdlePins   idlePinsCmd   `cmd:"" hidden:"" help:"Set the configured outputs to their idle levels."`
 }
