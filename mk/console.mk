@@ -1,7 +1,7 @@
 # The web page has no build step. npm only brings its checkers and the browser tests' driver.
 
 TEST_PACKAGES += chromium npm
-CHECKS        += lint-console
+CHECKS        += lint-console test-console
 
 PAGE := internal/console/page
 
@@ -13,3 +13,6 @@ $(PAGE)/node_modules: $(PAGE)/package-lock.json
 
 lint-console: $(PAGE)/node_modules ## Lint and type-check the web page
 	cd $(PAGE) && npm run --silent lint
+
+test-console: build $(PAGE)/node_modules ## Try the web page in Chromium; SCREENSHOTS=DIR keeps pictures
+	cd $(PAGE) && SCREENSHOTS='$(abspath $(SCREENSHOTS))' npm test --silent

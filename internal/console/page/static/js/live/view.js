@@ -91,11 +91,11 @@ function cameraView(device, name, signal) {
   function showProblem(problem) {
     stage.mark([]);
     stage.cover(sentence(camera()?.error ?? problem));
-    showFaces([]);
+    showFaces(null);
   }
 
   stage.cover(camera()?.error ? sentence(camera()?.error) : "Waiting for the camera…");
-  showFaces([]);
+  showFaces(null);
   device.watch(signal, () => areas.show(camera()?.areas ?? {}));
   repeat(signal, 0, showNextFrame, showProblem);
   return h("div", "stack", stage.element, inView, areas.panel);
@@ -106,8 +106,9 @@ function labelOf(face) {
   return face.decision === "unclear" && face.reason ? capitalised(face.reason) : nameOf(face);
 }
 
-/** @param {Face[]} faces */
+/** @param {Face[] | null} faces null without a picture */
 function describeFaces(faces) {
+  if (!faces) return [h("li", "muted", "No picture.")];
   if (faces.length === 0) return [h("li", "muted", "Nobody. When a face appears, tap it to enrol that person.")];
   return faces.map((face) => item(labelOf(face), sizeAndPose(face), badge(toneOf(face), face.decision)));
 }

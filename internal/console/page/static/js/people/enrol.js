@@ -97,7 +97,8 @@ export function enrolFromPicture(take, { name, near, retake }) {
         look: i === index ? "chosen" : "",
       })),
     );
-    hint.textContent = hintFor(faces, index);
+    hint.textContent =
+      hintFor(faces, index) + (image.hidden && faces.length > 0 ? " (this browser cannot show the photo)" : "");
     naming.reset();
     if (index >= 0 && !name) naming.input.focus({ preventScroll: true });
   }

@@ -31,10 +31,12 @@ export function modelPanel(signal) {
 /** @param {Model} model */
 function draw(model) {
   const busy = ["downloading", "testing", "rebuilding"].includes(model.state);
+  const state =
+    model.state === "idle" && !model.checked ? badge("neutral", "not checked") : badge(...states[model.state]);
   const details = origins[model.origin] + (model.checked ? ` · last checked ${when(model.checked)}` : "");
   return [
     h("h2", "", "Model pack"),
-    h("ul", "list", item(`Version ${model.installed}`, details, badge(...states[model.state]))),
+    h("ul", "list", item(`Version ${model.installed}`, details, state)),
     busy && h("progress", model.percent ? { max: 100, value: model.percent } : ""),
     model.error && h("p", "notice bad", sentence(model.error)),
     model.state === "off" &&
