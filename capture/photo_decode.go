@@ -10,6 +10,7 @@ import (
 	"io"
 	"math"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/bep/imagemeta"
@@ -77,6 +78,9 @@ func decodeImage(file []byte, format string) (image.Image, error) {
 	if format == "jpeg" {
 		return decodeJPEG(file)
 	}
+	if format == "pgm" || format == "ppm" {
+		file = withVisibleFirstSample(file)
+	}
 	img, _, err := image.Decode(bytes.NewReader(file))
 	if format == "webp" && err == nil {
 		widenLevels(img)
@@ -93,6 +97,17 @@ func decodeJPEG(file []byte) (image.Image, error) {
 	return jpeg.Decode(io.MultiReader(
 		bytes.NewReader(file[:2]), bytes.NewReader(standardHuffmanSegment()),
 		bytes.NewReader(file[2:]), strings.NewReader("\xff\xd9")))
+}
+
+// withVisibleFirstSample raises the first sample of a binary Netpbm file by a level or two if it
+// has the code of a space, which the decoder would skip as part of the header.
+func withVisibleFirstSample(file []byte) []byte {
+	first := len(regexp.MustCompile(`^P[56](?:(?:\s|#.*\n)+\d+){3}[ \r]*\n[\t\n\r ]`).Find(file)) - 1
+	if first >= 0 {
+		file = bytes.Clone(file)
+		file[first] = max(file[first]+1, '\n'+1)
+	}
+	return file
 }
 
 // heicConfig stands in for the HEIC decoder's own, which fails on most files over 32 kB.

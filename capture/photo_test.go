@@ -114,6 +114,20 @@ func TestPhotosOfEveryFormatLookTheSame(t *testing.T) {
 	}
 }
 
+func TestANetpbmPhotoMayBeginWithAnyLevel(t *testing.T) {
+	for _, header := range []string{"P5\n3 1\n255\n", "P5\r\n# 2 words\r\n3 1\r\n255\r\n", "P6 1 1 255\n"} {
+		for level := range 256 {
+			p, err := decodePhoto(append([]byte(header), byte(level), byte(level), 200))
+			if err != nil {
+				t.Fatalf("%q, then %d: %v", header, level, err)
+			}
+			if first, last := int(p.Planes[0].Pix[0]), p.Planes[2].Pix[p.W-1]; first < level || first > level+2 || last != 200 {
+				t.Errorf("%q, then %d: it runs from %d to %d", header, level, first, last)
+			}
+		}
+	}
+}
+
 // The file is portrait(), saved by `heif-enc -q 100`. Like a phone's, it is over 32 kB.
 func TestAHEICLooksTheSame(t *testing.T) {
 	file, err := os.ReadFile("testdata/portrait.heic")
