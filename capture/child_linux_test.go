@@ -138,7 +138,7 @@ func TestRTSPServerKilledAndRestarted(t *testing.T) {
 	start()
 	w.awaitFrames()
 	w.stop()
-	w.expectSecret("s3cret")
+	w.expectNoLeak()
 
 	wrongPassword, wrongPath := settings, settings
 	wrongPassword.Password, wrongPath.Source = "s3cret but wrong", configs.URL("rtsp://"+address+"/s3cret")
@@ -146,7 +146,7 @@ func TestRTSPServerKilledAndRestarted(t *testing.T) {
 		w := watch(t, settings, time.Minute)
 		w.awaitProblem(want)
 		w.stop()
-		w.expectSecret("s3cret")
+		w.expectNoLeak()
 	}
 	if left := processesWith("yuv4mpegpipe", "self"); len(left) > 0 {
 		t.Errorf("still running: %q", left)

@@ -56,7 +56,7 @@ func stayOnHost(next *http.Request, via []*http.Request) error {
 func (c *httpCamera) next(p *packet) (err error) {
 	p.layout = layout{format: formatImage}
 	if c.body == nil {
-		response, err := c.get()
+		response, err := c.get() //nolint:bodyclose // readSnapshot or Close does
 		if err != nil {
 			return err
 		}

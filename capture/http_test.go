@@ -86,7 +86,7 @@ func TestHTTPCamerasWithPasswords(t *testing.T) {
 			settings.PasswordFile, settings.Password = "", "s3cret but wrong"
 			w := watch(t, settings, time.Minute)
 			w.awaitProblem("401 Unauthorized; check the user name and password")
-			w.expectSecret("s3cret")
+			w.expectNoLeak()
 		})
 	}
 }
@@ -106,7 +106,7 @@ func TestAWrongURLNamesTheCause(t *testing.T) {
 		w := watch(t, serveCamera(t, handler), time.Minute)
 		w.awaitProblem(want)
 		w.stop()
-		w.expectSecret("s3cret")
+		w.expectNoLeak()
 	}
 }
 

@@ -3,6 +3,7 @@ package capture
 import (
 	"bufio"
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
@@ -108,7 +109,7 @@ func (s *jpegScanner) segment(buf []byte) ([]byte, error) {
 	if err != nil {
 		return buf, err
 	}
-	start, length := len(buf), int(head[0])<<8|int(head[1])
+	start, length := len(buf), int(binary.BigEndian.Uint16(head))
 	buf = slices.Grow(buf, length)[:start+length]
 	_, err = io.ReadFull(s.r, buf[start:])
 	return buf, err
@@ -134,6 +135,7 @@ func decodeFrameImage(frame []byte) (*picture.Picture, error) {
 func standardHuffmanSegment() []byte {
 	var sample bytes.Buffer
 	_ = stdjpeg.Encode(&sample, image.NewRGBA(image.Rect(0, 0, 1, 1)), nil) // a Buffer cannot fail
-	segment := sample.Bytes()[bytes.Index(sample.Bytes(), []byte{0xFF, markerHuffman}):]
-	return segment[:2+int(segment[2])<<8+int(segment[3])]
+	marker := []byte{0xFF, markerHuffman}
+	_, rest, _ := bytes.Cut(sample.Bytes(), marker)
+	return append(marker, rest[:binary.BigEndian.Uint16(rest)]...)
 }

@@ -173,11 +173,12 @@ func (w *watched) awaitInterruption() {
 	w.await("an interruption", func(Health) bool { return w.interruptions > 0 })
 }
 
-func (w *watched) expectSecret(secret string) {
+// expectNoLeak looks for the word that every test password begins with.
+func (w *watched) expectNoLeak() {
 	w.t.Helper()
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if told := w.log.String() + strings.Join(w.problems, "\n"); strings.Contains(told, secret) {
+	if told := w.log.String() + strings.Join(w.problems, "\n"); strings.Contains(told, "s3cret") {
 		w.t.Errorf("the password got out: %s", told)
 	}
 }

@@ -74,7 +74,7 @@ const (
 	ioctlWrite = 1<<30 | 'V'<<8
 	ioctlRead  = 2<<30 | 'V'<<8
 
-	vidiocQueryCap       = ioctlRead | 0
+	vidiocQueryCap       = ioctlRead // number 0
 	vidiocSetFormat      = ioctlRead | ioctlWrite | 5
 	vidiocRequestBuffers = ioctlRead | ioctlWrite | 8
 	vidiocQueryBuffer    = ioctlRead | ioctlWrite | 9

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -47,7 +48,11 @@ func TestChecksums(t *testing.T) {
 }
 
 func TestUnpackedPackageEnrolsAndIdentifies(t *testing.T) {
-	for arch, emulator := range map[string]string{"arm64": "qemu-aarch64", "armhf": "qemu-arm", "amd64": "qemu-x86_64"} {
+	emulators := map[string]string{"arm64": "qemu-aarch64", "armhf": "qemu-arm", "amd64": "qemu-x86_64"}
+	if runtime.GOARCH == "amd64" {
+		emulators["amd64"] = "env" // emulated AVX2 takes minutes
+	}
+	for arch, emulator := range emulators {
 		t.Run(arch, func(t *testing.T) {
 			root, home := t.TempDir(), photos(t)
 			output(t, exec.Command("dpkg-deb", "--extract", "../dist/edged_"+arch+".deb", root))

@@ -1,18 +1,18 @@
 #!/bin/bash
 # What an owner does to the package, and what happens to it, on a machine with systemd,
 # the vivid camera and a PL061 GPIO controller.
-set -euo pipefail
+set -Eeuo pipefail
 exec > >(cat) 2>&1 # not a terminal, so nothing pages or draws
 trap 'echo "failed at line $LINENO: $BASH_COMMAND"; journalctl -u edged -n 40; sleep 1' ERR
 cd /proof
 
 step() { echo "== $*"; }
 eventually() {
-	for _ in {1..300}; do
-		if "$@"; then return; fi
-		sleep 1
+	local deadline=$((SECONDS + 300))
+	until "$@"; do
+		((SECONDS < deadline))
+		sleep 2
 	done
-	false
 }
 logged() { journalctl -u edged | grep "$1" >/dev/null; }
 unit() { [[ $(systemctl show --value -p "$1" edged) == "$2" ]]; }
@@ -22,15 +22,23 @@ install_package() { dpkg --force-depends -i edged.deb 2>&1 | tail -n 2; }
 # The levels that the kernel has set on the only line in use, without repeats.
 relay_went() { [[ $(sed -n 's/.*gpio_value.* set //p' /sys/kernel/tracing/trace | uniq | tr -d '\n') == "$1" ]]; }
 
-step "installing starts the service, which reads the camera"
+step "installing starts the service, with no camera yet"
+echo vivid.0 >/sys/bus/platform/drivers/vivid/unbind
 install_package
 unit ActiveState active
 unit UnitFileState enabled
-eventually logged "camera online"
+eventually logged "no such camera"
 [[ $(stat -c %U:%G:%a /etc/edged/edged.yaml) == root:edged:640 ]]
-edged doctor
+
+step "the service reads a camera that is plugged in later"
+# Small and slow, for the emulator's sake.
+echo 'cameras: [{source: /dev/video0, width: 320, height: 180, fps: 1}]' >/etc/edged/edged.yaml
+systemctl restart edged
+echo vivid.0 >/sys/bus/platform/drivers/vivid/bind
+eventually logged "camera online"
+eventually edged doctor
 test -s edged-camera.jpg
-systemd-analyze security edged | tail -n 1
+systemd-analyze security --offline=true /usr/lib/systemd/system/edged.service | tail -n 1
 
 step "root enrols a private photo with the service stopped, and the service knows the person"
 systemctl stop edged

@@ -39,7 +39,7 @@ func cached(t testing.TB, name string, fill func(dir string)) string {
 		return dir
 	}
 	check(t, os.MkdirAll(filepath.Dir(dir), 0o755))
-	partial, err := os.MkdirTemp(filepath.Dir(dir), "partial")
+	partial, err := os.MkdirTemp(filepath.Dir(dir), "partial") //nolint:usetesting // it is renamed into the cache
 	check(t, err)
 	defer func() { _ = os.RemoveAll(partial) }()
 	check(t, os.Chmod(partial, 0o755))
