@@ -31,7 +31,7 @@ func withAdvice(err error) error {
 // withSudoAdvice explains why the installed service's files are shut to this user.
 func withSudoAdvice(err error) error {
 	ofService := strings.Contains(err.Error(), configs.SystemData) || strings.Contains(err.Error(), filepath.Dir(configs.SystemFile))
-	if errors.Is(err, fs.ErrPermission) && ofService && os.Getuid() != 0 {
+	if errors.Is(err, fs.ErrPermission) && ofService && os.Getuid() != 0 && !strings.Contains(err.Error(), "sudo") {
 		return fmt.Errorf("%w; run the command with sudo", err)
 	}
 	return err
