@@ -102,10 +102,18 @@ func (m machine) want(version int, who ...people.Person) {
 	if info := m.run("model", "info"); !strings.HasPrefix(info, fmt.Sprintf(`{"version":%d,`, version)) {
 		m.t.Fatalf("want version %d, got %s", version, info)
 	}
+	if len(who) == 0 {
+		return
+	}
+	identify := []string{"identify"}
 	for _, p := range who {
-		m.write("photo.jpg", p.JPEG(people.Smiling))
-		if found := m.run("identify", "photo.jpg"); !strings.Contains(found, fmt.Sprintf(`"name":%q`, p)) {
-			m.t.Fatalf("%s was identified as %s", p, found)
+		m.write(p.Name()+".jpg", p.JPEG(people.Smiling))
+		identify = append(identify, p.Name()+".jpg")
+	}
+	found := strings.Split(m.run(identify...), "\n")
+	for i, p := range who {
+		if !strings.Contains(found[i], fmt.Sprintf(`"name":%q`, p)) {
+			m.t.Fatalf("%s was identified as %s", p, found[i])
 		}
 	}
 }
