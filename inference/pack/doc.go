@@ -6,6 +6,6 @@
 // trained part and the networks all use one container, which docs/updates.md
 // describes byte by byte.
 //
-// Decoding copies nothing: the result refers to the bytes it was given, which
-// must not change afterwards.
+// Decoding copies only the blobs. The networks and matrices refer to the bytes
+// it was given, which must not change afterwards.
 package pack

@@ -145,7 +145,7 @@ func (c contents) trained() (Trained, error) {
 		switch s.Kind {
 		case kindNetwork:
 		case kindBlob:
-			t.Blobs[s.Name] = s.data
+			t.Blobs[s.Name] = slices.Clone(s.data) // A model keeps its blobs, which would otherwise hold the whole file in memory.
 		case kindMatrix:
 			m, err := s.matrix()
 			if err != nil {
