@@ -25,7 +25,7 @@ type Options struct {
 	ReadOnly bool
 	// Wait is how long to wait for another process before giving ErrBusy.
 	Wait time.Duration
-	// Log hears of damage and of a disk that cannot be written. It may be nil.
+	// Log hears of damage, and of people whom the model cannot see. It may be nil.
 	Log *slog.Logger
 }
 
@@ -61,6 +61,8 @@ type Status struct {
 	Unusable []string `json:"unusable,omitempty"`
 	Model    string   `json:"model,omitempty"`
 	Damage   *Damage  `json:"damage,omitempty"`
+	// Unwritable, unless empty, is why the gallery could be opened only for reading.
+	Unwritable string `json:"unwritable,omitempty"`
 }
 
 var errNoModel = errors.New("the gallery was opened without a model")
@@ -98,9 +100,6 @@ func (g *Gallery) load(db *store, problem error, previous search) error {
 	}
 	if s.damage != nil {
 		g.log.Warn(s.damage.String())
-	}
-	if db.unwritable != nil && !g.folder.readOnly {
-		g.log.Warn("the gallery cannot be changed", "error", db.unwritable)
 	}
 	g.publish(s)
 	return nil
@@ -172,6 +171,9 @@ func (g *Gallery) Status() Status {
 	for _, p := range s.people.byID {
 		status.Faces += len(p.Faces)
 		status.CounterExamples += len(p.CounterExamples)
+	}
+	if err := s.store.unwritable; err != nil && !errors.Is(err, errReadOnly) {
+		status.Unwritable = err.Error()
 	}
 	if s.model != nil {
 		status.Model = s.model.ID()

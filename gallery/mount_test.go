@@ -5,6 +5,7 @@ package gallery
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -63,6 +64,9 @@ func TestDiskReadOnly(t *testing.T) {
 	must(t, g.Close())
 	remount(t, g, unix.MS_RDONLY)
 	g = g.reopen()
+	if why := g.Status().Unwritable; !strings.Contains(why, "the disk is read-only") {
+		t.Errorf("the status says %q", why)
+	}
 	survivesFailingDisk(t, g, "the disk is read-only", func() {}, func() { remount(t, g, 0) })
 }
 
