@@ -14,7 +14,7 @@ import (
 // survivesFailingDisk checks a gallery of Ada and Ben, whose disk refuses writes from fail until mend.
 func survivesFailingDisk(t *testing.T, g *fixture, cause string, fail, mend func()) {
 	t.Helper()
-	backup := withPeople(t, people.Dan).export()
+	backup := withPeople(t, people.Dan, people.Esha).export()
 	enrollCleo := func() error {
 		_, err := g.Enroll(t.Context(), Enrolment{Name: "Cleo", Photo: people.Cleo.Picture(people.Front)})
 		return err
@@ -22,7 +22,8 @@ func survivesFailingDisk(t *testing.T, g *fixture, cause string, fail, mend func
 	refusesAndRecognises := func() {
 		t.Helper()
 		wantError(t, enrollCleo(), ErrStorage, cause)
-		_, err := g.Import(t.Context(), bytes.NewReader(backup), ImportOptions{Replace: true})
+		// A merge, because a change that shrinks the gallery may fit in the file's own free pages.
+		_, err := g.Import(t.Context(), bytes.NewReader(backup), ImportOptions{})
 		wantError(t, err, ErrStorage, cause)
 		g.lists("Ada", "Ben")
 		g.sees(people.Ada, "Ada")
