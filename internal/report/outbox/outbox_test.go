@@ -2,10 +2,11 @@ package outbox
 
 import (
 	"bytes"
+	"flag"
 	"log/slog"
 	"math/rand/v2"
 	"os"
-	"os/signal"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -208,11 +209,17 @@ func TestAFileThatOpensLateKeepsTheOrder(t *testing.T) {
 
 // A file size limit makes the kernel refuse writes, as a full disk does, without root.
 func TestAFullDiskIsNamedAndCaughtUpWith(t *testing.T) {
+	// The limit would also hit the log that go test keeps for its cache, so run again without one.
+	if flag.Lookup("test.testlogfile").Value.String() != "" {
+		if output, err := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$").CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, output)
+		}
+		return
+	}
 	o := open(newPath(t), 10)
 	defer o.Close()
 	add(o, "a", "b")
 
-	signal.Ignore(syscall.SIGXFSZ)
 	var usual syscall.Rlimit
 	if err := syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual); err != nil {
 		t.Fatal(err)
