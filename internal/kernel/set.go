@@ -32,7 +32,7 @@ const (
 const Variable = "EDGED_KERNELS"
 
 // active is decided once, before main, and never changes.
-var active, errForced = choose(os.Getenv(Variable), Available()) //nolint:gochecknoglobals // a fact about the process
+var active, errForced = choose(os.Getenv(Variable), Available())
 
 func (s Set) String() string { return [...]string{"go", "neon", "avx2", "avx512"}[s] }
 

@@ -181,7 +181,6 @@ func depthwiseTiles(f *simd.Func, stride, tile int) {
 	step, dst, tiles, padLeft, padRight := f.Arg("srcBytes"), f.Arg("dst"), f.Arg("tiles"), f.Arg("padLeft"), f.Copy(0)
 	x := f.Copy(0) // the offset of the tile's first column, which is −1 where that is padding
 	f.If(padLeft, simd.NotEqual, 0, func() { f.Sub(x, step) })
-	columns := stride*(tile-1) + 3
 	f.Repeat(tiles, func() {
 		f.If(tiles, simd.Equal, 1, func() { f.Set(padRight, simd.Field("padRight")) })
 		w, vectors, offset, out, p := f.Arg("weights"), f.Arg("vectors"), f.Copy(x), f.Copy(dst), f.Reg()
@@ -189,32 +188,12 @@ func depthwiseTiles(f *simd.Func, stride, tile int) {
 			sums := grid(f, tile, 1)
 			startFrom(f, sums, w.At(0))
 			f.Scope(func() {
-				taps, inputs := f.Vecs(3), f.Vecs(4)
+				taps := f.Vecs(3)
 				for ky := range 3 {
 					f.Load(w.At((1+3*ky)*f.Bytes), taps...)
 					f.Set(p, simd.Field("rows").Slice(ky))
 					f.Add(p, offset)
-					for column := range columns {
-						use := func() {
-							in := inputs[column%len(inputs)]
-							f.Load(p.At(0), in)
-							for i, sum := range sums {
-								if kx := column - stride*i; kx >= 0 && kx < 3 {
-									f.MulAdd(sum[0], in, taps[kx])
-								}
-							}
-						}
-						switch column {
-						case 0:
-							f.If(padLeft, simd.Equal, 0, use)
-						case columns - 1:
-							f.If(padRight, simd.Equal, 0, use)
-							continue
-						default:
-							use()
-						}
-						f.Add(p, step)
-					}
+					f.Scope(func() { depthwiseRow(f, sums, taps, stride, p, step, padLeft, padRight) })
 				}
 			})
 			activate(f, sums, w.At(10*f.Bytes))
@@ -233,6 +212,32 @@ func depthwiseTiles(f *simd.Func, stride, tile int) {
 		f.Add(dst, p)
 		f.Index(x, x, p, stride)
 	})
+}
+
+// depthwiseRow adds one input row, at p, to a tile. It leaves out the columns that are padding.
+func depthwiseRow(f *simd.Func, sums [][]simd.Vec, taps []simd.Vec, stride int, p, step, padLeft, padRight simd.Reg) {
+	inputs, columns := f.Vecs(4), stride*(len(sums)-1)+3
+	for column := range columns {
+		use := func() {
+			in := inputs[column%len(inputs)]
+			f.Load(p.At(0), in)
+			for i, sum := range sums {
+				if kx := column - stride*i; kx >= 0 && kx < 3 {
+					f.MulAdd(sum[0], in, taps[kx])
+				}
+			}
+		}
+		switch column {
+		case 0:
+			f.If(padLeft, simd.Equal, 0, use)
+		case columns - 1:
+			f.If(padRight, simd.Equal, 0, use)
+			continue
+		default:
+			use()
+		}
+		f.Add(p, step)
+	}
 }
 
 func pool(f *simd.Func) {

@@ -135,32 +135,37 @@ func halveTiles(f *simd.Func) {
 		}
 		sums := f.Vecs(band)
 		for j := range vectors {
-			for y, sum := range sums {
-				f.Scope(func() {
-					in := alternateTaps(f, rows[2*y+1].At(2*j*f.Bytes))
-					f.Move(sum, in[1])
-					f.MulAdd(sum, in[0], taps[1][0])
-					f.MulAdd(sum, in[2], taps[1][2])
-				})
-			}
-			for _, y := range []int{0, 2, 4, 1, 3} {
-				f.Scope(func() {
-					for kx, in := range alternateTaps(f, rows[2*y].At(2*j*f.Bytes)) {
-						if y < band {
-							f.MulAdd(sums[y], in, taps[0][kx])
-						}
-						if y > 0 {
-							f.MulAdd(sums[y-1], in, taps[2][kx])
-						}
-					}
-				})
-			}
+			halveColumn(f, sums, rows, taps, 2*j*f.Bytes)
 			f.Order(sums...)
 			for y, sum := range sums {
 				f.Store(dst.At((y*vectors+j)*f.Bytes), sum)
 			}
 		}
 	})
+}
+
+// halveColumn sets a vector for each row of the tile. The even input rows serve two of them.
+func halveColumn(f *simd.Func, sums []simd.Vec, rows []simd.Reg, taps [3][3]simd.Vec, offset int) {
+	for y, sum := range sums {
+		f.Scope(func() {
+			in := alternateTaps(f, rows[2*y+1].At(offset))
+			f.Move(sum, in[1])
+			f.MulAdd(sum, in[0], taps[1][0])
+			f.MulAdd(sum, in[2], taps[1][2])
+		})
+	}
+	for _, y := range []int{0, 2, 4, 1, 3} {
+		f.Scope(func() {
+			for kx, in := range alternateTaps(f, rows[2*y].At(offset)) {
+				if y < band {
+					f.MulAdd(sums[y], in, taps[0][kx])
+				}
+				if y > 0 {
+					f.MulAdd(sums[y-1], in, taps[2][kx])
+				}
+			}
+		})
+	}
 }
 
 func patchTiles(f *simd.Func) {
