@@ -47,6 +47,9 @@ func (d *daemon) problems() []string {
 	if status.Damage != nil {
 		problems = append(problems, status.Damage.String())
 	}
+	if status.Unwritable != "" {
+		problems = append(problems, "the gallery cannot be changed: "+status.Unwritable)
+	}
 	if len(status.Unusable) > 0 {
 		problems = append(problems, "the model finds no face in the photos of "+strings.Join(status.Unusable, ", ")+"; enrol a new photo")
 	}
