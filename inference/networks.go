@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"image"
 	"runtime"
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"edged/inference/face"
 	"edged/inference/nn"
@@ -12,13 +14,16 @@ import (
 	"edged/internal/picture"
 )
 
+// Each worker holds about 10 MB of scratch memory, and a Pi has four cores.
+const mostWorkers = 8
+
 // Networks runs the detector, the mesh and the embedder. It is safe for concurrent use.
 type Networks struct {
 	faces     *face.Networks
 	embedder  *nn.Network
 	flattener *face.Flattener
 
-	// One worker for each core at most, made when first needed; the last one used is used next, as its memory is warm.
+	// One worker for each core at most, up to mostWorkers, made when first needed; the last one used is used next, as its memory is warm.
 	slots chan struct{}
 	mutex sync.Mutex
 	idle  []*worker
@@ -44,7 +49,7 @@ func LoadNetworks(sources pack.Networks, refiner *face.Refiner, mean face.Shape)
 	}
 	return &Networks{
 		faces: faces, embedder: embedder, flattener: face.NewFlattener(mean, FlatSide),
-		slots: make(chan struct{}, runtime.GOMAXPROCS(0)),
+		slots: make(chan struct{}, min(runtime.GOMAXPROCS(0), mostWorkers)),
 	}, nil
 }
 
@@ -69,16 +74,39 @@ func (n *Networks) release(w *worker) {
 
 // Find returns the faces in a still, the surest first.
 func (n *Networks) Find(p *picture.Picture) []face.Face {
+	proposals := n.Search(nil, p, p.Bounds(), 1)
 	w := n.acquire()
 	defer n.release(w)
-	return w.finder.Find(p)
+	return w.finder.ConfirmAll(p, proposals)
 }
 
-// Search is face.Finder.Search.
+// Search is face.Finder.Search, on all cores if the region is large.
 func (n *Networks) Search(dst []face.Detection, p *picture.Picture, region image.Rectangle, shrink float32) []face.Detection {
+	if !face.FitsOneTile(region, shrink) {
+		return face.Merge(dst, n.scan(p, slices.Collect(face.Tiles(region, shrink))))
+	}
 	w := n.acquire()
 	defer n.release(w)
 	return w.finder.Search(dst, p, region, shrink)
+}
+
+func (n *Networks) scan(p *picture.Picture, tiles []face.Tile) []face.Detection {
+	cells := make([][]face.Detection, len(tiles))
+	var next atomic.Int32
+	work := func() {
+		for i := int(next.Add(1)) - 1; i < len(tiles); i = int(next.Add(1)) - 1 {
+			w := n.acquire()
+			cells[i] = w.finder.Scan(nil, p, tiles[i])
+			n.release(w)
+		}
+	}
+	var group sync.WaitGroup
+	for range min(cap(n.slots), len(tiles)) - 1 {
+		group.Go(work)
+	}
+	work()
+	group.Wait()
+	return slices.Concat(cells...)
 }
 
 // Focus is face.Finder.Focus.

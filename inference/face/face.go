@@ -126,12 +126,29 @@ func (f *Face) Size() float32 { return f.Box.Size() }
 // Turn is the yaw without its sign.
 func (f *Face) Turn() float32 { return max(f.Yaw, -f.Yaw) }
 
-// Below this size, faces get more context in Focus and less in the mesh, and the mesh's flag fails on half of them.
-const tinySize = 28
+const (
+	// SmallestSize is the size of the smallest face that is reported.
+	SmallestSize = 10
+	// Below this size the mesh's flag fails on half of all faces.
+	tinySize = 28
+)
 
 // Present reports whether it is a face. The detector also fires on the backs of heads, where the mesh's flag stays
-// under 0.2.
+// under 0.2. Where the flag fails, on tiny faces and on small profiles, the detector decides alone.
 func (f *Face) Present() bool {
-	sure := f.Score >= 0.5
-	return f.Presence >= 0.5 || sure && (f.Presence >= 0.25 || f.Size() < tinySize)
+	least := float32(0.5)
+	switch turned := !f.SeemsFrontal(); {
+	case f.Score < 0.5:
+		least = 0.8
+	case f.Size() < tinySize, f.Size() < RefinedBelow && turned:
+		least = 0
+	case turned:
+		least = 0.25
+	}
+	return f.Size() >= SmallestSize && f.Presence >= least
+}
+
+// Certain reports whether the mesh and the detector agree that it is a face, or one of them has no doubt at all.
+func (f *Face) Certain() bool {
+	return f.Presence >= 0.8 && f.Score >= 0.6 || f.Size() < RefinedBelow && f.Score >= 0.8
 }

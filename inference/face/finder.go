@@ -2,7 +2,6 @@ package face
 
 import (
 	"fmt"
-	"image"
 
 	"edged/inference/nn"
 	"edged/internal/picture"
@@ -51,18 +50,22 @@ func (n *Networks) Runners() (detector, mesh *nn.Runner) {
 
 // Find returns the faces in a still, the surest first.
 func (f *Finder) Find(p *picture.Picture) []Face {
-	var faces []Face
-	for _, proposal := range f.Search(nil, p, image.Rect(0, 0, p.W, p.H), 1) {
+	return f.ConfirmAll(p, f.Search(nil, p, p.Bounds(), 1))
+}
+
+// ConfirmAll returns the proposals that are faces, each once.
+func (f *Finder) ConfirmAll(p *picture.Picture, proposals []Detection) (faces []Face) {
+	for _, proposal := range proposals {
 		var found Face
-		if f.Confirm(&found, p, proposal) && !covered(found.Box, faces) {
+		if !covered(proposal.Box, faces) && f.confirm(&found, p, proposal) && !covered(found.Box, faces) {
 			faces = append(faces, found)
 		}
 	}
 	return faces
 }
 
-// Confirm focuses on a proposal, inspects it, and reports whether it is a face.
-func (f *Finder) Confirm(found *Face, p *picture.Picture, proposal Detection) bool {
+// confirm focuses on a proposal, inspects it, and reports whether it is a face.
+func (f *Finder) confirm(found *Face, p *picture.Picture, proposal Detection) bool {
 	focused, ok := f.Focus(p, proposal)
 	switch {
 	case !ok && proposal.Score < 0.35:
@@ -72,8 +75,8 @@ func (f *Finder) Confirm(found *Face, p *picture.Picture, proposal Detection) bo
 	case focused.Box.Size() >= RefinedBelow && focused.Box.intersectionOverUnion(proposal.Box) > 0.3:
 		// On a large face the search saw as much as the window did, and more around it.
 		focused.blend(proposal, proposal.Score/(proposal.Score+focused.Score))
-		focused.Score = max(focused.Score, proposal.Score)
 	}
+	focused.Score = max(focused.Score, proposal.Score)
 	f.Inspect(found, p, focused)
 	return found.Present()
 }

@@ -10,9 +10,8 @@ const meshSide = 192
 
 // Inspect runs the mesh on a detection, and the refiner if the face is small.
 func (f *Finder) Inspect(found *Face, p *picture.Picture, d Detection) {
-	yaw := d.yaw()
-	f.InspectAs(found, p, d, yaw > 0)
-	if !found.Present() && max(yaw, -yaw) >= TurnedFrom {
+	f.InspectAs(found, p, d, d.yaw() > 0)
+	if found.Presence < 0.25 && !d.SeemsFrontal() && d.Box.Size() >= tinySize {
 		f.inspectProfile(found, p)
 	}
 	if f.refiner != nil && d.Box.Size() < RefinedBelow {
@@ -32,7 +31,7 @@ func (f *Finder) inspectProfile(found *Face, p *picture.Picture) {
 			*found = other
 			found.Detection = d
 		}
-		if found.Present() {
+		if found.Presence >= 0.25 {
 			return
 		}
 	}

@@ -2,6 +2,7 @@ package visit
 
 import (
 	"image"
+	"slices"
 	"time"
 
 	"edged/inference"
@@ -13,14 +14,22 @@ import (
 // pixels a second, so a small movement is searched at once and a large one a little later; nothing is forgotten.
 type sweep struct {
 	shrink  float32
-	refill  time.Duration // to earn the pixels of one whole frame
+	rate    float32 // frame pixels a second
+	credit  float32 // frame pixels, up to one whole frame
 	pending blocks
-	credit  float32 // in frames
 	last    time.Duration
 }
 
-// Even the smallest movements are searched no more often than this.
-const sweepPause = 190 * time.Millisecond
+const (
+	// Even the smallest movements are searched no more often than this.
+	sweepPause = 190 * time.Millisecond
+	// When everything moves all the time, the whole frame is searched this often.
+	fineSeconds, coarseSeconds = 3, 0.4
+	// A small frame is not held to those shares.
+	leastRate = 100_000
+	// A face gets a new chance with each sweep, so doubtful proposals, which are mostly clothes and hair, can wait.
+	leastProposal = 0.45
+)
 
 // scout looks for new faces where something moved.
 type scout struct {
@@ -33,10 +42,13 @@ type scout struct {
 }
 
 func (s *scout) restart(bounds image.Rectangle, at time.Duration) {
-	s.fine = sweep{shrink: 1, refill: time.Second, pending: newBlocks(bounds), credit: 1, last: at - sweepPause}
-	s.coarse = sweep{shrink: 3, refill: sweepPause, pending: newBlocks(bounds), credit: 1, last: at - sweepPause}
+	pixels := area(bounds)
+	s.fine = sweep{1, max(pixels/fineSeconds, leastRate), pixels, newBlocks(bounds), at - sweepPause}
+	s.coarse = sweep{3, pixels / coarseSeconds, pixels, newBlocks(bounds), at - sweepPause}
 	s.masked, s.at = newBlocks(bounds), at
 }
+
+func area(r image.Rectangle) float32 { return float32(r.Dx() * r.Dy()) }
 
 // mask stops movement from counting in blocks that lie wholly in a mask.
 func (s *scout) mask(masks []Polygon) {
@@ -58,36 +70,34 @@ func (s *scout) search(model *inference.Model, p *picture.Picture, at time.Durat
 		}
 	}
 	for _, w := range [...]*sweep{&s.fine, &s.coarse} {
-		w.credit = min(1, w.credit+float32(at-s.at)/float32(w.refill))
+		w.credit = min(area(p.Bounds()), w.credit+w.rate*float32((at-s.at).Seconds()))
 	}
 	s.at, s.proposals = at, s.proposals[:0]
-	if s.run(&s.fine, model, p) {
-		// A search includes all coarser scales.
-		clear(s.coarse.pending.marked)
-		s.coarse.last = at
-	} else {
+	s.run(&s.fine, model, p)
+	if s.fine.last < at-sweepPause || s.coarse.last < at-2*sweepPause {
 		s.run(&s.coarse, model, p)
 	}
-	return s.proposals
+	return slices.DeleteFunc(s.proposals, func(d face.Detection) bool { return d.Score < leastProposal })
 }
 
-func (s *scout) run(w *sweep, model *inference.Model, p *picture.Picture) bool {
+func (s *scout) run(w *sweep, model *inference.Model, p *picture.Picture) {
 	if s.at-w.last < sweepPause {
-		return false
+		return
 	}
 	s.regions = w.pending.regions(s.regions[:0])
-	area := 0
-	for _, r := range s.regions {
-		area += r.Dx() * r.Dy()
-	}
-	cost := float32(area) / float32(p.W*p.H)
-	if area == 0 || cost > w.credit {
-		return false
+	// Small regions may spend only half of what comes in while a large one waits, so that it gets its turn.
+	allowance := w.credit
+	if slices.ContainsFunc(s.regions, func(r image.Rectangle) bool { return area(r) > w.credit }) {
+		allowance = min(allowance, w.rate*float32((s.at-w.last).Seconds())/2)
 	}
 	for _, r := range s.regions {
+		if area(r) > allowance {
+			continue
+		}
+		allowance, w.credit, w.last = allowance-area(r), w.credit-area(r), s.at
 		s.proposals = model.Search(s.proposals, p, r, w.shrink)
+		// A search includes all coarser scales.
+		w.pending.set(r, false)
+		s.coarse.pending.set(r, false)
 	}
-	clear(w.pending.marked)
-	w.credit, w.last = w.credit-cost, s.at
-	return true
 }

@@ -1,6 +1,7 @@
 package visit
 
 import (
+	"math/cmplx"
 	"time"
 
 	"edged/inference"
@@ -26,6 +27,8 @@ type track struct {
 	face      face.Face // as last inspected
 	visit     *visit    // nil until the first look
 
+	bornAt                          time.Duration
+	unfollowed                      bool // something moved in the box since it was last followed
 	inView                          bool
 	seenAt, followedAt, inspectedAt time.Duration
 	stirred                         bool // something moved in the box since the last look
@@ -52,11 +55,13 @@ func (t *track) follow(model *inference.Model, p *picture.Picture, at time.Durat
 		if elapsed := float32((at - t.followedAt).Seconds()); t.inView && elapsed > 0 {
 			t.velocity = (t.velocity + complex((to.X-from.X)/elapsed, (to.Y-from.Y)/elapsed)) / 2
 		}
+		// A face that was sure a moment ago does not become doubtful by one poor frame.
+		found.Score = max(found.Score, 0.9*t.detection.Score)
 		t.detection = found
 	} else {
 		t.velocity = 0
 	}
-	t.followedAt = at
+	t.followedAt, t.unfollowed = at, false
 	// After a gap the mesh must see a face again.
 	if !t.inView {
 		t.inspectedAt = at - presenceCheck
@@ -74,7 +79,8 @@ func (t *track) inspect(model *inference.Model, p *picture.Picture, at time.Dura
 	model.Inspect(&t.face, p, t.detection)
 	timed(&t.spent.Mesh, began)
 	t.inspectedAt, t.inView = at, t.face.Present()
-	if !t.inView || !wanted {
+	// What may be no face must still be there in the next frame before the embedder is spent on it.
+	if !t.inView || !wanted || t.visit == nil && t.bornAt == at && !t.face.Certain() {
 		return
 	}
 	defer timed(&t.spent.Describe, time.Now())
@@ -86,6 +92,14 @@ func (t *track) inspect(model *inference.Model, p *picture.Picture, at time.Dura
 		t.looks = append(t.looks, model.Look(p, &t.face, t.visit.evidence.Looks%2 == 1))
 	}
 	t.stirred = false
+}
+
+// due reports whether a face that has moved must be followed in this frame. One that drifts slowly can wait for its next look.
+func (t *track) due(at time.Duration) bool {
+	since := at - t.followedAt
+	speed := float32(cmplx.Abs(complex128(t.velocity)))
+	return since >= sweepPause || !t.inView || t.wantsLook(at) || t.inspectedAt == t.bornAt ||
+		speed*float32(since.Seconds()) > t.detection.Box.Size()/4
 }
 
 func (t *track) wantsLook(at time.Duration) bool {

@@ -22,6 +22,8 @@ const (
 	slowestLook = time.Second
 	// Once the name is settled, a look only checks that the face is still the same person's.
 	namedLook = 2 * time.Second
+	// More looks of the same kind will not lift a score this low to a name; a better view still gets one at once.
+	hopeless = 2.9
 	// A face this much larger than at any look so far is worth a look at once.
 	betterSize = 1.25
 
@@ -29,24 +31,24 @@ const (
 	ampleLooks = 8
 	// A stranger is announced after this many clear looks, so that one bad moment raises no alarm.
 	leastClearLooks = 4
-	// A face seen in fewer frames leaves no event.
+	// What was certainly a face in fewer frames leaves no event.
 	leastFrames = 3
 )
 
 // A visit is one person's stay in view: the evidence of who they are, and what has been said of them.
 type visit struct {
-	id       string
-	evidence inference.Evidence
-	recent   []inference.Look // the last few, to tell whether the next is of the same person
-	said     gallery.Decision // the last event; empty if none
-	latest   Sighting
-	zones    []string
-	frames   int
+	id            string
+	evidence      inference.Evidence
+	recent        []inference.Look // the last few, to tell whether the next is of the same person
+	said          gallery.Decision // the last event; empty if none
+	latest        Sighting
+	zones         []string
+	certainFrames int
 
-	seenAt, lookedAt time.Duration
-	largest          float32          // face size at a look
-	crop             *picture.Picture // of the best look, until the name is settled
-	cropWeight       float32
+	seenAt, lookedAt, grewAt time.Duration
+	largest, grownTo         float32          // face size at a look
+	crop                     *picture.Picture // of the best look, until the name is settled
+	cropWeight               float32
 }
 
 func newVisit() *visit {
@@ -62,10 +64,14 @@ func (v *visit) wantsLook(at time.Duration, d *face.Detection, stirred bool) boo
 		return true
 	case v.evidence.ClearLooks < leastClearLooks && v.recent[len(v.recent)-1].Flaw == inference.Flawless:
 		return true
+	case v.said == "" && v.evidence.ClearLooks > 0 && v.evidence.ClearLooks < ampleLooks:
+		return since >= sweepPause
 	case v.recent[len(v.recent)-1].Turned && d.SeemsFrontal() && stirred:
 		return since >= sweepPause
 	case v.said == gallery.Unknown:
 		return since >= slowestLook/2 && stirred
+	case looks >= ampleLooks/2+1 && v.latest.Match.Score < hopeless:
+		return since >= slowestLook && stirred
 	default:
 		return since >= min(time.Duration(looks-2)*lookSpacing, slowestLook) && (stirred || looks < ampleLooks)
 	}
@@ -104,6 +110,19 @@ func (v *visit) caution(ending bool) float32 {
 	return float32(math.Log10(max(looks/(2*ampleLooks), 1)))
 }
 
+// sized notes the size of the face at a look.
+func (v *visit) sized(size float32) {
+	if size > 1.1*v.grownTo {
+		v.grownTo, v.grewAt = size, v.lookedAt
+	}
+	v.largest = max(v.largest, size)
+}
+
+// approaching reports whether a better view is on its way, which is worth waiting for before an alarm.
+func (v *visit) approaching() bool {
+	return v.largest < inference.FullDetail && v.seenAt-v.grewAt < slowestLook/2
+}
+
 // decide weighs the evidence and returns the event that is now due, if any.
 func (v *visit) decide(ix *gallery.Index, s gallery.Strictness, ending bool) (due gallery.Decision) {
 	if v.evidence.Looks == 0 {
@@ -121,13 +140,13 @@ func (v *visit) decide(ix *gallery.Index, s gallery.Strictness, ending bool) (du
 		return ""
 	}
 	if m.Decision == gallery.Known && m.Spare < v.caution(ending) ||
-		m.Decision == gallery.Unknown && v.evidence.ClearLooks < leastClearLooks {
+		m.Decision == gallery.Unknown && (v.evidence.ClearLooks < leastClearLooks || v.approaching() && !ending) {
 		m.Decision = gallery.Unclear
 	}
 	v.latest.Match, v.latest.Reason = m, reason(m, d.Flaw)
 	switch {
 	case m.Decision == gallery.Known, m.Decision == gallery.Unknown && v.said == "":
-	case ending && v.said == "" && v.frames >= leastFrames:
+	case ending && v.said == "" && v.certainFrames >= leastFrames:
 	default:
 		return ""
 	}

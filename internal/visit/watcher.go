@@ -84,7 +84,7 @@ func (w *Watcher) Observe(ix *gallery.Index, f capture.Frame) []Outcome {
 	if f.At-w.workedAt >= frameSpacing || w.motion.bounds.Empty() {
 		w.workedAt = f.At
 		w.sense()
-		w.followTracks()
+		w.followTracks(false)
 		w.addTracks()
 		w.markCrossings()
 		w.inspectTracks()
@@ -140,98 +140,11 @@ func (w *Watcher) sense() {
 		w.scout.restart(w.motion.bounds, w.frame.At)
 		w.scout.mask(w.options.Masks)
 	}
-}
-
-// followTracks follows the faces that may have moved. One that stands still stays tracked at no cost.
-func (w *Watcher) followTracks() {
-	w.busy = w.busy[:0]
 	for _, t := range w.tracks {
-		moved := w.motion.moved.touches(t.detection.Box.Rect())
-		t.stirred = t.stirred || moved
-		if moved || w.frame.At-t.followedAt >= stillCheck {
-			w.busy = append(w.busy, t)
+		if w.motion.moved.touches(t.detection.Box.Rect()) {
+			t.stirred, t.unfollowed = true, true
 		}
 	}
-	w.eachBusy((*track).follow)
-}
-
-// addTracks starts a track on each new face.
-func (w *Watcher) addTracks() {
-	defer timed(&w.spent.Detect, time.Now())
-	for _, t := range w.tracks {
-		if t.inView {
-			// A followed face explains its own movement.
-			w.motion.moved.set(t.detection.Box.Rect().Inset(blockSide/2), false)
-		}
-	}
-	for _, d := range w.scout.search(w.index.Model(), w.frame.Picture, w.frame.At, &w.motion.moved) {
-		taken := func(t *track) bool { return t.inView && t.detection.Box.Overlap(d.Box) > face.SameFace }
-		if len(w.tracks) == MaxTracks || w.masked(d.Box) || slices.ContainsFunc(w.tracks, taken) {
-			continue
-		}
-		t := &track{detection: d, seenAt: w.frame.At, stirred: true}
-		if t.follow(w.index.Model(), w.frame.Picture, w.frame.At); t.inView {
-			t.spent = Spent{}
-			w.inherit(t)
-			w.tracks = append(w.tracks, t)
-		}
-	}
-}
-
-// inherit lets a new track take over from a lost one close by, as after a glance away. A look must still confirm it.
-func (w *Watcher) inherit(t *track) {
-	around := face.Square(t.detection.Box.Centre(), 3*t.detection.Box.Size())
-	for i, lost := range w.tracks {
-		if !lost.inView && around.Overlap(lost.detection.Box) > 0 {
-			t.visit, t.unproven, t.crossed = lost.visit, true, lost.crossed
-			w.tracks = slices.Delete(w.tracks, i, i+1)
-			return
-		}
-	}
-}
-
-// markCrossings notes which boxes overlap. Of two tracks that have come to hold one face, the younger is lost.
-func (w *Watcher) markCrossings() {
-	for i, t := range w.tracks {
-		t.crossing = false
-		t.inView = t.inView && !w.masked(t.detection.Box)
-		for _, older := range w.tracks[:i] {
-			overlap := t.detection.Box.Overlap(older.detection.Box)
-			if !t.inView || !older.inView || overlap <= crossingOverlap {
-				continue
-			}
-			if t.visit != nil && older.visit != nil {
-				t.crossed, t.unproven, older.crossed, older.unproven = true, true, true, true
-			}
-			if overlap > face.SameFace {
-				t.inView = false
-			} else if t.visit != nil && older.visit != nil {
-				t.crossing, older.crossing = true, true
-			}
-		}
-	}
-}
-
-func (w *Watcher) inspectTracks() {
-	w.busy = w.busy[:0]
-	for _, t := range w.tracks {
-		if t.inView && (t.followedAt == w.frame.At || t.wantsLook(w.frame.At)) {
-			w.busy = append(w.busy, t)
-		}
-	}
-	w.eachBusy((*track).inspect)
-}
-
-// eachBusy runs a step on the busy tracks, side by side.
-func (w *Watcher) eachBusy(step func(*track, *inference.Model, *picture.Picture, time.Duration)) {
-	if len(w.busy) == 0 {
-		return
-	}
-	for _, t := range w.busy[1:] {
-		w.group.Go(func() { step(t, w.index.Model(), w.frame.Picture, w.frame.At) })
-	}
-	step(w.busy[0], w.index.Model(), w.frame.Picture, w.frame.At)
-	w.group.Wait()
 }
 
 // account hands what a track saw in this frame to its visit.
@@ -256,7 +169,9 @@ func (w *Watcher) account(t *track) {
 	if !t.sure() {
 		return
 	}
-	v.frames++
+	if t.face.Certain() {
+		v.certainFrames++
+	}
 	v.latest.Box, v.latest.Yaw = box, t.face.Yaw
 	for _, z := range w.options.Zones {
 		if z.Polygon.contains(fraction(box.Centre(), w.motion.bounds)) && !slices.Contains(v.zones, z.Name) {
@@ -266,7 +181,7 @@ func (w *Watcher) account(t *track) {
 	if len(looks) == 0 {
 		return
 	}
-	v.largest = max(v.largest, box.Size())
+	v.sized(box.Size())
 	if weight := looks[0].Weight * box.Size(); weight > 1.1*v.cropWeight && v.said != gallery.Known {
 		v.crop, v.cropWeight = inference.Crop(w.frame.Picture, box), weight
 	}

@@ -22,6 +22,17 @@ func TestWalkingUpGivesOneEventEach(t *testing.T) {
 	s.expect(t, "Ada", "unknown")
 }
 
+func TestSettingOffAtSpeedIsStillOneVisit(t *testing.T) {
+	for pause := 10; pause < 14; pause++ {
+		s := newStage(t, visit.Options{}, people.Ben)
+		s.hold(pause, actor{people.Ben, people.Smiling, 80, 120, 70})
+		for step := range 9 {
+			s.hold(1, actor{people.Ben, people.Right, 84 + 40*step, 120, 70})
+		}
+		s.expect(t, "Ben")
+	}
+}
+
 func TestAGlanceAwayContinuesTheVisitAndALongerGapEndsIt(t *testing.T) {
 	for gap, want := range map[int][]string{12: {"Ben"}, 18: {"Ben", "Ben"}} {
 		s := newStage(t, visit.Options{}, people.Ben)
