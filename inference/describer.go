@@ -100,6 +100,7 @@ type Look struct {
 	Flaw   Flaw
 	Weight float32 // how much a look of this view tells, up to 1
 
+	detail   float32
 	vector   []float32
 	identity []float32 // of length one, in the metric of the first view
 }
@@ -109,8 +110,7 @@ func (l Look) Likeness(o Look) float32 { return kernel.Dot(l.identity, o.identit
 
 // Detail is the size that a face counts as, given the Clarity matrix's output: its own size, unless it is blurred.
 func Detail(size, clarity float32) float32 {
-	const doubt = 1.2 // the estimate is this uncertain
-	return min(size, doubt*float32(math.Exp(float64(clarity))))
+	return min(size, float32(math.Exp(float64(clarity))))
 }
 
 // Interpret applies LKNR and CCA-RBF to one face's features, as its size and pose call for.
@@ -118,7 +118,8 @@ func (d *Describer) Interpret(f Features) Look {
 	var clarity [1]float32
 	d.clarity.Apply(clarity[:], f.Network)
 	l := Look{Turned: f.Turn >= face.TurnedFrom}
-	l.View = d.viewOf(l.Turned, Detail(f.Size, clarity[0]))
+	l.detail = Detail(f.Size, clarity[0])
+	l.View = d.viewOf(l.Turned, l.detail)
 	v := &d.views[l.View]
 	l.Weight, l.vector, l.identity = v.weight, make([]float32, d.Width()-2), make([]float32, d.identityLength)
 
@@ -133,7 +134,7 @@ func (d *Describer) Interpret(f Features) Look {
 
 	const leastBrightness = 35
 	switch {
-	case f.Size < d.views[0].from:
+	case !d.views[d.viewOf(false, f.Size)].clear:
 		l.Flaw = Small
 	case l.Turned:
 		l.Flaw = Turned
@@ -141,7 +142,7 @@ func (d *Describer) Interpret(f Features) Look {
 		l.Flaw = Hidden
 	case patch.brightness() < leastBrightness:
 		l.Flaw = Dark
-	case l.View != 0:
+	case !v.clear:
 		l.Flaw = Blurred
 	}
 	return l
@@ -173,41 +174,4 @@ func (d *Describer) bankOf(turn float32) (b int) {
 		b++
 	}
 	return b
-}
-
-// Template is what the gallery keeps of one photo: a vector for each view.
-type Template []float32
-
-// Enrol makes a template from a close face and its mirror image. It calls rehearse once for each size that it also
-// wants them at: a far probe is compared with what the photo itself looks like from that far.
-func (d *Describer) Enrol(near [2]Features, rehearse func(size float32) [2]Features) Template {
-	n, width := d.identityLength, d.Width()
-	identity, scratch, measured := make([]float32, n), make([]float32, n), make([]float32, n)
-	for _, f := range near {
-		d.identity.Apply(scratch, f.Network[:EmbeddingLength])
-		addScaled(identity, scratch, 0.5)
-	}
-	template, seenAt := make(Template, len(d.views)*width), map[float32][2]Features{0: near}
-	for i := range d.views {
-		v, vector := &d.views[i], template[i*width:][:width]
-		if _, ok := seenAt[v.rehearsed]; !ok {
-			seenAt[v.rehearsed] = rehearse(v.rehearsed)
-		}
-		pair := seenAt[v.rehearsed]
-		v.metric.Apply(measured, identity)
-		addUnit(vector, measured)
-		// A turned view's CCA expects a turned face, which a frontal photo cannot rehearse.
-		if v.rbf != nil && !v.turned {
-			v.estimate(scratch, pair[0].Network)
-			v.estimate(measured, pair[1].Network)
-			addScaled(scratch, measured, 1)
-			v.metric.Apply(measured, scratch)
-			addUnit(vector, measured)
-		}
-		if v.fisher != nil {
-			v.fisher.Apply(vector[n:width-2], NewPatch(pair[0].Flat, false).Values)
-		}
-		vector[width-2], vector[width-1] = -v.finish(vector[:width-2], n), 1
-	}
-	return template
 }

@@ -4,9 +4,11 @@ import "slices"
 
 const (
 	// Looks of one view share most of their error, so no more than this many add to the view's weight.
-	fullLooks = 4
+	fullLooks = 3
 	// Beyond this many, older looks fade, so that somebody who uncovers their face can still be named.
 	rememberedLooks = 48
+	// FullDetail is the size at which a face has all the detail that the embedder can use.
+	FullDetail = 64
 )
 
 // Evidence sums looks at one person. The zero value holds none.
@@ -20,6 +22,7 @@ type viewEvidence struct {
 	view   View
 	flaw   Flaw // Flawless if any look was
 	weight float32
+	worth  float32
 	looks  int
 	mean   []float32
 }
@@ -28,11 +31,17 @@ type viewEvidence struct {
 func (e *Evidence) Add(l Look) {
 	i := slices.IndexFunc(e.views, func(v viewEvidence) bool { return v.view == l.View })
 	if i < 0 {
-		i, e.views = len(e.views), append(e.views, viewEvidence{l.View, l.Flaw, l.Weight, 0, make([]float32, len(l.vector))})
+		i, e.views = len(e.views), append(e.views, viewEvidence{view: l.View, flaw: l.Flaw, weight: l.Weight, mean: make([]float32, len(l.vector))})
 	}
 	v := &e.views[i]
 	v.looks++
-	share := 1 / float32(min(v.looks, rememberedLooks))
+	// Within a view, the larger and sharper looks count for more.
+	worth := min(l.detail, FullDetail) * min(l.detail, FullDetail)
+	if v.looks > rememberedLooks {
+		v.worth *= 1 - 1.0/rememberedLooks
+	}
+	v.worth += worth
+	share := worth / v.worth
 	for k, value := range l.vector {
 		v.mean[k] += share * (value - v.mean[k])
 	}
@@ -46,7 +55,7 @@ func (e *Evidence) Add(l Look) {
 }
 
 // say is the view's share in a decision, before normalising.
-func (v *viewEvidence) say() float32 { return v.weight * v.weight * float32(min(v.looks, fullLooks)) }
+func (v *viewEvidence) say() float32 { return v.weight * float32(min(v.looks, fullLooks)) }
 
 // Part is a descriptor's vector for one view.
 type Part struct {
@@ -73,7 +82,7 @@ func (d *Describer) Conclude(e *Evidence) Descriptor {
 		}
 	}
 	// A view with next to no say is not worth a pass over the gallery.
-	least, total := leading.say()/10, float32(0)
+	least, total := leading.say()/6, float32(0)
 	for i := range e.views {
 		if say := e.views[i].say(); say >= least {
 			total += say

@@ -39,7 +39,7 @@ func (n *Networks) Extract(p *picture.Picture, f *face.Face, flipped bool) Featu
 	}
 	outputs := w.embedder.Run(w.aligned.Pix, face.AlignedSide, face.AlignedSide)
 	features := Features{Network: slices.Concat(outputs[0], outputs[1]), Size: f.Size(), Turn: f.Turn()}
-	features.Doubtful = f.Inside(p) < 0.9 || f.Score < 0.6 || f.Presence < 0.8 && f.Size() >= face.RefinedBelow
+	features.Doubtful = f.Inside(p) < 0.9 || !f.Certain()
 	subspace.Normalise(features.Network[:EmbeddingLength])
 
 	var flat picture.Floats

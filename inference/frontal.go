@@ -15,11 +15,14 @@ func (m *Model) Frontalize(p *picture.Picture, f *face.Face) *picture.Picture {
 	var sharp, flat, correction picture.Floats
 	w.finder.Flatten(&sharp, m.portrayer(), p, f)
 	if f.Turn() >= face.TurnedFrom {
+		skipRidge(sharp.Pix)
 		mirrorNearHalf(sharp.Pix, frontalSide)
 		w.finder.Flatten(&flat, m.flattener, p, f)
 		patch, b := NewPatch(flat.Pix, true), m.banks[m.bankOf(f.Turn())]
 		coarse := picture.Floats{W: PatchSide, H: PatchSide, Pix: b.Draw(b.Code(patch.Values))}
-		addScaled(coarse.Pix, patch.Values, -1)
+		for i, v := range coarse.Pix {
+			coarse.Pix[i] = (v - patch.Values[i]) * patch.contrast[i%plane]
+		}
 
 		const step = float32(PatchSide) / frontalSide
 		places := make([]picture.Point, frontalSide*frontalSide)
@@ -29,13 +32,26 @@ func (m *Model) Frontalize(p *picture.Picture, f *face.Face) *picture.Picture {
 		correction.Resize(frontalSide, frontalSide)
 		w.sampler.Remap(&correction, &coarse, places)
 		for i, v := range sharp.Pix {
-			sharp.Pix[i] = linearLevel(logLevel(v) + patch.contrast*correction.Pix[i])
+			sharp.Pix[i] = linearLevel(logLevel(v) + correction.Pix[i])
 		}
 	}
 	if f.Mirrored {
 		sharp.Mirror(&sharp)
 	}
 	return sharp.Picture(picture.Range{Scale: 1})
+}
+
+// skipRidge stretches the near half over the middle line. On a turned face that line is the nose's outline, which
+// would show as a seam.
+func skipRidge(rows []float32) {
+	const skipped, stretched = 5, 22 // pixels
+	for start := frontalSide / 2; start < len(rows); start += frontalSide {
+		for x := range stretched {
+			from := float32(x) + skipped*(1-float32(x)/stretched)
+			left, right := rows[start+int(from)], rows[start+int(from)+1]
+			rows[start+x] = left + (from-float32(int(from)))*(right-left)
+		}
+	}
 }
 
 // FrontalizeCrop returns the frontal view of the face that a Crop was made around.

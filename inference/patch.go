@@ -1,23 +1,33 @@
 package inference
 
-import "math"
+import (
+	"math"
+	"sync"
+
+	"edged/internal/kernel"
+)
 
 // PatchSide is the side of the picture that LKNR and the Fisher features work on. More pixels add nothing to either.
 const PatchSide = FlatSide / 2
 
-// Patch is a flattened face in log levels, with its brightness and contrast taken out.
+// Patch is a flattened face in log levels, with most of its lighting taken out.
 type Patch struct {
-	Values          []float32 // planar RGB
-	level, contrast float32
+	Values   []float32 // planar RGB
+	level    float32
+	contrast []float32 // by which each pixel's detail was divided
 }
 
-// darkLevel is added before the logarithm, so that noise in the shadows is not blown up.
-const darkLevel = 16
+const (
+	plane = PatchSide * PatchSide
+	// darkLevel is added before the logarithm, so that noise in the shadows is not blown up.
+	darkLevel = 16
+	// Shading is mostly the light's, but it holds the colours of skin and hair too, so half of it stays.
+	shadingKept = 0.5
+)
 
 // NewPatch reduces Features.Flat. Of a turned face it keeps the near half, twice: the far half is hidden, and what
 // the warp puts there is background.
 func NewPatch(flat []float32, turned bool) Patch {
-	const plane = PatchSide * PatchSide
 	p := Patch{Values: make([]float32, 3*plane)}
 	for i := range p.Values {
 		corner := flat[i/PatchSide*2*FlatSide+i%PatchSide*2:]
@@ -35,11 +45,50 @@ func NewPatch(flat []float32, turned bool) Patch {
 		}
 	}
 	p.level = sum / count
-	p.contrast = float32(math.Sqrt(float64(max(squares/count-p.level*p.level, 0)))) + 0.05
-	for i, v := range p.Values {
-		p.Values[i] = (v - p.level) / p.contrast
-	}
+	overall := float32(math.Sqrt(float64(max(squares/count-p.level*p.level, 0)))) + 0.05
+	p.evenOut(overall)
 	return p
+}
+
+// evenOut gives the detail the same contrast everywhere, which is what makes faces comparable across days.
+func (p *Patch) evenOut(overall float32) {
+	shading, energy := blurred(p.Values), make([]float32, plane)
+	for i, v := range p.Values {
+		p.Values[i] = v - shading[i]
+		energy[i%plane] += p.Values[i] * p.Values[i] / 3
+	}
+	p.contrast = blurred(energy)
+	for i, e := range p.contrast {
+		p.contrast[i] = float32(math.Sqrt(float64(e))) + 0.2*overall
+	}
+	for i, detail := range p.Values {
+		p.Values[i] = detail/p.contrast[i%plane] + shadingKept*(shading[i]-p.level)/overall
+	}
+}
+
+// gaussian holds the matrix that blurs a patch's columns, then its transpose for the rows.
+var gaussian = sync.OnceValues(func() (columns, rows []float32) {
+	const sigma = 2.0
+	columns, rows = make([]float32, plane), make([]float32, plane)
+	for i := range PatchSide {
+		for offset := -PatchSide; offset <= PatchSide; offset++ {
+			weight := float32(math.Exp(-float64(offset*offset)/(2*sigma*sigma)) / (sigma * math.Sqrt(2*math.Pi)))
+			from := min(max(i+offset, 0), PatchSide-1)
+			columns[i*PatchSide+from] += weight
+			rows[from*PatchSide+i] += weight
+		}
+	}
+	return columns, rows
+})
+
+func blurred(planes []float32) []float32 {
+	columns, rows := gaussian()
+	across, out := make([]float32, len(planes)), make([]float32, len(planes))
+	kernel.MatMul(across, planes, rows, len(planes)/PatchSide, PatchSide, PatchSide)
+	for start := 0; start < len(planes); start += plane {
+		kernel.MatMul(out[start:][:plane], columns, across[start:][:plane], PatchSide, PatchSide, PatchSide)
+	}
+	return out
 }
 
 // brightness is that of the middle of the face, from 0 to 255.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"edged/inference/ccarbf"
+	"edged/inference/face"
 	"edged/inference/subspace"
 	"edged/internal/kernel"
 )
@@ -21,8 +22,9 @@ const (
 
 // view is ViewWeights made ready, for one choice of methods.
 type view struct {
-	turned                          bool
-	from, rehearsed, weight, pixels float32
+	turned, clear        bool
+	from, weight, pixels float32
+	rehearsed            []float32
 
 	linear      *subspace.Projection // CCA, or the plain map without it
 	rbf         *ccarbf.Corrector    // nil without CCA-RBF
@@ -35,7 +37,7 @@ type view struct {
 
 func (d *Describer) newView(w *ViewWeights, o Options, s *shapes) view {
 	variant := &w.Variants[o.Variant()]
-	v := view{turned: w.Turned, from: w.From, weight: w.Weight, calibration: variant.Calibration}
+	v := view{turned: w.Turned, clear: w.Clear, from: w.From, weight: w.Weight, calibration: variant.Calibration}
 	v.metric = s.projection(variant.Metric, d.identityLength, d.identityLength)
 	if o.WithoutCCARBF || w.CCA.Len() == 0 {
 		v.linear = s.projection(w.Plain, d.identityLength, EmbeddingLength)
@@ -56,7 +58,8 @@ func (d *Describer) newView(w *ViewWeights, o Options, s *shapes) view {
 		v.rehearsed = w.Rehearsed
 	}
 	s.require(variant.Cohort.Dim == d.identityLength+d.pixelLength && variant.Cohort.Len() > 0)
-	s.require(v.calibration.valid() && v.weight > 0 && (w.Rehearsed == 0 || w.Rehearsed >= 8))
+	s.require(v.calibration.valid() && v.weight > 0 && len(w.Rehearsed) <= mostRehearsals)
+	s.require(!slices.ContainsFunc(w.Rehearsed, func(size float32) bool { return size < face.SmallestSize }))
 	if !s.wrong {
 		v.cohort = subspace.NewCentres(variant.Cohort)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"edged/inference/face"
 	"edged/inference/lknr"
@@ -20,7 +21,7 @@ const (
 	// it rebuilds every stored template.
 	layout = 1
 
-	mostViews, mostBanks, mostPatches = 16, 8, 256
+	mostViews, mostBanks, mostPatches, mostRehearsals = 16, 8, 256, 4
 )
 
 // Weights is all that training produces. Each matrix is a subspace.Linear's Table, or a list of centres.
@@ -46,10 +47,11 @@ type BankWeights struct {
 type ViewWeights struct {
 	Name      string
 	Turned    bool
-	From      float32 // face size
-	Rehearsed float32 // the size to which enrolment shrinks a photo for this view; 0 for none
-	Weight    float32 // against other views, in a visit
-	Pixels    float32 // the weight of the LKNR and Fisher features against the network's
+	From      float32   // face size
+	Rehearsed []float32 // the sizes to which enrolment shrinks a photo for this view, the view's own first
+	Clear     bool      // a poor match in this view means a stranger
+	Weight    float32   // against other views, in a visit
+	Pixels    float32   // the weight of the LKNR and Fisher features against the network's
 
 	Plain   subspace.Samples   `json:"-"` // the embedding to the identity space, less this view's mean
 	CCA     subspace.Samples   `json:"-"` // the start of Features.Network to the identity of the close face
@@ -106,7 +108,7 @@ func (w *Weights) Trained(version int) (pack.Trained, error) {
 	for name, table := range w.tables(0, 1, 2, 3) {
 		// Small tables are those whose large terms cancel, so they keep all their digits.
 		precision := pack.Float16
-		if len(table.Values) < 40_000 {
+		if len(table.Values) < 40_000 && !strings.Contains(name, "/cohort/") {
 			precision = pack.Float32
 		}
 		if table.Len() > 0 {

@@ -38,15 +38,6 @@ func (l Linear) Weighted(weights []float64) Linear {
 	return l.Then(Linear{mat.DenseCopyOf(mat.NewDiagDense(n, weights)), mat.NewVecDense(n, nil)})
 }
 
-// Mixed returns a·l + b·other.
-func (l Linear) Mixed(a float64, other Linear, b float64) Linear {
-	mixed := Linear{&mat.Dense{}, &mat.VecDense{}}
-	mixed.W.Apply(func(i, k int, v float64) float64 { return a*v + b*other.W.At(i, k) }, l.W)
-	mixed.B.ScaleVec(a, l.B)
-	mixed.B.AddScaledVec(mixed.B, b, other.B)
-	return mixed
-}
-
 // Apply maps every sample.
 func (l Linear) Apply(x Samples) Samples {
 	y := x.times(FromRows(l.W.T()))

@@ -41,7 +41,7 @@ func drawCamera(random *rand.Rand, smallest, largest float32, poor float64) came
 	between := func(low, high float32) float32 { return low + (high-low)*random.Float32() }
 	c := camera{
 		size:     smallest * float32(math.Pow(float64(largest/smallest), random.Float64())),
-		softness: []float32{between(0, 0.25)}, gain: 1, noise: between(0, 6), quality: 50 + random.IntN(46),
+		softness: []float32{between(0, 0.22)}, gain: 1, noise: between(0, 5), quality: 60 + random.IntN(36),
 	}
 	if random.Float64() < poor {
 		c.light = Grey + Light(random.IntN(int(lights-Grey)))

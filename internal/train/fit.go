@@ -3,6 +3,7 @@ package train
 import (
 	"context"
 	"fmt"
+	"iter"
 	"math/rand/v2"
 
 	"edged/inference"
@@ -10,8 +11,8 @@ import (
 )
 
 const (
-	cohortSize    = 256
-	cohortSamples = 20_000 // of all views together
+	cohortSize    = 384
+	cohortSamples = 30_000 // of all views together
 )
 
 // fit fits everything but the calibration to the given samples.
@@ -55,9 +56,10 @@ func (s *space) fit(ctx context.Context, o Options, c *corpus, training []*sampl
 	if err != nil {
 		return nil, err
 	}
+	people := groupBy(training, personOf)
 	typical := some(where(training, func(x *sample) bool { return x.Kind != rehearsed }), cohortSamples, random(0))
 	return w, o.forEach(ctx, label+", cohorts", len(describers), func(variant int) error {
-		fitCohorts(w, variant, describers[variant], typical, random(variant))
+		fitCohorts(w, variant, describers[variant], typical, people, random(variant))
 		return nil
 	})
 }
@@ -78,12 +80,20 @@ func describersOf(w *inference.Weights) (describers []*inference.Describer, err 
 	return describers, nil
 }
 
-func fitCohorts(w *inference.Weights, variant int, d *inference.Describer, typical []*sample, random *rand.Rand) {
+// fitCohorts clusters typical probes together with everybody's templates, since both sides of a score consult them.
+func fitCohorts(w *inference.Weights, variant int, d *inference.Describer, typical []*sample, everybody iter.Seq2[int, []*sample], random *rand.Rand) {
 	vectors, people := make([]subspace.Samples, d.Views()), make([][]int, d.Views())
 	for _, x := range typical {
 		part := describe(d, x).Parts[0]
 		vectors[part.View].Append(part.Vector[:d.Width()-2])
 		people[part.View] = append(people[part.View], x.person)
+	}
+	for person, own := range everybody {
+		template, _ := enrol(d, own)
+		for v := range len(template) / d.Width() {
+			vectors[v].Append(template[v*d.Width():][:d.Width()-2])
+			people[v] = append(people[v], person)
+		}
 	}
 	for v := range vectors {
 		if len(people[v]) == 0 {

@@ -18,7 +18,7 @@ type geometry struct {
 }
 
 const (
-	examplesPerPhoto = 3
+	examplesPerPhoto = 4
 	// A face turned less than this gives a frontal view, for the mean shape and as an enrolment photo.
 	frontalTurn = 20
 )
@@ -75,7 +75,7 @@ func survey(finder *face.Finder, who *person) (examples []face.Example, shapes s
 		for range examplesPerPhoto {
 			smallest := float32(13)
 			if subject.Turn() >= face.TurnedFrom {
-				smallest = 17
+				smallest = 16
 			}
 			small, toSmall, guess, err := drawCamera(random, smallest, face.RefinedBelow, 0.25).film(p, subject, random)
 			if err != nil {

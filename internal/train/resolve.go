@@ -19,6 +19,8 @@ const (
 	// No centre that reaches a pack is a mean over fewer people than this.
 	leastInCentre = 5
 	innerFolds    = 3
+	// A few studio sitters have most of the turned photos, and would otherwise set the mean and the metric.
+	turnedPerPerson = 14
 )
 
 // resolver fits the network's side of one view.
@@ -33,7 +35,12 @@ type resolver struct {
 // fitNetworkSide fits a view's plain map, its CCA-RBF, and a metric for each. within is how one person's close photos vary.
 func (s *space) fitNetworkSide(plan *viewPlan, training []*sample, within *mat.Dense, random *rand.Rand) error {
 	r := resolver{space: s, plan: plan, random: random}
-	r.samples = where(training, func(x *sample) bool { return plan.teaches(x) && s.frontal[x.person] > 0 })
+	for _, own := range groupBy(where(training, func(x *sample) bool { return plan.teaches(x) && s.frontal[x.person] > 0 }), personOf) {
+		if plan.Turned {
+			own = some(own, turnedPerPerson, random)
+		}
+		r.samples = append(r.samples, own...)
+	}
 	if len(r.samples) < 2 {
 		return subspace.ErrDegenerate
 	}
@@ -47,12 +54,12 @@ func (s *space) fitNetworkSide(plan *viewPlan, training []*sample, within *mat.D
 		return err
 	}
 	resolvedMetric := plainMetric
-	if plan.trust > 0 {
-		estimates, err := r.fitCCARBF(plain, embeddings)
+	if plan.resolved {
+		estimates, err := r.fitCCARBF()
 		if err != nil {
 			return err
 		}
-		if resolvedMetric, err = r.metric(estimates, within, plan.trust == 1); err != nil {
+		if resolvedMetric, err = r.metric(estimates, within, true); err != nil {
 			return err
 		}
 	}
@@ -66,15 +73,12 @@ func (s *space) fitNetworkSide(plan *viewPlan, training []*sample, within *mat.D
 
 // fitCCARBF fits both steps and returns each sample's estimate. CCA does better on the people whom it was fitted to
 // than it will on others, so the RBF learns from, and the result is made of, estimates for people left out of CCA.
-func (r *resolver) fitCCARBF(plain subspace.Linear, embeddings subspace.Samples) (subspace.Samples, error) {
-	low := embeddings
-	if r.plan.trust == 1 {
-		low = gather(r.samples, reducedOf)
-	}
+func (r *resolver) fitCCARBF() (subspace.Samples, error) {
+	low := gather(r.samples, reducedOf)
 	estimates := subspace.NewSamples(low.Len(), r.targets.Dim)
 	for fold := range innerFolds {
 		fitted, left := r.split(fold)
-		cca, err := r.fitCCA(low.Pick(fitted), r.targets.Pick(fitted), plain)
+		cca, err := fitCCA(low.Pick(fitted), r.targets.Pick(fitted))
 		if err != nil {
 			return estimates, err
 		}
@@ -83,14 +87,11 @@ func (r *resolver) fitCCARBF(plain subspace.Linear, embeddings subspace.Samples)
 			copy(estimates.Row(row), unseen.Row(i))
 		}
 	}
-	cca, err := r.fitCCA(low, r.targets, plain)
+	cca, err := fitCCA(low, r.targets)
 	if err != nil {
 		return estimates, err
 	}
-	if r.plan.trust == 1 {
-		cca = r.reduce.Then(cca)
-	}
-	r.plan.CCA = cca.Table()
+	r.plan.CCA = r.reduce.Then(cca).Table()
 
 	rbf, err := r.fitRBF(estimates)
 	if err != nil {
@@ -115,17 +116,12 @@ func (r *resolver) split(fold int) (fitted, left []int) {
 	return fitted, left
 }
 
-func (r *resolver) fitCCA(low, high subspace.Samples, plain subspace.Linear) (subspace.Linear, error) {
+func fitCCA(low, high subspace.Samples) (subspace.Linear, error) {
 	coherent, err := ccarbf.CCA(low, high, high.Dim, ccaRidge, 1e-3)
 	if err != nil {
 		return subspace.Linear{}, err
 	}
-	estimate, err := coherent.Estimate()
-	if err != nil || r.plan.trust == 1 {
-		return estimate, err
-	}
-	gain := bestGain(plain.Apply(low), high)
-	return estimate.Mixed(r.plan.trust, plain, (1-r.plan.trust)*gain), nil
+	return coherent.Estimate()
 }
 
 // fitRBF fits what the estimates miss, with the τ that does best on people left out.

@@ -19,8 +19,8 @@ const (
 	rehearsed             // shrunk as at enrolment
 )
 
-// Copies of each photo that are filmed small. One more is filmed large, in poor conditions.
-const filmedCopies = 7
+// filmedCopies is how often each of a person's photos is filmed small. One more copy is filmed large, in poor conditions.
+func filmedCopies(photos int) int { return min(max(80/photos, 3), 13) }
 
 // sample is one pass of the embedder, in half the memory of its Features. Its fields are exported for the cache.
 type sample struct {
@@ -105,13 +105,14 @@ var rehearsedSizes = [...]float32{16, 23, 32}
 
 func filmCopies(networks *inference.Networks, who *person, photo int, p *picture.Picture, subject *face.Face) (samples []sample, err error) {
 	random := who.random(byte(2 + photo))
-	for n := range filmedCopies + 1 {
+	copies := filmedCopies(len(who.photos))
+	for n := range copies + 1 {
 		var c camera
 		switch {
-		case n == filmedCopies:
+		case n == copies:
 			c = drawCamera(random, 40, min(subject.Size(), 80), 0.8)
 		case subject.Turn() >= face.TurnedFrom:
-			c = drawCamera(random, 20, 56, 0.2)
+			c = drawCamera(random, 17, 56, 0.2)
 		default:
 			c = drawCamera(random, 13, 38, 0.2)
 		}
@@ -123,6 +124,8 @@ func filmCopies(networks *inference.Networks, who *person, photo int, p *picture
 		if !ok {
 			continue
 		}
+		// On a device the search has usually seen the face too, and the surer of the two counts.
+		focused.Score = max(focused.Score, 0.5)
 		var found face.Face
 		if networks.Inspect(&found, small, focused); found.Present() {
 			samples = append(samples, newSample(networks.Extract(small, &found, n%2 == 1), photo, filmed, c.light, c.detail()))

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"iter"
 	"math/rand/v2"
 
 	"edged/inference"
@@ -26,7 +27,7 @@ func some(samples []*sample, count int, random *rand.Rand) (drawn []*sample) {
 }
 
 // groupBy yields the samples of each key, in the order in which the keys first appear.
-func groupBy[K comparable](samples []*sample, key func(*sample) K) func(yield func(K, []*sample) bool) {
+func groupBy[K comparable](samples []*sample, key func(*sample) K) iter.Seq2[K, []*sample] {
 	var order []K
 	groups := map[K][]*sample{}
 	for _, s := range samples {

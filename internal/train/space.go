@@ -18,8 +18,6 @@ const (
 	mapDims       = 1024 // of the feature map's principal subspace
 	// The embedding's length in the reduced features, against 1 for the map. It sets their shares of CCA's ridge.
 	embeddingGain = 0.5
-	// A face has all the detail that the embedder can use at this size.
-	fullDetail = 64
 )
 
 // space is what all folds share. None of it is fitted to who is who.
@@ -92,7 +90,7 @@ func principalOfMap(o Options, c *corpus) (subspace.Samples, error) {
 func (s *space) fitClarity(c *corpus) error {
 	seen := where(c.samples, func(x *sample) bool { return x.Kind != rehearsed })
 	clarity, err := subspace.Regress(gather(seen, reducedOf), gather(seen, func(x *sample) []float32 {
-		return []float32{float32(math.Log(float64(min(x.Detail, fullDetail))))}
+		return []float32{float32(math.Log(float64(min(x.Detail, inference.FullDetail))))}
 	}), 0.05)
 	if err != nil {
 		return err

@@ -13,21 +13,23 @@ type viewPlan struct {
 	inference.ViewWeights
 	// It learns from faces of this range of detail, which is wider than the one it serves.
 	least, most float32
-	// trust is CCA's share of the estimate; the rest is the embedding as it is. A close, frontal face needs none, and
-	// there are too few turned faces to rely on it alone, or to learn from their feature maps.
-	trust float64
+	// A close, frontal face needs no CCA-RBF, and on turned ones it did no better than the embedding as it is:
+	// there are too few of them to learn from.
+	resolved bool
 }
 
 func viewPlans() []viewPlan {
 	type weights = inference.ViewWeights
+	type sizes = []float32
 	const unbounded = 1e9
 	return []viewPlan{
-		{weights{Name: "near", From: 38, Weight: 1}, 38, unbounded, 0},
-		{weights{Name: "32px", From: 27, Rehearsed: 32, Weight: 0.75, Pixels: 0.06}, 23, 48, 1},
-		{weights{Name: "24px", From: 19.5, Rehearsed: 23, Weight: 0.5, Pixels: 0.15}, 16.5, 33, 1},
-		{weights{Name: "16px", Rehearsed: 16, Weight: 0.3, Pixels: 0.32}, 0, 23, 1},
-		{weights{Name: "turned", Turned: true, From: 40, Weight: 0.5, Pixels: 0.08}, 34, unbounded, 0.3},
-		{weights{Name: "turned, far", Turned: true, Rehearsed: 32, Weight: 0.3, Pixels: 0.12}, 0, 46, 0.3},
+		{weights{Name: "near", From: 49, Clear: true, Weight: 1}, 46, unbounded, false},
+		{weights{Name: "44px", From: 38, Rehearsed: sizes{32}, Clear: true, Weight: 0.55}, 29, 64, true},
+		{weights{Name: "32px", From: 27, Rehearsed: sizes{32, 23}, Weight: 0.3, Pixels: 0.08}, 23, 48, true},
+		{weights{Name: "24px", From: 19.5, Rehearsed: sizes{23, 16, 32}, Weight: 0.12, Pixels: 0.17}, 16.5, 33, true},
+		{weights{Name: "16px", Rehearsed: sizes{16, 23}, Weight: 0.04, Pixels: 0.32}, 0, 23, true},
+		{weights{Name: "turned", Turned: true, From: 40, Weight: 0.15, Pixels: 0.1}, 34, unbounded, false},
+		{weights{Name: "turned, far", Turned: true, Rehearsed: sizes{32}, Weight: 0.05, Pixels: 0.15}, 0, 46, false},
 	}
 }
 
@@ -37,7 +39,7 @@ const turnOverlap = 4
 // teaches reports whether a sample is of the view's pose and about its size.
 func (v *viewPlan) teaches(s *sample) bool {
 	if s.Kind == rehearsed {
-		return !v.Turned && s.Detail == v.Rehearsed
+		return v.resolved && s.Detail == v.Rehearsed[0]
 	}
 	if v.Turned {
 		return v.spans(s) && s.Turn >= face.TurnedFrom-turnOverlap
