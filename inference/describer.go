@@ -132,7 +132,7 @@ func (d *Describer) Interpret(f Features) Look {
 	patch := NewPatch(f.Flat, l.Turned)
 	d.describePixels(l.vector[d.identityLength:], v, patch, f.Turn)
 
-	const leastBrightness = 35
+	const leastBrightness, doubtfulWeight = 35, 0.04
 	switch {
 	case !d.views[d.viewOf(false, f.Size)].clear:
 		l.Flaw = Small
@@ -144,6 +144,10 @@ func (d *Describer) Interpret(f Features) Look {
 		l.Flaw = Dark
 	case !v.clear:
 		l.Flaw = Blurred
+	}
+	// A frontal face that the networks doubt is often a profile that the mesh misread.
+	if f.Doubtful && !l.Turned {
+		l.Weight = min(l.Weight, doubtfulWeight)
 	}
 	return l
 }

@@ -31,10 +31,10 @@ type viewEvidence struct {
 func (e *Evidence) Add(l Look) {
 	i := slices.IndexFunc(e.views, func(v viewEvidence) bool { return v.view == l.View })
 	if i < 0 {
-		i, e.views = len(e.views), append(e.views, viewEvidence{view: l.View, flaw: l.Flaw, weight: l.Weight, mean: make([]float32, len(l.vector))})
+		i, e.views = len(e.views), append(e.views, viewEvidence{view: l.View, flaw: l.Flaw, mean: make([]float32, len(l.vector))})
 	}
 	v := &e.views[i]
-	v.looks++
+	v.looks, v.weight = v.looks+1, max(v.weight, l.Weight)
 	// Within a view, the larger and sharper looks count for more.
 	worth := min(l.detail, FullDetail) * min(l.detail, FullDetail)
 	if v.looks > rememberedLooks {
@@ -55,7 +55,7 @@ func (e *Evidence) Add(l Look) {
 }
 
 // say is the view's share in a decision, before normalising.
-func (v *viewEvidence) say() float32 { return v.weight * float32(min(v.looks, fullLooks)) }
+func (v *viewEvidence) say() float32 { return v.weight * float32(2+min(v.looks, fullLooks)) }
 
 // Part is a descriptor's vector for one view.
 type Part struct {

@@ -65,7 +65,8 @@ func (v *visit) wantsLook(at time.Duration, d *face.Detection, stirred bool) boo
 	case v.evidence.ClearLooks < leastClearLooks && v.recent[len(v.recent)-1].Flaw == inference.Flawless:
 		return true
 	case v.said == "" && v.evidence.ClearLooks > 0 && v.evidence.ClearLooks < ampleLooks:
-		return since >= sweepPause
+		// A near miss is where one more good look changes the outcome.
+		return since >= sweepPause || v.latest.Match.Score >= hopeless
 	case v.recent[len(v.recent)-1].Turned && d.SeemsFrontal() && stirred:
 		return since >= sweepPause
 	case v.said == gallery.Unknown:
@@ -118,9 +119,14 @@ func (v *visit) sized(size float32) {
 	v.largest = max(v.largest, size)
 }
 
-// approaching reports whether a better view is on its way, which is worth waiting for before an alarm.
-func (v *visit) approaching() bool {
-	return v.largest < inference.FullDetail && v.seenAt-v.grewAt < slowestLook/2
+// seenEnough reports whether a stranger may be announced. While the face still grows, a better view is worth waiting
+// for; at the end, as many clear looks will do as a still has.
+func (v *visit) seenEnough(ending bool) bool {
+	if ending {
+		return v.evidence.ClearLooks >= 2
+	}
+	approaching := v.largest < inference.FullDetail && v.seenAt-v.grewAt < slowestLook/2
+	return v.evidence.ClearLooks >= leastClearLooks && !approaching
 }
 
 // decide weighs the evidence and returns the event that is now due, if any.
@@ -139,8 +145,7 @@ func (v *visit) decide(ix *gallery.Index, s gallery.Strictness, ending bool) (du
 		}
 		return ""
 	}
-	if m.Decision == gallery.Known && m.Spare < v.caution(ending) ||
-		m.Decision == gallery.Unknown && (v.evidence.ClearLooks < leastClearLooks || v.approaching() && !ending) {
+	if m.Decision == gallery.Known && m.Spare < v.caution(ending) || m.Decision == gallery.Unknown && !v.seenEnough(ending) {
 		m.Decision = gallery.Unclear
 	}
 	v.latest.Match, v.latest.Reason = m, reason(m, d.Flaw)
