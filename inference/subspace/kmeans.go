@@ -11,7 +11,8 @@ import (
 // classes, so that none gives away one class's own vector.
 func KMeans(x Samples, classes []int, count, leastClasses int, random *rand.Rand) Samples {
 	const rounds = 8
-	centres := x.Pick(random.Perm(x.Len())[:min(count, x.Len())])
+	distinct := len(slices.Compact(slices.Sorted(slices.Values(classes))))
+	centres := x.Pick(random.Perm(x.Len())[:min(count, distinct/leastClasses)])
 	for round := 0; round < rounds && centres.Len() > 0; round++ {
 		members := make([][]int, centres.Len())
 		distances := x.SquaredDistances(centres)

@@ -27,7 +27,7 @@ func calibrate(trials []trial, view inference.View) (c inference.Calibration, er
 		}
 	}
 	slices.Sort(impostors)
-	for _, score := range []float32{0.3, 1, 2, 3, 4, 5} {
+	for _, score := range []float32{0.3, 0.6, 1, 2, 3, 4, 5} {
 		if above := int(float64(len(impostors)) * math.Pow(10, -float64(score))); above >= leastAbove {
 			c.Raw, c.Score = append(c.Raw, impostors[len(impostors)-above]), append(c.Score, score)
 		}
