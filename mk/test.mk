@@ -3,8 +3,8 @@
 TEST_PACKAGES += ffmpeg mosquitto qemu-user shellcheck gcc libc6-dev
 
 LINT_VERSION := 2.12.2
-# An installed linter of that version spares building it.
-LINT = $(if $(findstring $(LINT_VERSION),$(shell golangci-lint version 2>/dev/null)),golangci-lint,\
+# An installed linter of version 2, the first with `fmt`, spares the minutes of building one.
+LINT = $(if $(shell golangci-lint fmt --help >/dev/null 2>&1 && echo yes),golangci-lint,\
 	$(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION))
 
 .PHONY: test test-packages lint vet test-go test-race test-privileged
