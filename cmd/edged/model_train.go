@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"runtime/debug"
 	"text/tabwriter"
 
 	"edged/inference"
@@ -43,12 +42,10 @@ func (c *modelTrainCmd) Run(ctx context.Context, app *app) error {
 		}
 		o.Cache = filepath.Join(dir, "training")
 	}
-	// The samples take gigabytes and stay, so the default of twice the live heap would double that for nothing.
-	debug.SetGCPercent(30)
+	var trained *pack.Pack
 	var rows []train.Row
 	// The file is opened first, so that a bad path does not cost a run.
 	err = app.writeFile(c.Output, 0o644, func(w io.Writer) error {
-		var trained *pack.Pack
 		if trained, rows, err = train.Train(ctx, o, current); err != nil {
 			return err
 		}
@@ -63,7 +60,17 @@ func (c *modelTrainCmd) Run(ctx context.Context, app *app) error {
 		return err
 	}
 	fmt.Fprintf(app.stderr, "Wrote version %d to %s. Features of the photos stay in %s.\n", o.Version, oneLine(c.Output), oneLine(o.Cache))
-	return printHeldOut(app, rows)
+	if err := printHeldOut(app, rows); err != nil {
+		return err
+	}
+	exam, err := examples()
+	if err != nil {
+		return err
+	}
+	if _, err := ota.Vet(ctx, trained, exam); err != nil {
+		return fmt.Errorf("devices would not take this pack, so train on more people: %w", err)
+	}
+	return nil
 }
 
 // currentPack is the pack in use. The built-in part is retrained just when it no longer loads, so it is not tried.
