@@ -19,7 +19,7 @@ func (r *Runner) plan(w, h int) bool {
 	if r.net.measure(r.flows, w, h) != nil {
 		return false
 	}
-	r.w, r.h, r.pools, r.memory.stale = w, h, r.pools[:0], true
+	r.w, r.h, r.pools = w, h, r.pools[:0]
 	scratch, longest := 0, 0
 	for i := range r.flows {
 		f := &r.flows[i]
@@ -53,9 +53,9 @@ func (f *flow) lay(set kernel.Set) {
 // pool holds free blocks of one layout, so the zeros that pad planar rows stay where they are. The block freed last
 // is taken first, while it is still in cache.
 type pool struct {
-	layout kernel.Planar
-	length int
-	free   [][]float32
+	layout    kernel.Planar
+	length    int
+	all, free [][]float32 // a block stays with its pool until the size of the input changes
 }
 
 func (r *Runner) poolFor(f *flow) int {
@@ -66,8 +66,8 @@ func (r *Runner) poolFor(f *flow) int {
 		}
 	}
 	i := len(r.pools)
-	r.pools = slices.Grow(r.pools, 1)[:i+1] // keeps the free list of an earlier size, for its memory
-	r.pools[i].layout, r.pools[i].length = f.layout, length
+	r.pools = slices.Grow(r.pools, 1)[:i+1] // keeps the lists of an earlier size, for their memory
+	r.pools[i].layout, r.pools[i].length, r.pools[i].all = f.layout, length, r.pools[i].all[:0]
 	return i
 }
 
@@ -84,6 +84,7 @@ func (r *Runner) place(f *flow, y0, y1 int) (inPlace bool) {
 			block, p.free = p.free[last], p.free[:last]
 		} else {
 			block = r.memory.take(p.length)
+			p.all = append(p.all, block)
 		}
 		for i := range min(f.block, y1-y) {
 			f.rows[y+i] = block[i*f.rowLen:]
@@ -125,11 +126,10 @@ func (r *Runner) release(f *flow) {
 	}
 }
 
-// arena hands out memory in the same order on each run, and keeps it from one to the next.
+// arena hands out zeroed memory, and keeps it from one size of input to the next.
 type arena struct {
 	chunks      [][]float32
 	chunk, used int
-	stale       bool // the last run had another size, so its padding is in other places
 }
 
 // chunkLen is large enough for Go to start a chunk on a page, which aligns every block with a cache line.
@@ -146,8 +146,6 @@ func (a *arena) take(n int) []float32 {
 	}
 	block := a.chunks[a.chunk][a.used:][:n:n]
 	a.used += (n + 15) &^ 15
-	if a.stale {
-		clear(block)
-	}
+	clear(block)
 	return block
 }

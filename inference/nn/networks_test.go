@@ -106,9 +106,10 @@ func TestRunWhereLeavesOutOnlyBoxesWithoutAScore(t *testing.T) {
 	input := p.waves(w, h)
 	want := p.runner(t, kernel.Active()).Run(input, w, h)
 	ranked := slices.Sorted(slices.Values(want[0]))
-	for _, rank := range []int{1, 3, 10, 30, len(ranked)} {
+	used := p.runner(t, kernel.Active()) // what is left out changes the order in which it takes memory
+	for _, rank := range []int{1, 30, 3, len(ranked), 10, 2} {
 		least := ranked[len(ranked)-rank]
-		got := p.runner(t, kernel.Active()).RunWhere(input, w, h, least)
+		got := used.RunWhere(input, w, h, least)
 		for i, score := range want[0] {
 			if got[0][i] != score || score >= least && !slices.Equal(got[1][16*i:][:16], want[1][16*i:][:16]) {
 				t.Fatalf("with the best %d anchors wanted, anchor %d differs", rank, i)

@@ -59,10 +59,8 @@ func (r *Runner) run(input []float32, w, h int, wanted func(score float32) bool)
 		return nil
 	}
 	r.input = input[:3*w*h]
-	r.memory.rewind()
-	r.scratch, r.zeros, r.discard = r.memory.take(len(r.scratch)), r.memory.take(len(r.zeros)), r.memory.take(len(r.discard))
 	for i := range r.pools {
-		r.pools[i].free = r.pools[i].free[:0]
+		r.pools[i].free = append(r.pools[i].free[:0], r.pools[i].all...)
 	}
 	for i := range r.flows {
 		r.flows[i].freed, r.flows[i].done = 0, 0
@@ -75,7 +73,7 @@ func (r *Runner) run(input []float32, w, h int, wanted func(score float32) bool)
 			r.need(f, end)
 		}
 	}
-	r.input, r.memory.stale = nil, false
+	r.input = nil
 	return r.outputs
 }
 
