@@ -51,6 +51,10 @@ linters:
   exclusions:
     generated: strict
     rules:
+      # The generator builds a few kilobytes of text, once.
+      - linters: [modernize]
+        path: internal/kernel/gen/
+        text: stringsbuilder
       # Closing what was only read, and clearing up, cannot lose anything.
       - linters: [errcheck]
         source: '^\s*defer .*(Close|Remove|RemoveAll|Cleanup|Rollback)\('

@@ -88,7 +88,7 @@ func TestABadFileChangesNothing(t *testing.T) {
 		{people.Ada.JPEG(people.Front), "not one that"},
 		{file[:len(file)/2], "cut short"},
 		{file[:len(file)-1], "cut short"},
-		{plain[:bytes.Index(plain, []byte(endName))], "cut short"},
+		{bytes.SplitN(plain, []byte(endName), 2)[0], "cut short"},
 		{wrongSum, "damaged"},
 		{flip(traces["crop 0"])(plain), `a photo of "Ben" is damaged`},
 		{bytes.Replace(plain, []byte(`"format": 1`), []byte(`"format": 2`), 1), "install a newer edged"},

@@ -127,7 +127,7 @@ func (s *state) keep(model *inference.Model, made, unsaved templates) error {
 	err := s.save(change{model: model.ID(), templates: made})
 	if s.store.unwritable != nil || errors.Is(err, ErrStorage) {
 		maps.Copy(unsaved, made)
-		return nil
+		return nil //nolint:nilerr // Recognition goes on from memory.
 	}
 	return err
 }

@@ -53,7 +53,7 @@ func (f *folder) replaceDatabase(found *salvage) error {
 	if err := os.Remove(draft); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return boltfile.Explain(err)
 	}
-	defer os.Remove(draft) //nolint:errcheck // After success there is no draft.
+	defer os.Remove(draft) // After success there is no draft.
 	aside := ""
 	for n := 1; aside == "" || exists(aside); n++ {
 		aside = fmt.Sprintf("%s.damaged-%d", f.database(), n)
@@ -82,7 +82,7 @@ func temporaryStore(found *salvage, unwritable error) (*store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the gallery is damaged and there is no room to recover it: %w", err)
 	}
-	defer os.RemoveAll(dir) //nolint:errcheck // The folder is private, and the system cleans it.
+	defer os.RemoveAll(dir) // The folder is private, and the system cleans it.
 	s, err := found.write(filepath.Join(dir, fileName), "")
 	if err != nil {
 		return nil, err

@@ -274,8 +274,8 @@ func (c change) writeTemplates(tx *bbolt.Tx, h *header) error {
 
 // dropModels deletes the templates that no model will ask for again.
 func (c change) dropModels(tx *bbolt.Tx, h *header) error {
-	for i := len(h.Models) - 1; i >= 0; i-- {
-		if id := h.Models[i]; id != c.inUse && (id == c.forget || len(h.Models) > keptModels) {
+	for i, id := range slices.Backward(h.Models) {
+		if id != c.inUse && (id == c.forget || len(h.Models) > keptModels) {
 			h.Models = slices.Delete(h.Models, i, i+1)
 		}
 	}

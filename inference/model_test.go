@@ -88,7 +88,7 @@ func TestUnsoundPacksAreRefused(t *testing.T) {
 		return p
 	}
 	for _, name := range []string{"identity", "clarity", "refiner/3", "lknr/1/4/weights", "view/3/cca", "view/3/centres", "view/3/rbf", "view/5/folded/1", "view/0/cohort/0"} {
-		short := rewrite(name, func(m pack.Matrix, v []float32) pack.Matrix { return pack.NewMatrix(1, 1, v[:1], pack.Float32) })
+		short := rewrite(name, func(_ pack.Matrix, v []float32) pack.Matrix { return pack.NewMatrix(1, 1, v[:1], pack.Float32) })
 		if _, err := inference.Load(short, inference.Options{}); err == nil || !strings.Contains(err.Error(), "shape") {
 			t.Errorf("%s cut short: %v", name, err)
 		}

@@ -140,7 +140,7 @@ func (s *server) get(ctx context.Context, name string, header http.Header, use f
 		return unreachable(name, err)
 	}
 	request.Header = header
-	response, err := s.client.Do(request)
+	response, err := s.client.Do(request) //nolint:bodyclose // It is closed below; the closure hides that from the linter.
 	if err != nil {
 		return unreachable(name, err)
 	}

@@ -142,7 +142,7 @@ func (u *Updater) RollBack(ctx context.Context) error {
 		}
 		err = u.switchTo(ctx, previous.Model, previous.Origin, func() error { return u.discard(now.Installed, "") })
 		if err == nil {
-			u.report(nil)
+			return u.report(nil)
 		}
 		return err
 	})

@@ -111,7 +111,8 @@ func (f *Finder) gatherClues(d *descent, p *picture.Picture) []float32 {
 		clues = append(clues, point.X/2, point.Y/2, trust*point.X/2, trust*point.Y/2)
 	}
 	yaw := d.meshYaw * d.face.handedness() / 10
-	f.clues = append(clues, yaw, trust*yaw, 10*trust)
+	clues = append(clues, yaw, trust*yaw, 10*trust)
+	f.clues = clues
 	return f.clues
 }
 

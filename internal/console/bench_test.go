@@ -27,7 +27,7 @@ func (c crowd) People(context.Context) ([]api.Person, error) { return c.people, 
 
 func (r *rig) benchmark(b *testing.B, line, body string) {
 	for b.Loop() {
-		response := must(r.web.Do(r.request(line, strings.NewReader(body))))
+		response := must(r.web.Do(r.request(line, strings.NewReader(body)))) //nolint:bodyclose // It is closed below; the linter cannot see through must.
 		must(io.Copy(io.Discard, response.Body))
 		if err := response.Body.Close(); err != nil || response.StatusCode != http.StatusOK {
 			b.Fatal(response.Status, err)

@@ -105,7 +105,7 @@ type answer struct {
 }
 
 func (r *rig) send(request *http.Request) answer {
-	response := must(r.web.Do(request))
+	response := must(r.web.Do(request)) //nolint:bodyclose // It is closed below; the linter cannot see through must.
 	defer response.Body.Close()
 	return answer{response.StatusCode, response.Header, string(must(io.ReadAll(response.Body)))}
 }

@@ -159,9 +159,10 @@ func (s *Server) serve(ctx context.Context, listener net.Listener, handler http.
 		// Every browser that meets the self-signed certificate causes a handshake error.
 		ErrorLog: slog.NewLogLogger(s.handlers.Log.Handler(), slog.LevelDebug),
 		ConnState: func(_ net.Conn, state http.ConnState) {
-			if state == http.StateNew {
+			switch state {
+			case http.StateNew:
 				connections.Add(1)
-			} else if state == http.StateClosed {
+			case http.StateClosed:
 				connections.Done()
 			}
 		},

@@ -136,7 +136,7 @@ func TestShortOperandPanicsBeforeAssemblyRuns(t *testing.T) {
 
 func TestChoose(t *testing.T) {
 	sets := []Set{Go, AVX2}
-	for forced, want := range map[string]Set{"": AVX2, "go": Go, " Go ": Go, "AVX2": AVX2} {
+	for forced, want := range map[string]Set{"": AVX2, "go": Go, " Go ": Go, "AVX2": AVX2} { //nolint:gocritic // The spaces are the point.
 		if got, err := choose(forced, sets); got != want || err != nil {
 			t.Errorf("%q chose %v, %v; want %v", forced, got, err, want)
 		}

@@ -43,7 +43,8 @@ func groupSize(left int) int {
 
 // groupChannels packs a [part]'s weights.
 func groupChannels(mix Weights) (weights []float32) {
-	for c, n := 0, 0; c < mix.Out; c += n {
+	var n int
+	for c := 0; c < mix.Out; c += n {
 		n = groupSize(mix.Out - c)
 		var four [4]float32
 		copy(four[:n], mix.Bias[c:])
@@ -121,7 +122,8 @@ type denseTilesArgs sparseArgs
 func denseTilesGo(a *denseTilesArgs) {
 	for t := range a.tiles {
 		tile, weights := a.src[t*a.tileBytes/4:], a.weights
-		for c, n := 0, 0; c < a.channels; c, weights = c+n, weights[4+4*a.inputs:] {
+		var n int
+		for c := 0; c < a.channels; c, weights = c+n, weights[4+4*a.inputs:] {
 			n = groupSize(a.channels - c)
 			for i := range n * Band {
 				w, y := weights[i/Band:], i%Band

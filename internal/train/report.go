@@ -34,7 +34,7 @@ func report(o Options, packs []results) (rows []Row) {
 			rows = packs[i].appendRow(rows, plan.Name, func(t *trial) bool { return t.view == v && t.light == Day })
 		}
 	}
-	for light := Day; light < lights; light++ {
+	for light := range lights {
 		rows = packs[0].appendRow(rows, "all sizes, "+light.String(), func(t *trial) bool { return t.light == light })
 	}
 	for source, folder := range o.allFolders() {
