@@ -40,11 +40,12 @@ func TestASteadySceneAllocatesNothingPerFrame(t *testing.T) {
 	for name, p := range map[string]*picture.Picture{"empty": picture.NewGrey(640, 360), "someone standing": people.Ada.Picture(people.Smiling)} {
 		r := newRig(t, t.TempDir())
 		r.Settings.MQTT.URL = configs.URL(mosquitto.Start(t).URL)
-		source := &still{picture: p, frames: 1000}
+		// So many frames that connecting to the broker, which may fall among them, is far under the bound.
+		source := &still{picture: p, frames: 10_000}
 		r.Replay = source
 		must(t, Run(t.Context(), r.Options))
 		// The broker's connection and the occasional second look at a face allocate now and then.
-		if perFrame := float64(source.after.Mallocs-source.before.Mallocs) / float64(source.frames/2); perFrame >= 0.9 {
+		if perFrame := float64(source.after.Mallocs-source.before.Mallocs) / float64(source.frames/2); perFrame >= 0.5 {
 			t.Errorf("%s: %.2f allocations a frame", name, perFrame)
 		} else {
 			t.Logf("%s: %.3f allocations a frame", name, perFrame)
