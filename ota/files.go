@@ -8,6 +8,8 @@ import (
 
 	"github.com/google/renameio/v2"
 	"golang.org/x/sys/unix"
+
+	"edged/internal/boltfile"
 )
 
 // WriteFile replaces a file whole or not at all, and readable by a web server.
@@ -16,17 +18,7 @@ func WriteFile(path string, content []byte) error {
 	if err := renameio.WriteFile(path, content, 0o644, renameio.WithTempDir(filepath.Dir(path))); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	return syncDir(filepath.Dir(path))
-}
-
-// syncDir makes the renames and removals in dir survive a power cut.
-func syncDir(dir string) error {
-	f, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	return f.Sync()
+	return boltfile.SyncDir(filepath.Dir(path))
 }
 
 func readAtMost(path string, limit int64) ([]byte, error) {
