@@ -69,7 +69,6 @@ type Descriptor struct {
 	Parts []Part
 	View  View // the one that has most say
 	Flaw  Flaw
-	Looks int // of that view
 }
 
 // Conclude returns the descriptor of all the looks so far, of which there must be one. Its score is a weighted mean
@@ -88,7 +87,7 @@ func (d *Describer) Conclude(e *Evidence) Descriptor {
 			total += say
 		}
 	}
-	descriptor := Descriptor{View: leading.view, Flaw: leading.flaw, Looks: leading.looks}
+	descriptor := Descriptor{View: leading.view, Flaw: leading.flaw}
 	leadingSlope, leadingOffset := d.views[leading.view].calibration.line()
 	for i := range e.views {
 		seen := &e.views[i]

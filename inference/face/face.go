@@ -111,7 +111,6 @@ type Face struct {
 	Detection
 	Presence float32 // the mesh's belief that this is a face, 0 to 1
 	Yaw      float32 // degrees, positive towards the picture's right; reads low past 50
-	Pitch    float32 // degrees, positive looking up
 
 	// A face that turns right is Mirrored for the mesh, so that all faces turn one way. Mesh and Shape are in picture
 	// pixels, but the numbers of left and right landmarks are then exchanged, and what they align comes out mirrored.

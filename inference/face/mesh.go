@@ -57,10 +57,9 @@ func (f *Finder) InspectAs(found *Face, p *picture.Picture, d Detection, mirrore
 	}
 	found.Shape = shapeOf(&found.Mesh)
 
-	const leftEyeCorner, rightEyeCorner, forehead, chin = 33, 263, 10, 152
+	const leftEyeCorner, rightEyeCorner = 33, 263
 	// The mesh reads a fifth low and the detector is noisy; their mean is true to about 50°.
 	found.Yaw = (1.25*found.handedness()*recession(xyz, leftEyeCorner, rightEyeCorner) + d.yaw()) / 2
-	found.Pitch = recession(xyz, chin, forehead)
 }
 
 // handedness turns a yaw as the mesh saw it into the picture's, and back.
