@@ -144,7 +144,7 @@ func errDamaged(cause any) error {
 	if strings.Contains(fmt.Sprint(cause), "unsupported") { // each decoder has its own type for this
 		return fmt.Errorf("%w (%v); save it again as a plain JPEG", ErrNotPhoto, cause)
 	}
-	return fmt.Errorf("%w or cut short (%v); copy it again", ErrPhotoDamaged, cause)
+	return fmt.Errorf("%w or cut short (%v); copy it again, or save it as a plain JPEG", ErrPhotoDamaged, cause)
 }
 
 func describeContent(file []byte) string {
@@ -165,6 +165,9 @@ func orientation(file []byte, format string) (quarters int, mirror bool) {
 	}[format]
 	if !ok {
 		return 0, false
+	}
+	if _, exif, marked := bytes.Cut(file, []byte("Exif\x00\x00")); marked && format == "webp" {
+		file, container = exif, imagemeta.TIFF // Some editors copy JPEG's marker along with the data.
 	}
 	// Editors often damage other tags, which is no reason to refuse the pixels.
 	_, _ = imagemeta.Decode(imagemeta.Options{

@@ -152,6 +152,25 @@ func TestPhotosComeOutUpright(t *testing.T) {
 	}
 }
 
+func TestAWebPComesOutUpright(t *testing.T) {
+	var turned picture.Picture
+	portrait().Turn(&turned, 2, false)
+	tool := exec.CommandContext(t.Context(), "convert", "png:-", "webp:-")
+	tool.Stdin = bytes.NewReader(photoAsPNG(t, &turned))
+	plain, err := tool.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	chunk := func(kind string, data ...[]byte) []byte {
+		body := slices.Concat(data...)
+		return append(binary.LittleEndian.AppendUint32([]byte(kind), uint32(len(body))), body...)
+	}
+	const hasEXIF320x400 = "\x08\x00\x00\x00\x3f\x01\x00\x8f\x01\x00"
+	for _, marker := range []string{"", "Exif\x00\x00"} {
+		wantPortrait(t, chunk("RIFF", []byte("WEBP"), chunk("VP8X", []byte(hasEXIF320x400)), plain[12:], chunk("EXIF", []byte(marker), exifTurning(3))))
+	}
+}
+
 func TestHarmlessFlawsInAJPEGAreForgiven(t *testing.T) {
 	file := photoAsJPEG(t, portrait())
 	for name, flawed := range map[string][]byte{
