@@ -123,7 +123,7 @@ func prepareEnrolment(model *inference.Model, e Enrolment) *addition {
 	if err != nil {
 		return &addition{refusal: err}
 	}
-	crop, err := model.Portrait(e.Photo, e.Pick)
+	crop, err := uprightPortrait(model, e.Photo, e.Pick)
 	if err != nil {
 		return &addition{refusal: err}
 	}

@@ -55,6 +55,17 @@ func TestEnrolmentTakesEffectAndLasts(t *testing.T) {
 	}))
 }
 
+func TestAPhotoEnrolsWhicheverWayUpItLies(t *testing.T) {
+	for _, p := range []people.Person{people.Ada, people.Ben, people.Cleo} {
+		for quarters := 1; quarters < 4; quarters++ {
+			g := withPeople(t)
+			_, err := g.Enroll(t.Context(), Enrolment{Name: p.Name(), Photo: turned(p.Picture(people.Front), quarters)})
+			must(t, err)
+			g.sees(p, p.Name())
+		}
+	}
+}
+
 func TestMixUpsAreRefusedUnlessForced(t *testing.T) {
 	g := withPeople(t, people.Ada, people.Ben)
 	for _, c := range []struct {
