@@ -117,9 +117,6 @@ func (in *exportReader) next() (p Person, crops []storedCrop, err error) {
 		if newFace(p.ID, f.Counter, jpeg, f.Added).ID != f.ID {
 			return p, nil, badExport("a photo of %q is damaged", p.Name)
 		}
-		if _, err := decodeCrop(jpeg); err != nil {
-			return p, nil, badExport("a photo of %q cannot be read: %v", p.Name, err)
-		}
 		crops = append(crops, storedCrop{face: f, jpeg: jpeg})
 	}
 	return p, crops, nil

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"edged/internal/boltfile"
 )
 
@@ -60,6 +62,12 @@ func (f *folder) keepPrivate() {
 	if info, err := f.lock.Stat(); err == nil && !f.readOnly && info.Mode().Perm()&0o077 != 0 {
 		_ = f.lock.Chmod(0o700) // A read-only disk refuses, and recognition must go on.
 	}
+}
+
+// isOurs is false for root in a service's folder, where a file that root creates would shut the service out.
+func (f *folder) isOurs() bool {
+	var info unix.Stat_t
+	return unix.Stat(f.path, &info) == nil && int(info.Uid) == os.Geteuid()
 }
 
 // makeFolder is os.MkdirAll with each new name synced.

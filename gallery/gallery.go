@@ -34,6 +34,8 @@ type Options struct {
 type Gallery struct {
 	log       *slog.Logger
 	published atomic.Pointer[state]
+	// rebuilding is full while a Rebuild runs.
+	rebuilding chan struct{}
 
 	// changing admits one change at a time, and guards the fields below it.
 	changing sync.Mutex
@@ -70,7 +72,7 @@ var errNoModel = errors.New("the gallery was opened without a model")
 // Open reads the people and their templates, but no crops, and computes nothing: see Rebuild.
 // It recovers a damaged file, and opens a gallery that it cannot write to for reading.
 func Open(o Options) (*Gallery, error) {
-	g := &Gallery{log: o.Log, folder: folder{path: filepath.Join(o.Dir, folderName), readOnly: o.ReadOnly}}
+	g := &Gallery{log: o.Log, rebuilding: make(chan struct{}, 1), folder: folder{path: filepath.Join(o.Dir, folderName), readOnly: o.ReadOnly}}
 	if g.log == nil {
 		g.log = slog.New(slog.DiscardHandler)
 	}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"slices"
+
+	"edged/internal/picture"
 )
 
 const importBytesPerCommit = 4 << 20
@@ -109,12 +111,24 @@ func (im *importer) take(incoming Person, crops []storedCrop) error {
 			continue
 		}
 		p = p.with(f)
-		if !im.before.people.has(f) {
-			im.crops = append(im.crops, storedCrop{face: f, jpeg: crop.jpeg})
-			im.cropBytes += len(crop.jpeg)
+		if im.before.people.has(f) {
+			continue
 		}
+		if _, err := decodeImported(incoming, crop.jpeg); err != nil {
+			return err
+		}
+		im.crops = append(im.crops, storedCrop{face: f, jpeg: crop.jpeg})
+		im.cropBytes += len(crop.jpeg)
 	}
 	return im.people.admit(p)
+}
+
+func decodeImported(p Person, jpeg []byte) (*picture.Picture, error) {
+	crop, err := decodeCrop(jpeg)
+	if err != nil {
+		return nil, badExport("a photo of %q cannot be read: %v", p.Name, err)
+	}
+	return crop, nil
 }
 
 // checkNamesake keeps two people who share a name from becoming one.
@@ -122,7 +136,7 @@ func (im *importer) checkNamesake(p Person, stored []byte) error {
 	if im.before.model == nil {
 		return nil
 	}
-	crop, err := decodeCrop(stored)
+	crop, err := decodeImported(p, stored)
 	if err != nil {
 		return err
 	}

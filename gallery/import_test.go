@@ -101,6 +101,16 @@ func TestABadFileChangesNothing(t *testing.T) {
 	g.reopen().lists("Ada")
 }
 
+func TestAnImportRefusesACropThatIsNoPicture(t *testing.T) {
+	g, from := withPeople(t), withPeople(t)
+	a := prepared(t, from.options.Model)("Finn")
+	a.jpeg = a.jpeg[:len(a.jpeg)/2]
+	must(t, from.add([]*addition{a}))
+	_, err := g.Import(t.Context(), bytes.NewReader(from.export()), ImportOptions{})
+	wantError(t, err, ErrBadExport, `a photo of "Finn" cannot be read`)
+	g.lists()
+}
+
 func TestALargeImportThatFailsLeavesNoCrops(t *testing.T) {
 	g, from := withPeople(t), withPeople(t)
 	from.crowd(1)

@@ -19,65 +19,18 @@ func (p Progress) tell(done, total int) {
 	}
 }
 
-// search is the gallery as one model sees it.
-type search struct {
-	model *inference.Model
-	index *Index
-	// pending are the faces that have no template yet.
-	pending []ownedFace
-	// unusable names the people in whose crops the model finds no face.
-	unusable []string
-	// unsaved holds the templates that the disk would not take.
-	unsaved templates
-}
-
-// searchWith builds an index from the model's stored templates and the unsaved ones.
-func (s state) searchWith(model *inference.Model, unsaved templates) (search, error) {
-	if model == nil {
-		return search{}, nil
-	}
-	stored, err := s.store.templates(model.ID(), s.people.owned())
-	if err != nil {
-		return search{}, err
-	}
-	next := search{model: model, unsaved: templates{}}
-	entries := make([]Entry, 0, s.people.faces)
-	for _, p := range s.people.sorted() {
-		faceless := 0
-		for _, f := range p.owned() {
-			t, made := stored[f.ID]
-			if !made {
-				if t, made = unsaved[f.ID]; made {
-					next.unsaved[f.ID] = t
-				}
-			}
-			switch {
-			case !made:
-				next.pending = append(next.pending, f)
-			case len(t) > 0:
-				entries = append(entries, entryOf(p, f, t))
-			case !f.Counter:
-				faceless++
-			}
-		}
-		if faceless == len(p.Faces) {
-			next.unusable = append(next.unusable, p.Name)
-		}
-	}
-	next.index = NewIndex(model, entries, len(next.pending)+len(next.unusable) == 0 && !s.damage.lostSomething())
-	return next, nil
-}
-
-func entryOf(p Person, f ownedFace, t inference.Template) Entry {
-	return Entry{Person: p.ID, Name: p.Name, Counter: f.Counter, Template: t}
-}
-
 // Rebuild computes the templates that the model lacks, on all cores. They are
 // missing after a change of model, an import or a recovery. People become
 // known as it goes, and nobody is unknown until it is done. If it is
 // interrupted it resumes where it was; if the disk cannot be written it keeps
-// the templates in memory.
+// the templates in memory. Calls take turns, so that no template is computed twice.
 func (g *Gallery) Rebuild(ctx context.Context, progress Progress) error {
+	select {
+	case g.rebuilding <- struct{}{}:
+		defer func() { <-g.rebuilding }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 	for {
 		start := g.current()
 		if len(start.pending) == 0 {

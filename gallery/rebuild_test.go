@@ -12,6 +12,7 @@ import (
 	"go.etcd.io/bbolt"
 
 	"edged/inference"
+	"edged/internal/boltfile"
 	"edged/internal/demo/people"
 	"edged/internal/picture"
 	"edged/internal/testkit/testmodel"
@@ -30,6 +31,21 @@ func TestAnotherModelRebuildsAndNobodyIsUnknownMeanwhile(t *testing.T) {
 	for _, g := range []*fixture{g, g.reopen()} {
 		g.sees(people.Ada, "Ada")
 		g.sees(people.Dan, "unknown")
+	}
+}
+
+func TestASnapshotStoresTheTemplatesThatItHadToCompute(t *testing.T) {
+	g := withPeople(t, people.Ada)
+	must(t, g.Close())
+	o := Options{Dir: g.options.Dir, Model: otherModel(t, 1)}
+	for i, step := range []struct{ readOnly, computes bool }{{true, true}, {false, true}, {false, false}, {true, false}} {
+		computed := false
+		o.ReadOnly = step.readOnly
+		ix, err := Snapshot(t.Context(), o, func(int, int) { computed = true })
+		must(t, err)
+		if got := verdict(t, ix, people.Ada); got != "Ada" || computed != step.computes {
+			t.Errorf("snapshot %d sees %q; computed: %v", i, got, computed)
+		}
 	}
 }
 
@@ -130,7 +146,7 @@ func TestOldTemplatesMakeRoomButNeverThoseInUse(t *testing.T) {
 
 func (f *fixture) storedModels() (ids []string) {
 	must(f.tb, f.current().store.file.View(func(tx *bbolt.Tx) error {
-		ids = keysOf(tx.Bucket([]byte(templatesBucket)))
+		ids = boltfile.Keys(tx.Bucket([]byte(templatesBucket)))
 		return nil
 	}))
 	return ids

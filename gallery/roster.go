@@ -98,9 +98,11 @@ func (r *roster) sorted() []Person {
 }
 
 // owned returns every face, person by person.
-func (r *roster) owned() []ownedFace {
-	all := make([]ownedFace, 0, r.faces)
-	for _, p := range r.sorted() {
+func (r *roster) owned() []ownedFace { return facesOf(r.sorted()) }
+
+func facesOf(people []Person) []ownedFace {
+	all := make([]ownedFace, 0, len(people))
+	for _, p := range people {
 		all = append(all, p.owned()...)
 	}
 	return all

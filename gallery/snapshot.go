@@ -11,13 +11,13 @@ import (
 )
 
 // Snapshot returns the index for o.Model, also while a daemon has the gallery
-// open. It writes nothing, and computes missing templates in memory.
+// open. It computes missing templates. Unless o.ReadOnly, it stores them if it
+// can, so that the next call need not; it writes nothing else.
 func Snapshot(ctx context.Context, o Options, progress Progress) (*Index, error) {
 	if o.Model == nil {
 		return nil, errNoModel
 	}
-	o.ReadOnly, o.Wait = true, 0
-	g, err := Open(o)
+	g, err := openForSnapshot(o)
 	if errors.Is(err, ErrBusy) {
 		return snapshotUnlocked(ctx, o, progress)
 	} else if err != nil {
@@ -28,6 +28,24 @@ func Snapshot(ctx context.Context, o Options, progress Progress) (*Index, error)
 		return nil, err
 	}
 	return g.Index(), nil
+}
+
+// openForSnapshot opens the gallery for writing only if there are templates to store, and nobody else is using it.
+func openForSnapshot(o Options) (*Gallery, error) {
+	o.Wait = 0
+	reading := o
+	reading.ReadOnly = true
+	g, err := Open(reading)
+	if err != nil || o.ReadOnly || len(g.current().pending) == 0 || g.current().damage != nil || !g.folder.isOurs() {
+		return g, err
+	}
+	if err := g.Close(); err != nil {
+		return nil, err
+	}
+	if g, err := Open(o); err == nil {
+		return g, nil
+	}
+	return Open(reading)
 }
 
 // snapshotUnlocked reads the records as recovery does, because bbolt's pages

@@ -280,7 +280,7 @@ func (c change) dropModels(tx *bbolt.Tx, h *header) error {
 		}
 	}
 	all := tx.Bucket([]byte(templatesBucket))
-	for _, id := range keysOf(all) {
+	for _, id := range boltfile.Keys(all) {
 		if !slices.Contains(h.Models, id) {
 			if err := all.DeleteBucket([]byte(id)); err != nil {
 				return err
@@ -302,11 +302,11 @@ func (c change) sweep(tx *bbolt.Tx, _ *header) error {
 	}
 	buckets := []*bbolt.Bucket{tx.Bucket([]byte(cropsBucket))}
 	all := tx.Bucket([]byte(templatesBucket))
-	for _, model := range keysOf(all) {
+	for _, model := range boltfile.Keys(all) {
 		buckets = append(buckets, all.Bucket([]byte(model)))
 	}
 	for _, b := range buckets {
-		for _, id := range keysOf(b) {
+		for _, id := range boltfile.Keys(b) {
 			if !kept[id] {
 				if err := b.Delete([]byte(id)); err != nil {
 					return err
@@ -315,14 +315,4 @@ func (c change) sweep(tx *bbolt.Tx, _ *header) error {
 		}
 	}
 	return nil
-}
-
-// keysOf copies the keys, because a cursor loses its place when one is deleted.
-func keysOf(b *bbolt.Bucket) []string {
-	var keys []string
-	cursor := b.Cursor()
-	for key, _ := cursor.First(); key != nil; key, _ = cursor.Next() {
-		keys = append(keys, string(key))
-	}
-	return keys
 }

@@ -19,6 +19,9 @@ type Sources struct {
 	Log       *slog.Logger
 }
 
+// Experimental reports whether the caller chose the model, so that its templates should not crowd the device's own out.
+func (from Sources) Experimental() bool { return from.File != "" || from.Inference.Variant() != 0 }
+
 // Selected is the pack to use, loaded.
 type Selected struct {
 	Pack   *pack.Pack

@@ -60,7 +60,7 @@ func (c *doctorCmd) examine(ctx context.Context, app *app, found func(doctor.Fin
 		defer daemon.Close()
 	}
 	doctor.Examine(ctx, doctor.Installation{
-		Settings: settings, Device: app.deviceName(), Daemon: daemon, Pins: device.SystemPins(),
+		Settings: settings, Device: app.deviceName(), Daemon: daemon, Pins: device.SystemPins(), Refitting: app.progress(refitting),
 		Model: func(ctx context.Context) (*inference.Model, error) { return app.model(ctx, inference.Options{}) },
 		SaveFrame: func(camera string, frame *picture.Picture, faces []api.Face) (string, error) {
 			path := filepath.Join(c.Frames, "edged-"+url.PathEscape(camera)+".jpg")

@@ -84,7 +84,8 @@ func (c *identifyCmd) Run(ctx context.Context, app *app) error {
 
 // identifier is the running daemon, which has the model loaded already, unless the flags ask for another model.
 func (c *identifyCmd) identifier(ctx context.Context, app *app) (_ identifier, workers int, _ error) {
-	if len(c.Without) == 0 && app.Pack == "" {
+	experiment := len(c.Without) > 0 || app.Pack != ""
+	if !experiment {
 		if daemon, err := app.daemonClient(ctx); daemon != nil || err != nil {
 			return daemon, 2, err
 		}
@@ -93,7 +94,8 @@ func (c *identifyCmd) identifier(ctx context.Context, app *app) (_ identifier, w
 	if err != nil {
 		return nil, 0, err
 	}
-	index, err := gallery.Snapshot(ctx, gallery.Options{Dir: app.loaded.Data, Model: model, Log: app.log}, app.progress(refitting))
+	options := gallery.Options{Dir: app.loaded.Data, Model: model, ReadOnly: experiment, Log: app.log}
+	index, err := gallery.Snapshot(ctx, options, app.progress(refitting))
 	if err != nil {
 		return nil, 0, err
 	}

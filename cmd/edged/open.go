@@ -116,7 +116,7 @@ func (a *app) withPeople(ctx context.Context, want purpose, use func(api.Gallery
 			}
 		}
 		people := service.NewGallery(store, a.strictness(), runtime.GOMAXPROCS(0))
-		people.Progress = a.progress("Importing")
+		people.Progress = a.progress(refitting)
 		return use(people)
 	})
 }

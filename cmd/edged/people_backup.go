@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
+	"time"
 
 	"edged/internal/console/api"
 	"edged/internal/console/client"
@@ -57,11 +59,11 @@ func (c *peopleImportCmd) Run(ctx context.Context, app *app) error {
 	}
 	return app.withPeople(ctx, toAddFaces, func(people api.Gallery) error {
 		var from io.Reader = backup
-		// A local import shows its own progress. Of the daemon's, only its reading can be seen.
-		if _, remote := people.(*client.Client); remote {
-			if info, err := backup.Stat(); err == nil {
-				from = io.TeeReader(backup, byteCounter(app.progress("Importing"), int(info.Size())))
-			}
+		if info, err := backup.Stat(); err == nil {
+			from = io.TeeReader(backup, byteCounter(app.progress("Importing"), int(info.Size())))
+		}
+		if daemon, remote := people.(*client.Client); remote {
+			defer followRefitting(ctx, daemon, app.progress(refitting))()
 		}
 		done, err := people.Import(ctx, from, c.Replace)
 		if err != nil {
@@ -69,6 +71,26 @@ func (c *peopleImportCmd) Run(ctx context.Context, app *app) error {
 		}
 		return app.printf(done, "Added %s, updated %d, erased %d", counted(done.Added, "person", "people"), done.Updated, done.Removed)
 	})
+}
+
+// followRefitting shows, until stop is called, how far the daemon is with the templates that its gallery lacks.
+func followRefitting(ctx context.Context, daemon *client.Client, progress func(done, total int)) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var following sync.WaitGroup
+	following.Go(func() {
+		for most, tick := 0, time.Tick(500*time.Millisecond); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-tick:
+			}
+			if status, err := daemon.Status(ctx); err == nil && status.PendingPhotos > 0 {
+				most = max(most, status.PendingPhotos)
+				progress(most-status.PendingPhotos, most)
+			}
+		}
+	})
+	return func() { cancel(); following.Wait() }
 }
 
 // byteCounter reports how much has been written to it.

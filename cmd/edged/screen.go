@@ -49,11 +49,11 @@ func (s *screen) clearProgress() {
 }
 
 func (s *screen) progress(label string) func(done, total int) {
-	start := time.Now()
-	next := start.Add(3 * time.Second)
+	silence := 3 * time.Second
 	if s.terminal {
-		next = start.Add(time.Second)
+		silence = time.Second
 	}
+	var start, next time.Time
 	return func(done, total int) {
 		if done == total {
 			s.clearProgress()
@@ -62,6 +62,9 @@ func (s *screen) progress(label string) func(done, total int) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		now := time.Now()
+		if start.IsZero() || done == 0 { // The work may begin long after its command did, and more than once.
+			start, next = now, now.Add(silence)
+		}
 		if now.Before(next) {
 			return
 		}
@@ -71,7 +74,7 @@ func (s *screen) progress(label string) func(done, total int) {
 			fmt.Fprintf(s.stderr, "\r%s\x1b[K", line)
 			return
 		}
-		next = now.Add(5 * time.Second)
+		next = now.Add(max(5*time.Second, now.Sub(start)/10)) // Hours of work must not flood a log.
 		fmt.Fprintln(s.stderr, line)
 	}
 }

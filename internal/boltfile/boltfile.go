@@ -191,10 +191,28 @@ func (f *File) transact(run func(func(*bbolt.Tx) error) error, fn func(*bbolt.Tx
 		}
 	}()
 	return run(func(tx *bbolt.Tx) error {
-		// What was read would otherwise stay resident for good. It remains in the page cache.
-		defer unix.Syscall(unix.SYS_MADVISE, f.db.Info().Data, uintptr(tx.Size()), unix.MADV_DONTNEED) //nolint:errcheck // Only advice.
+		defer unmap(tx)
 		return fn(tx)
 	})
+}
+
+// unmap gives up the pages that were read, which would otherwise stay resident for good. They remain in the page cache.
+func unmap(tx *bbolt.Tx) {
+	_, _, _ = unix.Syscall(unix.SYS_MADVISE, tx.DB().Info().Data, uintptr(tx.Size()), unix.MADV_DONTNEED) // Only advice.
+}
+
+// Keys returns a copy of a bucket's keys, since a cursor loses its place when one is deleted.
+// Unlike a cursor, it does not make the whole bucket resident.
+func Keys(b *bbolt.Bucket) []string {
+	const keysPerMapping = 256
+	var keys []string
+	cursor := b.Cursor()
+	for key, _ := cursor.First(); key != nil; key, _ = cursor.Next() {
+		if keys = append(keys, string(key)); len(keys)%keysPerMapping == 0 {
+			unmap(b.Tx())
+		}
+	}
+	return keys
 }
 
 // Explain turns a failed write into an ErrStorage that says what to do.

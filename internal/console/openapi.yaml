@@ -664,6 +664,7 @@ components:
         broker: { $ref: "#/components/schemas/Broker" }
         pins: { type: array, items: { $ref: "#/components/schemas/Pin" } }
         celsius: { type: number }
+        pending_photos: { type: integer, description: "Photos yet to be fitted to the model, as after an import." }
         damage: { type: string, description: "What happened to a damaged gallery." }
         warnings: { type: array, items: { type: string } }
         url: { type: string, description: "Where the page is served." }

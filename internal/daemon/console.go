@@ -63,7 +63,7 @@ type controls struct {
 func (c controls) System(context.Context) api.System {
 	status := c.gallery.Status()
 	system := api.System{
-		Device: c.Settings.Device, Version: c.Version, Armed: c.panel.Armed(), People: status.People,
+		Device: c.Settings.Device, Version: c.Version, Armed: c.panel.Armed(), People: status.People, PendingPhotos: status.Pending,
 		Celsius: temperature(), Warnings: c.problems(),
 	}
 	if status.Damage != nil {

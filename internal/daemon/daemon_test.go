@@ -1,8 +1,12 @@
 package daemon
 
 import (
+	"bytes"
+	"context"
 	"encoding/json"
+	"errors"
 	"io/fs"
+	"log/slog"
 	"maps"
 	"net/http"
 	"os/exec"
@@ -14,10 +18,12 @@ import (
 	"time"
 
 	"edged/configs"
+	"edged/gallery"
 	"edged/internal/console/api"
 	"edged/internal/demo/people"
 	"edged/internal/event"
 	"edged/internal/testkit/mosquitto"
+	"edged/internal/testkit/testmodel"
 	"edged/internal/visit"
 )
 
@@ -177,4 +183,25 @@ func TestNothingIsWrittenWhileIdle(t *testing.T) {
 			t.Fatalf("the data folder went from\n%v\nto\n%v", before, after)
 		}
 	}
+}
+
+func TestAnImportIsFinishedAfterItsCallerHasLeft(t *testing.T) {
+	from, err := gallery.Open(gallery.Options{Dir: newRig(t, t.TempDir()).Settings.Data})
+	must(t, err)
+	var backup bytes.Buffer
+	must(t, errors.Join(from.Export(t.Context(), &backup), from.Close()))
+
+	d := &daemon{Options: Options{Log: slog.New(slog.DiscardHandler)}}
+	d.gallery, err = gallery.Open(gallery.Options{Dir: t.TempDir(), Model: testmodel.Load(t)})
+	must(t, err)
+	defer d.gallery.Close()
+	r, running := &rig{t: t}, &lifecycle{base: context.Background(), quit: func() {}}
+	running.start("rebuild", neverFails(d.tendGallery))
+	defer func() { must(t, running.stop()) }()
+
+	// The caller leaves once the people are stored, unless the daemon is at their templates first.
+	caller, leave := context.WithCancel(t.Context())
+	defer leave()
+	_, _ = d.gallery.Import(caller, &backup, gallery.ImportOptions{Progress: func(int, int) { leave() }})
+	r.await("the templates", func() bool { s := d.gallery.Status(); return s.People == 1 && s.Pending == 0 })
 }

@@ -53,7 +53,8 @@ func (d *daemon) takeSnapshot(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	index, err := gallery.Snapshot(ctx, gallery.Options{Dir: d.Settings.Data, Model: selected.Model, Log: d.Log}, d.Refitting)
+	options := gallery.Options{Dir: d.Settings.Data, Model: selected.Model, ReadOnly: d.Packs.Experimental(), Log: d.Log}
+	index, err := gallery.Snapshot(ctx, options, d.Refitting)
 	d.index = func() *gallery.Index { return index }
 	d.people = func() (people []gallery.Person) {
 		for id, name := range index.People() {
@@ -70,13 +71,26 @@ func (d *daemon) startGalleryWork() {
 		return
 	}
 	d.parts.start("updates", d.updater.Run)
-	d.parts.start("rebuild", neverFails(func(ctx context.Context) {
+	d.parts.start("rebuild", neverFails(d.tendGallery))
+}
+
+// tendGallery computes whatever templates are missing: after a change of model, after a recovery,
+// and after an import whose caller did not wait.
+func (d *daemon) tendGallery(ctx context.Context) {
+	for verified := false; ctx.Err() == nil; verified = true {
+		changed := d.gallery.Changed()
 		err := d.gallery.Rebuild(ctx, d.Refitting)
-		if err == nil {
+		if err != nil {
+			changed = d.gallery.Changed() // its own changes are no reason to try again
+		} else if !verified {
 			err = d.gallery.Verify(ctx) // finds a rotten crop while a backup may still have it
 		}
 		if err != nil && ctx.Err() == nil {
 			d.Log.Error("the gallery is not in order", "error", err)
 		}
-	}))
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		}
+	}
 }

@@ -50,6 +50,10 @@ func (d *daemon) problems() []string {
 	if status.Unwritable != "" {
 		problems = append(problems, "the gallery cannot be changed: "+status.Unwritable)
 	}
+	if all := status.Faces + status.CounterExamples; status.Pending > 0 {
+		problems = append(problems, fmt.Sprintf("the gallery is being fitted to the model (%d%% done); until then some people are not recognised",
+			100*max(all-status.Pending, 0)/max(all, 1)))
+	}
 	if len(status.Unusable) > 0 {
 		problems = append(problems, "the model finds no face in the photos of "+strings.Join(status.Unusable, ", ")+"; enrol a new photo")
 	}

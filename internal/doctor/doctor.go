@@ -8,7 +8,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"log/slog"
 	"runtime"
 
 	"edged/configs"
@@ -48,7 +47,9 @@ type Installation struct {
 	// Daemon is nil if none runs.
 	Daemon *client.Client
 	Model  func(context.Context) (*inference.Model, error)
-	Pins   device.Pins
+	// Refitting, if set, follows the computing of templates that the gallery lacks for the model.
+	Refitting gallery.Progress
+	Pins      device.Pins
 	// SaveFrame saves a camera's test frame with the faces marked, and returns the file's name.
 	SaveFrame func(camera string, frame *picture.Picture, faces []api.Face) (string, error)
 }
@@ -120,7 +121,7 @@ func (e *examination) checkPackAndGallery(ctx context.Context) {
 		e.notePeople(e.status.People)
 		return
 	}
-	index, err := gallery.Snapshot(ctx, gallery.Options{Dir: e.Settings.Data, Model: model, Log: slog.New(slog.DiscardHandler)}, nil)
+	index, err := gallery.Snapshot(ctx, gallery.Options{Dir: e.Settings.Data, Model: model, ReadOnly: e.Settings.Pack != ""}, e.Refitting)
 	if e.failed("gallery", err) {
 		return
 	}

@@ -27,10 +27,12 @@ type Device interface {
 type System struct {
 	Device string `json:"device"`
 	// Version is the program's.
-	Version string   `json:"version"`
-	Armed   bool     `json:"armed"`
-	People  int      `json:"people"`
-	Cameras []Camera `json:"cameras,omitempty"`
+	Version string `json:"version"`
+	Armed   bool   `json:"armed"`
+	People  int    `json:"people"`
+	// PendingPhotos counts the photos that are yet to be fitted to the model, as after an import.
+	PendingPhotos int      `json:"pending_photos,omitempty"`
+	Cameras       []Camera `json:"cameras,omitempty"`
 	// Broker is absent when none is configured.
 	Broker *Broker `json:"broker,omitempty"`
 	Pins   []Pin   `json:"pins,omitempty"`

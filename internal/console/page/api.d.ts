@@ -84,6 +84,7 @@ interface Status {
   broker?: Broker;
   pins?: Pin[];
   celsius?: number;
+  pending_photos?: number;
   damage?: string;
   warnings?: string[];
   url?: string;
