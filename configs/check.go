@@ -11,6 +11,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"edged/internal/names"
 )
 
 // Limits on what the settings may list.
@@ -84,7 +86,7 @@ func (s *Settings) checkCameras() *fault {
 		switch {
 		case c.Source == "":
 			return faultf(at+"source", "is missing")
-		case c.Name != "" && slices.ContainsFunc(s.Cameras[:i], func(o Camera) bool { return strings.EqualFold(o.Name, c.Name) }):
+		case c.Name != "" && slices.ContainsFunc(s.Cameras[:i], func(o Camera) bool { return names.Same(o.Name, c.Name) }):
 			return faultf(at+"name", "is %q, like an earlier camera's; give each its own", c.Name)
 		case (c.Width == 0) != (c.Height == 0):
 			return faultf(at+"width", "and height must be given together")
@@ -160,7 +162,7 @@ func (s *Settings) checkGPIO() *fault {
 			return faultf(at+"active_low", "differs from an earlier rule's for %s", rule.Pin)
 		}
 		for j, name := range rule.Cameras {
-			k := slices.IndexFunc(s.Cameras, func(c Camera) bool { return strings.EqualFold(c.Name, name) })
+			k := slices.IndexFunc(s.Cameras, func(c Camera) bool { return names.Same(c.Name, name) })
 			if k < 0 {
 				return faultf(fmt.Sprintf("%scameras[%d]", at, j), "is %q, but no camera has that name", name)
 			}

@@ -187,9 +187,16 @@ func TestPasswordsAreTakenAsTyped(t *testing.T) {
 			t.Errorf("%s became %q", password, got)
 		}
 	}
-	got, err := MQTT{PasswordFile: write(t, "\uFEFF two words \r\n")}.ReadPassword()
+	got, err := MQTT{PasswordFile: write(t, "\uFEFF two words \r\n  \r\n")}.ReadPassword()
 	if err != nil || got.Reveal() != " two words " {
 		t.Errorf("the file gave %q, %v", got.Reveal(), err)
+	}
+}
+
+func TestARuleFindsItsCameraHoweverAccentsAreStored(t *testing.T) {
+	file := write(t, "cameras: {name: T\u00fcr, source: a}\ngpio:\n  rules: {on: known, pin: 4, cameras: tu\u0308r}")
+	if got := mustLoad(t, Sources{File: file}).GPIO.Rules[0].Cameras[0]; got != "T\u00fcr" {
+		t.Errorf("got %q", got)
 	}
 }
 

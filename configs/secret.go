@@ -76,5 +76,6 @@ func readPassword(inline Secret, file string) (Secret, error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot read the password_file: %w", err)
 	}
-	return Secret(strings.TrimRight(string(text), "\r\n")), nil
+	line, _, _ := strings.Cut(strings.ReplaceAll(strings.TrimLeft(string(text), "\r\n"), "\r", "\n"), "\n")
+	return Secret(line), nil
 }

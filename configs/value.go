@@ -56,7 +56,7 @@ func publicKey(text, base string) (string, error) {
 		text = strings.TrimSpace(string(content))
 	}
 	const size = 42 // algorithm, key id, Ed25519 key
-	text = text[strings.LastIndexAny(text, " \n")+1:]
+	text = text[strings.LastIndexAny(text, " \r\n")+1:]
 	if raw, err := base64.StdEncoding.DecodeString(text); err != nil || len(raw) != size {
 		return "", errors.New("is not a public key; give the path of the .pub file, or its line that begins with RW")
 	}

@@ -3,12 +3,10 @@ package device
 import (
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
-	"golang.org/x/text/unicode/norm"
-
 	"edged/configs"
+	"edged/internal/names"
 )
 
 // Visit is what the rules need to know of a known or unknown event.
@@ -46,13 +44,9 @@ func (r rule) matches(v Visit) bool {
 	return v.Known == (r.On == "known") && allows(r.People, v.Name) && allows(r.Cameras, v.Camera) && allows(r.Zones, v.Zones...)
 }
 
-// allows reports whether a rule's list is empty or has one of the names,
-// however its case, spaces and accents were typed.
-func allows(list []string, names ...string) bool {
-	tidy := func(name string) string { return norm.NFC.String(strings.Join(strings.Fields(name), " ")) }
-	return len(list) == 0 || slices.ContainsFunc(list, func(listed string) bool {
-		return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(tidy(listed), tidy(name)) })
-	})
+// allows reports whether a rule's list is empty or has one of the names.
+func allows(list []string, given ...string) bool {
+	return len(list) == 0 || slices.ContainsFunc(given, func(name string) bool { return names.Contain(list, name) })
 }
 
 // cooledDown reports whether the person may set the rule off, and if so starts their cooldown.

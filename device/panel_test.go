@@ -121,6 +121,7 @@ func TestWhichRulesMatch(t *testing.T) {
 		"a stranger":                 {func(r *configs.Rule) { r.On = "unknown" }, stranger, true},
 		"a friend is no stranger":    {func(r *configs.Rule) { r.On = "unknown" }, visitOf("Ada"), false},
 		"a name typed differently":   {func(r *configs.Rule) { r.People = []string{"Ben", "zoe\u0308  ash"} }, visitOf("Zoë Ash"), true},
+		"a phone's apostrophe":       {func(r *configs.Rule) { r.People = []string{"O'Neil"} }, visitOf("O’Neil"), true},
 		"someone else":               {func(r *configs.Rule) { r.People = []string{"Ben"} }, visitOf("Ada"), false},
 		"this camera":                {func(r *configs.Rule) { r.Cameras = []string{"front"} }, visitOf("Ada"), true},
 		"another camera":             {func(r *configs.Rule) { r.Cameras = []string{"back"} }, visitOf("Ada"), false},

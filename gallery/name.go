@@ -5,8 +5,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
+
+	"edged/internal/names"
 )
 
 // MaxNameLength is the longest name, in Unicode code points.
@@ -29,20 +30,10 @@ func CleanName(name string) (string, error) {
 		return "", refuse(ErrBadName, "the name has %d characters; the limit is %d", length, MaxNameLength)
 	case strings.ContainsFunc(name, unicode.IsControl):
 		return "", refuse(ErrBadName, "the name %q contains a control character", name)
-	case nameKey(name) == "":
+	case names.Key(name) == "":
 		return "", refuse(ErrBadName, "the name is empty")
 	}
 	return name, nil
-}
-
-// nameKey is equal for names that a reader takes for the same: "ada", "ADA"
-// and "Ａｄａ", or O'Neil with either apostrophe. Accents make a difference.
-func nameKey(name string) string {
-	name = without(name, func(r rune) bool {
-		return r >= utf8.RuneSelf && unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
-	})
-	name = norm.NFKC.String(cases.Fold().String(norm.NFKD.String(name)))
-	return strings.Join(strings.Fields(strings.ReplaceAll(name, "’", "'")), " ")
 }
 
 // looseKey also drops accents. It serves only to suggest a name.

@@ -27,17 +27,6 @@ func TestCleanName(t *testing.T) {
 	}
 }
 
-func TestNamesThatReadTheSameAreTheSame(t *testing.T) {
-	for _, pair := range [][2]string{{"Ada", "aDA "}, {"Ada", "Ａｄａ"}, {"René", "RENE\u0301"}, {"O'Neil", "o’neil"}, {"Strauß", "STRAUSS"}, {"Νίκος", "ΝΊΚΟΣ"}} {
-		if nameKey(pair[0]) != nameKey(pair[1]) {
-			t.Errorf("%q differ", pair)
-		}
-	}
-	if nameKey("René") == nameKey("Rene") {
-		t.Error("accents must tell names apart")
-	}
-}
-
 func FuzzCleanNameIsStable(f *testing.F) {
 	for _, seed := range []string{"Ada", " e\u200b\u0301 ", "ǅ ﬁ", "a" + strings.Repeat("\u0301", 40)} {
 		f.Add(seed)

@@ -2,6 +2,8 @@ package gallery
 
 import (
 	"slices"
+
+	"edged/internal/names"
 )
 
 // People lists everyone, sorted by name.
@@ -36,7 +38,7 @@ func (g *Gallery) Rename(who, name string) (p Person, err error) {
 // Someone who is left only in a damage report is erased too, and has no ID.
 func (g *Gallery) Remove(who string) (p Person, err error) {
 	err = g.change(func(s state) error {
-		isWho := func(name string) bool { return nameKey(name) == nameKey(who) }
+		isWho := func(name string) bool { return names.Same(name, who) }
 		if p, err = s.people.find(who); err != nil {
 			if s.damage == nil || !slices.ContainsFunc(s.damage.Lost, isWho) {
 				return err

@@ -4,13 +4,15 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"edged/internal/names"
 )
 
 // roster is the people, without crops or templates. A published roster never
 // changes; a change works on a clone.
 type roster struct {
 	byID  map[string]Person
-	byKey map[string]string // nameKey to ID
+	byKey map[string]string // names.Key to ID
 	faces int
 }
 
@@ -25,7 +27,7 @@ func (r *roster) clone() *roster {
 // put adds a person, or replaces the one with that ID.
 func (r *roster) put(p Person) {
 	r.remove(p.ID)
-	r.byID[p.ID], r.byKey[nameKey(p.Name)] = p, p.ID
+	r.byID[p.ID], r.byKey[names.Key(p.Name)] = p, p.ID
 	r.faces += p.faceCount()
 }
 
@@ -49,13 +51,13 @@ func (r *roster) admit(p Person) error {
 func (r *roster) remove(id string) {
 	if p, known := r.byID[id]; known {
 		delete(r.byID, id)
-		delete(r.byKey, nameKey(p.Name))
+		delete(r.byKey, names.Key(p.Name))
 		r.faces -= p.faceCount()
 	}
 }
 
 func (r *roster) named(name string) (Person, bool) {
-	p, found := r.byID[r.byKey[nameKey(name)]]
+	p, found := r.byID[r.byKey[names.Key(name)]]
 	return p, found
 }
 
@@ -67,7 +69,7 @@ func (r *roster) find(who string) (Person, error) {
 	if p, found := r.named(who); found {
 		return p, nil
 	}
-	if typed := looseKey(nameKey(who)); typed != "" {
+	if typed := looseKey(names.Key(who)); typed != "" {
 		for _, key := range slices.Sorted(maps.Keys(r.byKey)) {
 			if strings.HasPrefix(looseKey(key), typed) {
 				return Person{}, refuse(ErrNotFound, "nobody is enrolled as %q; did you mean %q?", who, r.byID[r.byKey[key]].Name)

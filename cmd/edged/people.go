@@ -5,11 +5,11 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
 	"edged/internal/console/api"
+	"edged/internal/names"
 )
 
 type peopleCmd struct {
@@ -93,7 +93,7 @@ func (c *peopleRenameCmd) Run(ctx context.Context, app *app) error {
 			return err
 		}
 		for _, rule := range app.loaded.GPIO.Rules {
-			if slices.ContainsFunc(rule.People, func(name string) bool { return strings.EqualFold(name, before.Name) }) {
+			if names.Contain(rule.People, before.Name) && !names.Same(before.Name, after.Name) {
 				fmt.Fprintf(app.stderr, "The GPIO rule for %s still says %s; change it in the settings.\n", rule.Pin, before.Name)
 			}
 		}

@@ -78,8 +78,11 @@ func (d *daemon) startGalleryWork() {
 // and after an import whose caller did not wait.
 func (d *daemon) tendGallery(ctx context.Context) {
 	for verified := false; ctx.Err() == nil; verified = true {
-		changed := d.gallery.Changed()
+		changed, pending := d.gallery.Changed(), d.gallery.Status().Pending
 		err := d.gallery.Rebuild(ctx, d.Refitting)
+		if err == nil && pending > 0 {
+			d.Log.Info("the gallery is fitted to the model")
+		}
 		if err != nil {
 			changed = d.gallery.Changed() // its own changes are no reason to try again
 		} else if !verified {
