@@ -1,6 +1,7 @@
 package nn
 
 import (
+	"cmp"
 	"slices"
 
 	"edged/internal/kernel"
@@ -25,7 +26,10 @@ func (r *Runner) plan(w, h int) bool {
 		f := &r.flows[i]
 		f.lay(r.net.set)
 		f.rows, f.pool = resized(f.rows, f.h), r.poolFor(f)
-		scratch, longest = max(scratch, f.scratch), max(longest, f.rowLen)
+		scratch, longest = max(scratch, f.scratch), max(longest, f.blockLen-(f.block-1)*f.step)
+		if f.sparse != nil {
+			scratch = max(scratch, f.sparse.Scratch(f.layout))
+		}
 	}
 	r.memory.rewind()
 	r.scratch, r.zeros, r.discard = r.memory.take(scratch), r.memory.take(longest), r.memory.take(longest)
@@ -38,8 +42,9 @@ func (r *Runner) plan(w, h int) bool {
 
 func (f *flow) lay(set kernel.Set) {
 	if f.planar {
-		f.layout = set.Planar(f.w, f.channels)
-		f.rowLen, f.band, f.block = f.layout.Len(), kernel.Band, 1
+		f.layout = f.planarLayout(set)
+		f.step, f.band, f.block = f.layout.Step(), cmp.Or(f.layout.Packed, kernel.Band), max(f.layout.Packed, 1)
+		f.blockLen = (f.block-1)*f.step + f.layout.Len()
 		return
 	}
 	f.stride = set.Round(f.channels)
@@ -47,7 +52,8 @@ func (f *flow) lay(set kernel.Set) {
 		f.stride += 16 // or neighbouring pixels would crowd into a few cache sets
 	}
 	f.band = min(max(bandPixels/f.w, 1), f.h)
-	f.rowLen, f.block = f.w*f.stride, f.band
+	f.step, f.block = f.w*f.stride, f.band
+	f.blockLen = f.block * f.step
 }
 
 // pool holds free blocks of one layout, so the zeros that pad planar rows stay where they are. The block freed last
@@ -59,7 +65,7 @@ type pool struct {
 }
 
 func (r *Runner) poolFor(f *flow) int {
-	length := f.rowLen * f.block
+	length := f.blockLen
 	for i, p := range r.pools {
 		if p.layout == f.layout && p.length == length {
 			return i
@@ -87,7 +93,7 @@ func (r *Runner) place(f *flow, y0, y1 int) (inPlace bool) {
 			p.all = append(p.all, block)
 		}
 		for i := range min(f.block, y1-y) {
-			f.rows[y+i] = block[i*f.rowLen:]
+			f.rows[y+i] = block[i*f.step:]
 		}
 	}
 	return false

@@ -128,7 +128,8 @@ type stage struct {
 	channels     int
 	planar       bool
 	isOutput     bool
-	scratch      int // values that compute needs in Runner.scratch
+	scratch      int            // values that an interleaved stage needs in Runner.scratch
+	sparse       *kernel.Sparse // of a planar convolution
 	// compute writes rows y0 to y1 of f. The rows that it reads are ready.
 	compute func(r *Runner, f *flow, y0, y1 int)
 }

@@ -28,23 +28,39 @@ func planarStage(set kernel.Set, l *layer) (stage, *layer) {
 		return s, nil
 	}
 	k := set.NewSparse(front, filters, mix, l.residual != nil)
-	s.scratch = k.Scratch()
+	s.sparse = k
 	s.compute = func(r *Runner, f *flow, y0, y1 int) {
-		var under [2*kernel.Band + 1][]float32
-		r.rowsUnder(under[:front.Rows()], f, y0)
+		var rows [2*kernel.MostPacked + 1][]float32
+		under := rows[:front.Rows(y1-y0)]
+		r.rowsUnder(under, f, y0)
+		f.startFromAddend(y0, y1)
+		if f.layout.Packed > 0 {
+			k.ApplyPacked(f.rows[0], f.layout, under, f.source.layout, f.left, r.scratch)
+			return
+		}
 		dst := [kernel.Band][]float32{}
 		for i := copy(dst[:], f.rows[y0:y1]); i < len(dst); i++ {
 			dst[i] = r.discard
 		}
-		f.startFromAddend(y0, y1)
-		k.Apply(&dst, f.layout, under[:], f.source.layout, f.left, r.scratch)
+		k.Apply(&dst, f.layout, under, f.source.layout, f.left, r.scratch)
 	}
 	return s, first.in
 }
 
-// startFromAddend puts the residual in the rows that did not take over its memory.
+// planarLayout packs the rows of a small map, but not those of an output, which [Runner.RunWhere] skips by bands.
+func (f *flow) planarLayout(set kernel.Set) kernel.Planar {
+	switch {
+	case f.addend != nil:
+		return f.addend.layout
+	case f.sparse != nil && f.sparse.CanPack() && !f.isOutput:
+		return set.Pack(f.w, f.h, f.channels)
+	}
+	return set.Planar(f.w, f.channels)
+}
+
+// startFromAddend puts the residual in the blocks that did not take over its memory.
 func (f *flow) startFromAddend(y0, y1 int) {
-	for y := y0; y < y1 && f.addend != nil; y++ {
+	for y := y0; y < y1 && f.addend != nil; y += f.block {
 		if &f.rows[y][0] != &f.addend.rows[y][0] {
 			copy(f.rows[y], f.addend.rows[y])
 		}
@@ -55,7 +71,7 @@ func addEnlarged(r *Runner, f *flow, y0, y1 int) {
 	f.startFromAddend(y0, y1)
 	for y, src := y0, f.source; y < y1; y++ {
 		far := min(max(y/2-1+y%2*2, 0), src.h-1)
-		r.net.set.AddEnlarged(f.rows[y], src.rows[y/2], src.rows[far], src.layout)
+		r.net.set.AddEnlarged(f.rows[y], f.layout, src.rows[y/2], src.rows[far], src.layout)
 	}
 }
 

@@ -27,12 +27,12 @@ type flow struct {
 	source, addend  *flow
 	w, h, top, left int
 
-	layout kernel.Planar // of a planar stage
-	stride int           // of an interleaved one
-	rowLen int
-	band   int // rows computed together
-	block  int // rows that lie together in memory
-	pool   int
+	layout         kernel.Planar // of a planar stage
+	stride         int           // of an interleaved one
+	band           int           // rows computed together
+	block          int           // rows that lie together in memory
+	step, blockLen int           // from one row of a block to the next, and the length of all
+	pool           int
 
 	rows        [][]float32 // each reaches to the end of its block
 	busy        bool        // need is at work on it
@@ -101,7 +101,11 @@ func (r *Runner) skip(f *flow, end int) {
 	clear(f.rows[f.done:end])
 	f.done = end
 	if src := f.source; src != nil && len(src.readers) == 1 && !src.isOutput {
-		r.skip(src, max(r.firstWanted(src, nil), src.done))
+		wanted := r.firstWanted(src, nil)
+		if wanted < src.h {
+			wanted -= wanted % src.block
+		}
+		r.skip(src, max(wanted, src.done))
 	}
 	r.release(f.addend)
 	r.release(f.source)
@@ -112,7 +116,7 @@ func (r *Runner) need(f *flow, end int) {
 	for end = min(end, f.h); f.done < end; f.busy = false {
 		f.busy = true
 		y0, y1 := f.done, min(f.done+f.band, f.h)
-		if y0 == 0 && f.planar && f.h >= tall {
+		if y0 == 0 && f.planar && f.block == 1 && f.h >= tall {
 			// A short first band makes all later ones end just where the reader's do.
 			y1 = (end-1)%f.band + 1
 		}

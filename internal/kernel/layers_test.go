@@ -38,10 +38,15 @@ func (t trial) pixels(count, channels, gap int) Pixels {
 	return Pixels{t.values(count*(channels+gap) - gap), channels + gap}
 }
 
+// planarRows returns count rows. Any beyond those of a packed map are zero.
 func (t trial) planarRows(count int, p Planar) [][]float32 {
-	rows := make([][]float32, count)
+	rows, packed := make([][]float32, count), t.guarded(max(p.Packed-1, 0)*p.Step()+p.Len())
 	for i := range rows {
-		rows[i] = t.guarded(p.Len())
+		if rows[i] = t.guarded(p.Len()); i < p.Packed {
+			rows[i] = packed[i*p.Step():]
+		} else if p.Packed > 0 {
+			continue
+		}
 		for c := range p.Channels {
 			line := p.Channel(rows[i], c)
 			for x := range line {
@@ -50,6 +55,21 @@ func (t trial) planarRows(count int, p Planar) [][]float32 {
 		}
 	}
 	return rows
+}
+
+// layout is packed half of the time, where that suits the size.
+func (t trial) layout(width, height, channels int) Planar {
+	if t.IntN(2) == 0 {
+		return t.set.Pack(width, height, channels)
+	}
+	return t.set.Planar(width, channels)
+}
+
+func cloneRows(rows [][]float32) (clones [][]float32) {
+	for _, row := range rows {
+		clones = append(clones, slices.Clone(row))
+	}
+	return clones
 }
 
 func (p Planar) at(row []float32, c, x int) float64 {
@@ -176,19 +196,28 @@ func (t trial) sparseLayer(front Front) (channels int, filters, mix Weights) {
 }
 
 func TestSparse(t *testing.T) {
-	trials(t, 160, func(t trial) {
+	trials(t, 240, func(t trial) {
 		front, accumulate := Front(t.IntN(4)), t.IntN(2)
 		channels, filters, mix := t.sparseLayer(front)
 		stride := front.Stride()
-		width, padLeft, count := t.window(stride, []int{12, 70, 2000/channels + 70}[t.IntN(3)])
+		width, padLeft, count := t.window(stride, []int{12, 3 * stride * t.set.Lanes(), 70, 2000/channels + 140}[t.IntN(4)])
 		if front == Direct {
 			padLeft, count = 0, width
 		}
-		in, out := t.set.Planar(width, channels), t.set.Planar(count, mix.Out)
-		src, dst := t.planarRows(front.Rows(), in), [Band][]float32(t.planarRows(Band, out))
-		before := [Band][]float32{slices.Clone(dst[0]), slices.Clone(dst[1]), slices.Clone(dst[2]), slices.Clone(dst[3])}
-		layer := t.set.NewSparse(front, filters, mix, accumulate == 1)
-		layer.Apply(&dst, out, src, in, padLeft, t.guarded(layer.Scratch()))
+		layer, height := t.set.NewSparse(front, filters, mix, accumulate == 1), t.between(1, MostPacked)
+		out := t.set.Pack(count, height, mix.Out)
+		if out.Packed == 0 || !layer.CanPack() {
+			out, height = t.set.Planar(count, mix.Out), Band
+		}
+		in := t.layout(width, stride*height, channels)
+		src, dst := t.planarRows(front.Rows(height), in), t.planarRows(height, out)
+		before, scratch := cloneRows(dst), t.guarded(layer.Scratch(out))
+		setBits(scratch) // no number, which must not reach the padding
+		if out.Packed > 0 {
+			layer.ApplyPacked(dst[0], out, src, in, padLeft, scratch)
+		} else {
+			layer.Apply((*[Band][]float32)(dst), out, src, in, padLeft, scratch)
+		}
 		for y, row := range dst {
 			t.checkPlanar(out, row, func(c, x int) float64 {
 				tap := func(channel, k int) float64 { return in.at(src[stride*y+k/3], channel, stride*x+k%3-padLeft) }
@@ -210,14 +239,17 @@ func TestSparse(t *testing.T) {
 
 func TestAddEnlarged(t *testing.T) {
 	trials(t, 60, func(t trial) {
-		in := t.set.Planar(t.between(1, 40), t.between(1, 4))
-		out := t.set.Planar(2*in.Width, in.Channels)
-		src, dst := t.planarRows(2, in), t.planarRows(1, out)[0]
-		before := slices.Clone(dst)
-		t.set.AddEnlarged(dst, src[0], src[1], in)
-		t.checkPlanar(out, dst, func(c, x int) float64 {
-			column := func(x int) float64 { return 0.75*in.at(src[0], c, x) + 0.25*in.at(src[1], c, x) }
-			return out.at(before, c, x) + 0.75*column(x/2) + 0.25*column(min(max(x/2-1+x%2*2, 0), in.Width-1))
-		})
+		in := t.layout(t.between(1, t.between(1, 40)), 2, t.between(1, 4))
+		out := t.layout(2*in.Width, 3, in.Channels)
+		src, dst, changed := t.planarRows(2, in), t.planarRows(3, out), t.IntN(3)
+		before := cloneRows(dst)
+		t.set.AddEnlarged(dst[changed], out, src[0], src[1], in)
+		for y, row := range dst {
+			t.checkPlanar(out, row, func(c, x int) float64 {
+				column := func(x int) float64 { return 0.75*in.at(src[0], c, x) + 0.25*in.at(src[1], c, x) }
+				enlarged := 0.75*column(x/2) + 0.25*column(min(max(x/2-1+x%2*2, 0), in.Width-1))
+				return out.at(before[y], c, x) + float64(flag(y == changed))*enlarged
+			})
+		}
 	})
 }

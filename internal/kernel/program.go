@@ -58,61 +58,86 @@ func groupChannels(mix Weights) (weights []float32) {
 }
 
 // compile writes a [part]'s program.
-func (s Set) compile(mix Weights) []uint32 {
+func compile(mix Weights) []uint32 {
 	outputs := make([][]uint32, mix.Out)
 	for c := range outputs {
 		code := append(make([]uint32, 0, 3+mix.In), 0, uint32(c), math.Float32bits(mix.Bias[c]))
 		for i := range mix.In {
-			if w := mix.Values[i*mix.Out+c]; w != 0 {
-				code[0]++
-				code = append(code, uint32(i*Band*s.Lanes()*4), math.Float32bits(w))
+			w := mix.Values[i*mix.Out+c]
+			if w == 0 {
+				continue
 			}
+			if code[0]++; code[0]%2 == 1 {
+				code = append(code, uint32(i))
+			} else {
+				code[len(code)-2] |= uint32(i) << 16
+			}
+			code = append(code, math.Float32bits(w))
 		}
 		outputs[c] = code
 	}
 	// Equal counts in succession make the end of the inner loop predictable.
 	slices.SortStableFunc(outputs, func(a, b []uint32) int { return cmp.Compare(a[0], b[0]) })
+	for i, code := range outputs {
+		code[1] |= outputs[min(i+2, len(outputs)-1)][1] << 16
+	}
 	return slices.Concat(outputs...)
 }
 
-// sparseArgs asks for a program to be run on tiles.
+// sparseArgs asks for a program to be run on tiles. Their height is a Band, or 1 for a run of packed rows, whose
+// results the mask clears in part.
 type sparseArgs struct {
-	rows                              [Band][]float32
-	src, weights                      []float32
-	program                           []uint32
-	startBytes, pitchBytes, tileBytes int
-	inputs, channels, tiles, vectors  int
-	accumulate, rectify               int
+	rows                                          [Band][]float32
+	src, weights, mask                            []float32
+	program                                       []uint32
+	startBytes, pitchBytes, tileBytes, inputBytes int
+	inputs, channels, tiles, height, vectors      int
+	accumulate, rectify                           int
 }
 
 func sparseGo(a *sparseArgs) {
 	for t := range a.tiles {
 		tile, program := a.src[t*a.tileBytes/4:], a.program
 		for range a.channels {
-			terms, bias := program[3:3+2*program[0]], math.Float32frombits(program[2])
-			start := (a.startBytes+int(program[1])*a.pitchBytes)/4 + t*a.vectors*goLanes
-			for v, y, x := 0, 0, 0; y < Band; v++ {
-				s0, s1, s2, s3 := bias, bias, bias, bias
-				for i := 1; i < len(terms); i += 2 {
-					x, w := (*[goLanes]float32)(tile[int(terms[i-1]/4)*a.vectors+v*goLanes:]), math.Float32frombits(terms[i])
-					s0, s1, s2, s3 = s0+w*x[0], s1+w*x[1], s2+w*x[2], s3+w*x[3]
-				}
-				dst := a.rows[y][start+x*goLanes:]
-				if x++; x == a.vectors {
-					x, y = 0, y+1
-				}
-				for j, sum := range [goLanes]float32{s0, s1, s2, s3} {
-					if a.accumulate != 0 {
-						sum += dst[j]
-					}
-					if a.rectify != 0 {
-						sum -= negativePart(sum)
-					}
-					dst[j] = sum
+			terms, bias := program[3:3+(3*program[0]+1)/2], math.Float32frombits(program[2])
+			start := (a.startBytes+int(uint16(program[1]))*a.pitchBytes)/4 + t*a.vectors*goLanes
+			for y := range a.height {
+				for x := range a.vectors {
+					sums := sumTerms(terms, bias, tile[(y*a.vectors+x)*goLanes:], a.inputBytes/4)
+					a.finish(a.rows[y][start+x*goLanes:], sums, x*goLanes)
 				}
 			}
 			program = program[3+len(terms):]
 		}
+	}
+}
+
+func sumTerms(terms []uint32, bias float32, inputs []float32, stride int) [goLanes]float32 {
+	s0, s1, s2, s3 := bias, bias, bias, bias
+	for i := 1; i < len(terms); i += 3 {
+		x, w := (*[goLanes]float32)(inputs[int(uint16(terms[i-1]))*stride:]), math.Float32frombits(terms[i])
+		s0, s1, s2, s3 = s0+w*x[0], s1+w*x[1], s2+w*x[2], s3+w*x[3]
+		if i+1 < len(terms) {
+			x, w = (*[goLanes]float32)(inputs[int(terms[i-1]>>16)*stride:]), math.Float32frombits(terms[i+1])
+			s0, s1, s2, s3 = s0+w*x[0], s1+w*x[1], s2+w*x[2], s3+w*x[3]
+		}
+	}
+	return [goLanes]float32{s0, s1, s2, s3}
+}
+
+// finish stores the sums of the pixels from x on.
+func (a *sparseArgs) finish(dst []float32, sums [goLanes]float32, x int) {
+	for j, sum := range sums {
+		if a.accumulate != 0 {
+			sum += dst[j]
+		}
+		if a.rectify != 0 {
+			sum -= negativePart(sum)
+		}
+		if a.mask != nil && a.mask[x+j] == 0 {
+			sum = 0
+		}
+		dst[j] = sum
 	}
 }
 
@@ -133,12 +158,7 @@ func denseTilesGo(a *denseTilesArgs) {
 					s0, s1, s2, s3 = s0+w*x[0], s1+w*x[1], s2+w*x[2], s3+w*x[3]
 				}
 				dst := a.rows[y][(a.startBytes+(c+i/Band)*a.pitchBytes)/4+t*goLanes:]
-				for j, sum := range [goLanes]float32{s0, s1, s2, s3} {
-					if a.rectify != 0 {
-						sum -= negativePart(sum)
-					}
-					dst[j] = sum
-				}
+				(*sparseArgs)(a).finish(dst, [goLanes]float32{s0, s1, s2, s3}, 0)
 			}
 		}
 	}

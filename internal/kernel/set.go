@@ -37,9 +37,9 @@ var active, errForced = choose(os.Getenv(Variable), Available())
 func (s Set) String() string { return [...]string{"go", "neon", "avx2", "avx512"}[s] }
 
 // Lanes is the number of float32 values that the set handles at once.
-func (s Set) Lanes() int { return [...]int{goLanes, 4, 8, 16}[s] }
+func (s Set) Lanes() int { return [...]int{goLanes, 4, 8, mostLanes}[s] }
 
-const goLanes = 4
+const goLanes, mostLanes = 4, 16
 
 // Round rounds n up to whole vectors.
 func (s Set) Round(n int) int { return (n + s.Lanes() - 1) &^ (s.Lanes() - 1) }
@@ -87,3 +87,6 @@ func flag(b bool) int {
 	}
 	return 0
 }
+
+// ceil is n / unit, rounded up.
+func ceil(n, unit int) int { return (n + unit - 1) / unit }

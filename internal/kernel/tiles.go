@@ -4,12 +4,16 @@ package kernel
 // each channel's values in one piece.
 const Band = 4
 
+// longestRun is the most vectors in a tile.
+const longestRun = 12
+
 // fillArgs asks for tiles to be filled from planar rows.
 type fillArgs struct {
 	dst, weights             []float32
 	rows                     [2*Band + 1][]float32
 	startBytes               int // where in each row the first tile's first tap lies
 	skipBytes                int // from the end of the tiles in one channel to their start in the next
+	lineBytes, planeBytes    int // in dst, from one row and from one channel to the next
 	tileBytes, allTilesBytes int
 	channels, tiles, vectors int
 }
@@ -19,7 +23,7 @@ type (
 	copyTilesArgs   fillArgs // the values as they are
 	filterTilesArgs fillArgs // a 3×3 filter for each channel
 	halveTilesArgs  fillArgs // the same at stride 2
-	patchTilesArgs  fillArgs // the nine taps at stride 2, each as a channel
+	patchTilesArgs  fillArgs // the nine taps at stride 2, each as a channel; its rows and channels leave no gaps
 )
 
 // filterLen is the length of a channel's filter: three columns, each padded to four. Its centre is 1.
@@ -32,7 +36,7 @@ func (a *fillArgs) eachLine(stride, planes int, line func(dst []float32, c, y, a
 	for c := range a.channels {
 		for t := range a.tiles {
 			for y := range Band {
-				line(a.dst[t*a.tileBytes/4+(c*planes*Band+y)*width:], c, y, a.startBytes/4+c*pitch+t*stride*width)
+				line(a.dst[(t*a.tileBytes+c*planes*a.planeBytes+y*a.lineBytes)/4:], c, y, a.startBytes/4+c*pitch+t*stride*width)
 			}
 		}
 	}

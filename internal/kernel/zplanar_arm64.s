@@ -35,11 +35,20 @@ l4:
 	WORD $0xad402889 // ldp q9, q10, [x4, #0]
 	WORD $0x3dc0088b // ldr q11, [x4, #32]
 	WORD $0xad0004c0 // stp q0, q1, [x6, #0]
-	WORD $0xad010cc2 // stp q2, q3, [x6, #32]
-	WORD $0xad0214c4 // stp q4, q5, [x6, #64]
-	WORD $0xad031cc6 // stp q6, q7, [x6, #96]
-	WORD $0xad0424c8 // stp q8, q9, [x6, #128]
-	WORD $0xad052cca // stp q10, q11, [x6, #160]
+	WORD $0x3d8008c2 // str q2, [x6, #32]
+	MOVD R6, R9
+	MOVD (copyTilesArgs_lineBytes)(R0), R16
+	ADD R16, R9
+	WORD $0xad001123 // stp q3, q4, [x9, #0]
+	WORD $0x3d800925 // str q5, [x9, #32]
+	MOVD (copyTilesArgs_lineBytes)(R0), R16
+	ADD R16, R9
+	WORD $0xad001d26 // stp q6, q7, [x9, #0]
+	WORD $0x3d800928 // str q8, [x9, #32]
+	MOVD (copyTilesArgs_lineBytes)(R0), R16
+	ADD R16, R9
+	WORD $0xad002929 // stp q9, q10, [x9, #0]
+	WORD $0x3d80092b // str q11, [x9, #32]
 	ADD $48, R1
 	ADD $48, R2
 	ADD $48, R3
@@ -55,7 +64,8 @@ l4:
 	ADD R8, R4
 	MOVD (copyTilesArgs_allTilesBytes)(R0), R16
 	SUB R16, R6
-	ADD $192, R6
+	MOVD (copyTilesArgs_planeBytes)(R0), R16
+	ADD R16, R6
 	ADD $48, R5
 	SUBS $1, R7
 	BNE l3
@@ -72,9 +82,16 @@ l7:
 	WORD $0xad401464 // ldp q4, q5, [x3, #0]
 	WORD $0xad401c86 // ldp q6, q7, [x4, #0]
 	WORD $0xad0004c0 // stp q0, q1, [x6, #0]
-	WORD $0xad010cc2 // stp q2, q3, [x6, #32]
-	WORD $0xad0214c4 // stp q4, q5, [x6, #64]
-	WORD $0xad031cc6 // stp q6, q7, [x6, #96]
+	MOVD R6, R9
+	MOVD (copyTilesArgs_lineBytes)(R0), R16
+	ADD R16, R9
+	WORD $0xad000d22 // stp q2, q3, [x9, #0]
+	MOVD (copyTilesArgs_lineBytes)(R0), R16
+	ADD R16, R9
+	WORD $0xad001524 // stp q4, q5, [x9, #0]
+	MOVD (copyTilesArgs_lineBytes)(R0), R16
+	ADD R16, R9
+	WORD $0xad001d26 // stp q6, q7, [x9, #0]
 	ADD $32, R1
 	ADD $32, R2
 	ADD $32, R3
@@ -90,7 +107,8 @@ l7:
 	ADD R8, R4
 	MOVD (copyTilesArgs_allTilesBytes)(R0), R16
 	SUB R16, R6
-	ADD $128, R6
+	MOVD (copyTilesArgs_planeBytes)(R0), R16
+	ADD R16, R6
 	ADD $48, R5
 	SUBS $1, R7
 	BNE l6
@@ -103,8 +121,17 @@ l9:
 	WORD $0x3dc00041 // ldr q1, [x2, #0]
 	WORD $0x3dc00062 // ldr q2, [x3, #0]
 	WORD $0x3dc00083 // ldr q3, [x4, #0]
-	WORD $0xad0004c0 // stp q0, q1, [x6, #0]
-	WORD $0xad010cc2 // stp q2, q3, [x6, #32]
+	WORD $0x3d8000c0 // str q0, [x6, #0]
+	MOVD R6, R9
+	MOVD (copyTilesArgs_lineBytes)(R0), R16
+	ADD R16, R9
+	WORD $0x3d800121 // str q1, [x9, #0]
+	MOVD (copyTilesArgs_lineBytes)(R0), R16
+	ADD R16, R9
+	WORD $0x3d800122 // str q2, [x9, #0]
+	MOVD (copyTilesArgs_lineBytes)(R0), R16
+	ADD R16, R9
+	WORD $0x3d800123 // str q3, [x9, #0]
 	ADD $16, R1
 	ADD $16, R2
 	ADD $16, R3
@@ -120,7 +147,8 @@ l9:
 	ADD R8, R4
 	MOVD (copyTilesArgs_allTilesBytes)(R0), R16
 	SUB R16, R6
-	ADD $64, R6
+	MOVD (copyTilesArgs_planeBytes)(R0), R16
+	ADD R16, R6
 	ADD $48, R5
 	SUBS $1, R7
 	BNE l8
@@ -156,6 +184,7 @@ TEXT ·filterTilesNEON(SB), NOSPLIT, $0-8
 l3:
 	MOVD (filterTilesArgs_tiles)(R0), R10
 l4:
+	WORD $0x3dc004ec // ldr q12, [x7, #16]
 	WORD $0x3cc04040 // ldur q0, [x2, #4]
 	WORD $0x3cc14041 // ldur q1, [x2, #20]
 	WORD $0x3cc24042 // ldur q2, [x2, #36]
@@ -168,48 +197,42 @@ l4:
 	WORD $0x3cc040a9 // ldur q9, [x5, #4]
 	WORD $0x3cc140aa // ldur q10, [x5, #20]
 	WORD $0x3cc240ab // ldur q11, [x5, #36]
-	WORD $0xf9806020 // prfm pldl1keep, [x1, #192]
-	WORD $0xf9806040 // prfm pldl1keep, [x2, #192]
-	WORD $0x3dc004ec // ldr q12, [x7, #16]
 	WORD $0x3cc0402d // ldur q13, [x1, #4]
 	WORD $0x3cc1402e // ldur q14, [x1, #20]
 	WORD $0x3cc2402f // ldur q15, [x1, #36]
-	WORD $0x3cc04090 // ldur q16, [x4, #4]
-	WORD $0x3cc14091 // ldur q17, [x4, #20]
-	WORD $0x3cc24092 // ldur q18, [x4, #36]
+	WORD $0x4ea01c10 // mov v16.16b, v0.16b
 	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
-	WORD $0x3cc0404d // ldur q13, [x2, #4]
+	WORD $0x4ea11c31 // mov v17.16b, v1.16b
 	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
-	WORD $0x3cc1404e // ldur q14, [x2, #20]
+	WORD $0x4ea21c52 // mov v18.16b, v2.16b
 	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
-	WORD $0x3cc2404f // ldur q15, [x2, #36]
-	WORD $0x4f8c1209 // fmla v9.4s, v16.4s, v12.s[0]
-	WORD $0x4f8c1a03 // fmla v3.4s, v16.4s, v12.s[2]
-	WORD $0x3cc040b0 // ldur q16, [x5, #4]
-	WORD $0x4f8c122a // fmla v10.4s, v17.4s, v12.s[0]
-	WORD $0x4f8c1a24 // fmla v4.4s, v17.4s, v12.s[2]
-	WORD $0x3cc140b1 // ldur q17, [x5, #20]
-	WORD $0x4f8c124b // fmla v11.4s, v18.4s, v12.s[0]
-	WORD $0x4f8c1a45 // fmla v5.4s, v18.4s, v12.s[2]
-	WORD $0x3cc240b2 // ldur q18, [x5, #36]
-	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
-	WORD $0x3cc0406d // ldur q13, [x3, #4]
-	WORD $0x4f8c11c4 // fmla v4.4s, v14.4s, v12.s[0]
-	WORD $0x3cc1406e // ldur q14, [x3, #20]
-	WORD $0x4f8c11e5 // fmla v5.4s, v15.4s, v12.s[0]
-	WORD $0x3cc2406f // ldur q15, [x3, #36]
-	WORD $0x4f8c1a06 // fmla v6.4s, v16.4s, v12.s[2]
-	WORD $0x3cc040d0 // ldur q16, [x6, #4]
-	WORD $0x4f8c1a27 // fmla v7.4s, v17.4s, v12.s[2]
-	WORD $0x3cc140d1 // ldur q17, [x6, #20]
-	WORD $0x4f8c1a48 // fmla v8.4s, v18.4s, v12.s[2]
-	WORD $0x3cc240d2 // ldur q18, [x6, #36]
+	WORD $0x4f8c1860 // fmla v0.4s, v3.4s, v12.s[2]
+	WORD $0x4f8c1881 // fmla v1.4s, v4.4s, v12.s[2]
+	WORD $0x4f8c18a2 // fmla v2.4s, v5.4s, v12.s[2]
+	WORD $0x4ea31c6d // mov v13.16b, v3.16b
+	WORD $0x4f8c1203 // fmla v3.4s, v16.4s, v12.s[0]
+	WORD $0x4ea41c8e // mov v14.16b, v4.16b
+	WORD $0x4f8c1224 // fmla v4.4s, v17.4s, v12.s[0]
+	WORD $0x4ea51caf // mov v15.16b, v5.16b
+	WORD $0x4f8c1245 // fmla v5.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c18c3 // fmla v3.4s, v6.4s, v12.s[2]
+	WORD $0x4f8c18e4 // fmla v4.4s, v7.4s, v12.s[2]
+	WORD $0x4f8c1905 // fmla v5.4s, v8.4s, v12.s[2]
+	WORD $0x4ea61cd0 // mov v16.16b, v6.16b
 	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
-	WORD $0x4f8c19a0 // fmla v0.4s, v13.4s, v12.s[2]
+	WORD $0x4ea71cf1 // mov v17.16b, v7.16b
 	WORD $0x4f8c11c7 // fmla v7.4s, v14.4s, v12.s[0]
-	WORD $0x4f8c19c1 // fmla v1.4s, v14.4s, v12.s[2]
+	WORD $0x4ea81d12 // mov v18.16b, v8.16b
 	WORD $0x4f8c11e8 // fmla v8.4s, v15.4s, v12.s[0]
-	WORD $0x4f8c19e2 // fmla v2.4s, v15.4s, v12.s[2]
+	WORD $0x4f8c1926 // fmla v6.4s, v9.4s, v12.s[2]
+	WORD $0x4f8c1947 // fmla v7.4s, v10.4s, v12.s[2]
+	WORD $0x4f8c1968 // fmla v8.4s, v11.4s, v12.s[2]
+	WORD $0x4f8c1209 // fmla v9.4s, v16.4s, v12.s[0]
+	WORD $0x4f8c122a // fmla v10.4s, v17.4s, v12.s[0]
+	WORD $0x4f8c124b // fmla v11.4s, v18.4s, v12.s[0]
+	WORD $0x3cc040d0 // ldur q16, [x6, #4]
+	WORD $0x3cc140d1 // ldur q17, [x6, #20]
+	WORD $0x3cc240d2 // ldur q18, [x6, #36]
 	WORD $0x4f8c1a09 // fmla v9.4s, v16.4s, v12.s[2]
 	WORD $0x4f8c1a2a // fmla v10.4s, v17.4s, v12.s[2]
 	WORD $0x4f8c1a4b // fmla v11.4s, v18.4s, v12.s[2]
@@ -324,11 +347,20 @@ l4:
 	WORD $0x4f8c1a2a // fmla v10.4s, v17.4s, v12.s[2]
 	WORD $0x4f8c1a4b // fmla v11.4s, v18.4s, v12.s[2]
 	WORD $0xad000500 // stp q0, q1, [x8, #0]
-	WORD $0xad010d02 // stp q2, q3, [x8, #32]
-	WORD $0xad021504 // stp q4, q5, [x8, #64]
-	WORD $0xad031d06 // stp q6, q7, [x8, #96]
-	WORD $0xad042508 // stp q8, q9, [x8, #128]
-	WORD $0xad052d0a // stp q10, q11, [x8, #160]
+	WORD $0x3d800902 // str q2, [x8, #32]
+	MOVD R8, R11
+	MOVD (filterTilesArgs_lineBytes)(R0), R16
+	ADD R16, R11
+	WORD $0xad001163 // stp q3, q4, [x11, #0]
+	WORD $0x3d800965 // str q5, [x11, #32]
+	MOVD (filterTilesArgs_lineBytes)(R0), R16
+	ADD R16, R11
+	WORD $0xad001d66 // stp q6, q7, [x11, #0]
+	WORD $0x3d800968 // str q8, [x11, #32]
+	MOVD (filterTilesArgs_lineBytes)(R0), R16
+	ADD R16, R11
+	WORD $0xad002969 // stp q9, q10, [x11, #0]
+	WORD $0x3d80096b // str q11, [x11, #32]
 	ADD $48, R1
 	ADD $48, R2
 	ADD $48, R3
@@ -348,7 +380,8 @@ l4:
 	ADD R10, R6
 	MOVD (filterTilesArgs_allTilesBytes)(R0), R16
 	SUB R16, R8
-	ADD $192, R8
+	MOVD (filterTilesArgs_planeBytes)(R0), R16
+	ADD R16, R8
 	ADD $48, R7
 	SUBS $1, R9
 	BNE l3
@@ -360,6 +393,7 @@ l2:
 l6:
 	MOVD (filterTilesArgs_tiles)(R0), R10
 l7:
+	WORD $0x3dc004e8 // ldr q8, [x7, #16]
 	WORD $0x3cc04040 // ldur q0, [x2, #4]
 	WORD $0x3cc14041 // ldur q1, [x2, #20]
 	WORD $0x3cc04062 // ldur q2, [x3, #4]
@@ -368,35 +402,30 @@ l7:
 	WORD $0x3cc14085 // ldur q5, [x4, #20]
 	WORD $0x3cc040a6 // ldur q6, [x5, #4]
 	WORD $0x3cc140a7 // ldur q7, [x5, #20]
-	WORD $0xf9806020 // prfm pldl1keep, [x1, #192]
-	WORD $0xf9806040 // prfm pldl1keep, [x2, #192]
-	WORD $0x3dc004e8 // ldr q8, [x7, #16]
 	WORD $0x3cc04029 // ldur q9, [x1, #4]
 	WORD $0x3cc1402a // ldur q10, [x1, #20]
-	WORD $0x3cc0408b // ldur q11, [x4, #4]
-	WORD $0x3cc1408c // ldur q12, [x4, #20]
+	WORD $0x4ea01c0b // mov v11.16b, v0.16b
 	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
-	WORD $0x3cc04049 // ldur q9, [x2, #4]
+	WORD $0x4ea11c2c // mov v12.16b, v1.16b
 	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
-	WORD $0x3cc1404a // ldur q10, [x2, #20]
-	WORD $0x4f881166 // fmla v6.4s, v11.4s, v8.s[0]
-	WORD $0x4f881962 // fmla v2.4s, v11.4s, v8.s[2]
-	WORD $0x3cc040ab // ldur q11, [x5, #4]
-	WORD $0x4f881187 // fmla v7.4s, v12.4s, v8.s[0]
-	WORD $0x4f881983 // fmla v3.4s, v12.4s, v8.s[2]
-	WORD $0x3cc140ac // ldur q12, [x5, #20]
-	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
-	WORD $0x3cc04069 // ldur q9, [x3, #4]
-	WORD $0x4f881143 // fmla v3.4s, v10.4s, v8.s[0]
-	WORD $0x3cc1406a // ldur q10, [x3, #20]
-	WORD $0x4f881964 // fmla v4.4s, v11.4s, v8.s[2]
-	WORD $0x3cc040cb // ldur q11, [x6, #4]
-	WORD $0x4f881985 // fmla v5.4s, v12.4s, v8.s[2]
-	WORD $0x3cc140cc // ldur q12, [x6, #20]
+	WORD $0x4f881840 // fmla v0.4s, v2.4s, v8.s[2]
+	WORD $0x4f881861 // fmla v1.4s, v3.4s, v8.s[2]
+	WORD $0x4ea21c49 // mov v9.16b, v2.16b
+	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
+	WORD $0x4ea31c6a // mov v10.16b, v3.16b
+	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
+	WORD $0x4f881882 // fmla v2.4s, v4.4s, v8.s[2]
+	WORD $0x4f8818a3 // fmla v3.4s, v5.4s, v8.s[2]
+	WORD $0x4ea41c8b // mov v11.16b, v4.16b
 	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
-	WORD $0x4f881920 // fmla v0.4s, v9.4s, v8.s[2]
+	WORD $0x4ea51cac // mov v12.16b, v5.16b
 	WORD $0x4f881145 // fmla v5.4s, v10.4s, v8.s[0]
-	WORD $0x4f881941 // fmla v1.4s, v10.4s, v8.s[2]
+	WORD $0x4f8818c4 // fmla v4.4s, v6.4s, v8.s[2]
+	WORD $0x4f8818e5 // fmla v5.4s, v7.4s, v8.s[2]
+	WORD $0x4f881166 // fmla v6.4s, v11.4s, v8.s[0]
+	WORD $0x4f881187 // fmla v7.4s, v12.4s, v8.s[0]
+	WORD $0x3cc040cb // ldur q11, [x6, #4]
+	WORD $0x3cc140cc // ldur q12, [x6, #20]
 	WORD $0x4f881966 // fmla v6.4s, v11.4s, v8.s[2]
 	WORD $0x4f881987 // fmla v7.4s, v12.4s, v8.s[2]
 	WORD $0x3dc000e8 // ldr q8, [x7, #0]
@@ -474,9 +503,16 @@ l7:
 	WORD $0x4f881966 // fmla v6.4s, v11.4s, v8.s[2]
 	WORD $0x4f881987 // fmla v7.4s, v12.4s, v8.s[2]
 	WORD $0xad000500 // stp q0, q1, [x8, #0]
-	WORD $0xad010d02 // stp q2, q3, [x8, #32]
-	WORD $0xad021504 // stp q4, q5, [x8, #64]
-	WORD $0xad031d06 // stp q6, q7, [x8, #96]
+	MOVD R8, R11
+	MOVD (filterTilesArgs_lineBytes)(R0), R16
+	ADD R16, R11
+	WORD $0xad000d62 // stp q2, q3, [x11, #0]
+	MOVD (filterTilesArgs_lineBytes)(R0), R16
+	ADD R16, R11
+	WORD $0xad001564 // stp q4, q5, [x11, #0]
+	MOVD (filterTilesArgs_lineBytes)(R0), R16
+	ADD R16, R11
+	WORD $0xad001d66 // stp q6, q7, [x11, #0]
 	ADD $32, R1
 	ADD $32, R2
 	ADD $32, R3
@@ -496,7 +532,8 @@ l7:
 	ADD R10, R6
 	MOVD (filterTilesArgs_allTilesBytes)(R0), R16
 	SUB R16, R8
-	ADD $128, R8
+	MOVD (filterTilesArgs_planeBytes)(R0), R16
+	ADD R16, R8
 	ADD $48, R7
 	SUBS $1, R9
 	BNE l6
@@ -505,26 +542,23 @@ l5:
 l8:
 	MOVD (filterTilesArgs_tiles)(R0), R10
 l9:
+	WORD $0x3dc004e4 // ldr q4, [x7, #16]
 	WORD $0x3cc04040 // ldur q0, [x2, #4]
 	WORD $0x3cc04061 // ldur q1, [x3, #4]
 	WORD $0x3cc04082 // ldur q2, [x4, #4]
 	WORD $0x3cc040a3 // ldur q3, [x5, #4]
-	WORD $0xf9806020 // prfm pldl1keep, [x1, #192]
-	WORD $0xf9806040 // prfm pldl1keep, [x2, #192]
-	WORD $0x3dc004e4 // ldr q4, [x7, #16]
 	WORD $0x3cc04025 // ldur q5, [x1, #4]
-	WORD $0x3cc04086 // ldur q6, [x4, #4]
+	WORD $0x4ea01c06 // mov v6.16b, v0.16b
 	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
-	WORD $0x3cc04045 // ldur q5, [x2, #4]
-	WORD $0x4f8410c3 // fmla v3.4s, v6.4s, v4.s[0]
-	WORD $0x4f8418c1 // fmla v1.4s, v6.4s, v4.s[2]
-	WORD $0x3cc040a6 // ldur q6, [x5, #4]
-	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
-	WORD $0x3cc04065 // ldur q5, [x3, #4]
-	WORD $0x4f8418c2 // fmla v2.4s, v6.4s, v4.s[2]
-	WORD $0x3cc040c6 // ldur q6, [x6, #4]
+	WORD $0x4f841820 // fmla v0.4s, v1.4s, v4.s[2]
+	WORD $0x4ea11c25 // mov v5.16b, v1.16b
+	WORD $0x4f8410c1 // fmla v1.4s, v6.4s, v4.s[0]
+	WORD $0x4f841841 // fmla v1.4s, v2.4s, v4.s[2]
+	WORD $0x4ea21c46 // mov v6.16b, v2.16b
 	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
-	WORD $0x4f8418a0 // fmla v0.4s, v5.4s, v4.s[2]
+	WORD $0x4f841862 // fmla v2.4s, v3.4s, v4.s[2]
+	WORD $0x4f8410c3 // fmla v3.4s, v6.4s, v4.s[0]
+	WORD $0x3cc040c6 // ldur q6, [x6, #4]
 	WORD $0x4f8418c3 // fmla v3.4s, v6.4s, v4.s[2]
 	WORD $0x3dc000e4 // ldr q4, [x7, #0]
 	WORD $0x3dc00025 // ldr q5, [x1, #0]
@@ -564,8 +598,17 @@ l9:
 	WORD $0x4fa410a1 // fmla v1.4s, v5.4s, v4.s[1]
 	WORD $0x4f8418a0 // fmla v0.4s, v5.4s, v4.s[2]
 	WORD $0x4f8418c3 // fmla v3.4s, v6.4s, v4.s[2]
-	WORD $0xad000500 // stp q0, q1, [x8, #0]
-	WORD $0xad010d02 // stp q2, q3, [x8, #32]
+	WORD $0x3d800100 // str q0, [x8, #0]
+	MOVD R8, R11
+	MOVD (filterTilesArgs_lineBytes)(R0), R16
+	ADD R16, R11
+	WORD $0x3d800161 // str q1, [x11, #0]
+	MOVD (filterTilesArgs_lineBytes)(R0), R16
+	ADD R16, R11
+	WORD $0x3d800162 // str q2, [x11, #0]
+	MOVD (filterTilesArgs_lineBytes)(R0), R16
+	ADD R16, R11
+	WORD $0x3d800163 // str q3, [x11, #0]
 	ADD $16, R1
 	ADD $16, R2
 	ADD $16, R3
@@ -585,7 +628,8 @@ l9:
 	ADD R10, R6
 	MOVD (filterTilesArgs_allTilesBytes)(R0), R16
 	SUB R16, R8
-	ADD $64, R8
+	MOVD (filterTilesArgs_planeBytes)(R0), R16
+	ADD R16, R8
 	ADD $48, R7
 	SUBS $1, R9
 	BNE l8
@@ -633,149 +677,6 @@ l4:
 	WORD $0x3dc00140 // ldr q0, [x10, #0]
 	WORD $0x3dc00541 // ldr q1, [x10, #16]
 	WORD $0x3dc00942 // ldr q2, [x10, #32]
-	WORD $0x4c408847 // ld2 {v7.4s, v8.4s}, [x2]
-	ADD $8, R2, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4ea81d03 // mov v3.16b, v8.16b
-	WORD $0x4fa010e3 // fmla v3.4s, v7.4s, v0.s[1]
-	WORD $0x4fa21123 // fmla v3.4s, v9.4s, v2.s[1]
-	WORD $0x4c408887 // ld2 {v7.4s, v8.4s}, [x4]
-	ADD $8, R4, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4ea81d04 // mov v4.16b, v8.16b
-	WORD $0x4fa010e4 // fmla v4.4s, v7.4s, v0.s[1]
-	WORD $0x4fa21124 // fmla v4.4s, v9.4s, v2.s[1]
-	WORD $0x4c4088c7 // ld2 {v7.4s, v8.4s}, [x6]
-	ADD $8, R6, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4ea81d05 // mov v5.16b, v8.16b
-	WORD $0x4fa010e5 // fmla v5.4s, v7.4s, v0.s[1]
-	WORD $0x4fa21125 // fmla v5.4s, v9.4s, v2.s[1]
-	WORD $0x4c408907 // ld2 {v7.4s, v8.4s}, [x8]
-	ADD $8, R8, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4ea81d06 // mov v6.16b, v8.16b
-	WORD $0x4fa010e6 // fmla v6.4s, v7.4s, v0.s[1]
-	WORD $0x4fa21126 // fmla v6.4s, v9.4s, v2.s[1]
-	WORD $0x4c408827 // ld2 {v7.4s, v8.4s}, [x1]
-	ADD $8, R1, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4f8010e3 // fmla v3.4s, v7.4s, v0.s[0]
-	WORD $0x4f811103 // fmla v3.4s, v8.4s, v1.s[0]
-	WORD $0x4f821123 // fmla v3.4s, v9.4s, v2.s[0]
-	WORD $0x4c4088a7 // ld2 {v7.4s, v8.4s}, [x5]
-	ADD $8, R5, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4f8010e5 // fmla v5.4s, v7.4s, v0.s[0]
-	WORD $0x4f8018e4 // fmla v4.4s, v7.4s, v0.s[2]
-	WORD $0x4f811105 // fmla v5.4s, v8.4s, v1.s[0]
-	WORD $0x4f811904 // fmla v4.4s, v8.4s, v1.s[2]
-	WORD $0x4f821125 // fmla v5.4s, v9.4s, v2.s[0]
-	WORD $0x4f821924 // fmla v4.4s, v9.4s, v2.s[2]
-	WORD $0x4c408927 // ld2 {v7.4s, v8.4s}, [x9]
-	ADD $8, R9, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4f8018e6 // fmla v6.4s, v7.4s, v0.s[2]
-	WORD $0x4f811906 // fmla v6.4s, v8.4s, v1.s[2]
-	WORD $0x4f821926 // fmla v6.4s, v9.4s, v2.s[2]
-	WORD $0x4c408867 // ld2 {v7.4s, v8.4s}, [x3]
-	ADD $8, R3, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4f8010e4 // fmla v4.4s, v7.4s, v0.s[0]
-	WORD $0x4f8018e3 // fmla v3.4s, v7.4s, v0.s[2]
-	WORD $0x4f811104 // fmla v4.4s, v8.4s, v1.s[0]
-	WORD $0x4f811903 // fmla v3.4s, v8.4s, v1.s[2]
-	WORD $0x4f821124 // fmla v4.4s, v9.4s, v2.s[0]
-	WORD $0x4f821923 // fmla v3.4s, v9.4s, v2.s[2]
-	WORD $0x4c4088e7 // ld2 {v7.4s, v8.4s}, [x7]
-	ADD $8, R7, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4f8010e6 // fmla v6.4s, v7.4s, v0.s[0]
-	WORD $0x4f8018e5 // fmla v5.4s, v7.4s, v0.s[2]
-	WORD $0x4f811106 // fmla v6.4s, v8.4s, v1.s[0]
-	WORD $0x4f811905 // fmla v5.4s, v8.4s, v1.s[2]
-	WORD $0x4f821126 // fmla v6.4s, v9.4s, v2.s[0]
-	WORD $0x4f821925 // fmla v5.4s, v9.4s, v2.s[2]
-	WORD $0x3d800163 // str q3, [x11, #0]
-	WORD $0x3d800d64 // str q4, [x11, #48]
-	WORD $0x3d801965 // str q5, [x11, #96]
-	WORD $0x3d802566 // str q6, [x11, #144]
-	ADD $32, R2, R16
-	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
-	ADD $40, R2, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4ea81d03 // mov v3.16b, v8.16b
-	WORD $0x4fa010e3 // fmla v3.4s, v7.4s, v0.s[1]
-	WORD $0x4fa21123 // fmla v3.4s, v9.4s, v2.s[1]
-	ADD $32, R4, R16
-	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
-	ADD $40, R4, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4ea81d04 // mov v4.16b, v8.16b
-	WORD $0x4fa010e4 // fmla v4.4s, v7.4s, v0.s[1]
-	WORD $0x4fa21124 // fmla v4.4s, v9.4s, v2.s[1]
-	ADD $32, R6, R16
-	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
-	ADD $40, R6, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4ea81d05 // mov v5.16b, v8.16b
-	WORD $0x4fa010e5 // fmla v5.4s, v7.4s, v0.s[1]
-	WORD $0x4fa21125 // fmla v5.4s, v9.4s, v2.s[1]
-	ADD $32, R8, R16
-	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
-	ADD $40, R8, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4ea81d06 // mov v6.16b, v8.16b
-	WORD $0x4fa010e6 // fmla v6.4s, v7.4s, v0.s[1]
-	WORD $0x4fa21126 // fmla v6.4s, v9.4s, v2.s[1]
-	ADD $32, R1, R16
-	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
-	ADD $40, R1, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4f8010e3 // fmla v3.4s, v7.4s, v0.s[0]
-	WORD $0x4f811103 // fmla v3.4s, v8.4s, v1.s[0]
-	WORD $0x4f821123 // fmla v3.4s, v9.4s, v2.s[0]
-	ADD $32, R5, R16
-	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
-	ADD $40, R5, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4f8010e5 // fmla v5.4s, v7.4s, v0.s[0]
-	WORD $0x4f8018e4 // fmla v4.4s, v7.4s, v0.s[2]
-	WORD $0x4f811105 // fmla v5.4s, v8.4s, v1.s[0]
-	WORD $0x4f811904 // fmla v4.4s, v8.4s, v1.s[2]
-	WORD $0x4f821125 // fmla v5.4s, v9.4s, v2.s[0]
-	WORD $0x4f821924 // fmla v4.4s, v9.4s, v2.s[2]
-	ADD $32, R9, R16
-	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
-	ADD $40, R9, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4f8018e6 // fmla v6.4s, v7.4s, v0.s[2]
-	WORD $0x4f811906 // fmla v6.4s, v8.4s, v1.s[2]
-	WORD $0x4f821926 // fmla v6.4s, v9.4s, v2.s[2]
-	ADD $32, R3, R16
-	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
-	ADD $40, R3, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4f8010e4 // fmla v4.4s, v7.4s, v0.s[0]
-	WORD $0x4f8018e3 // fmla v3.4s, v7.4s, v0.s[2]
-	WORD $0x4f811104 // fmla v4.4s, v8.4s, v1.s[0]
-	WORD $0x4f811903 // fmla v3.4s, v8.4s, v1.s[2]
-	WORD $0x4f821124 // fmla v4.4s, v9.4s, v2.s[0]
-	WORD $0x4f821923 // fmla v3.4s, v9.4s, v2.s[2]
-	ADD $32, R7, R16
-	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
-	ADD $40, R7, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4f8010e6 // fmla v6.4s, v7.4s, v0.s[0]
-	WORD $0x4f8018e5 // fmla v5.4s, v7.4s, v0.s[2]
-	WORD $0x4f811106 // fmla v6.4s, v8.4s, v1.s[0]
-	WORD $0x4f811905 // fmla v5.4s, v8.4s, v1.s[2]
-	WORD $0x4f821126 // fmla v6.4s, v9.4s, v2.s[0]
-	WORD $0x4f821925 // fmla v5.4s, v9.4s, v2.s[2]
-	WORD $0x3d800563 // str q3, [x11, #16]
-	WORD $0x3d801164 // str q4, [x11, #64]
-	WORD $0x3d801d65 // str q5, [x11, #112]
-	WORD $0x3d802966 // str q6, [x11, #160]
 	ADD $64, R2, R16
 	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
 	ADD $72, R2, R16
@@ -849,116 +750,16 @@ l4:
 	WORD $0x4f821126 // fmla v6.4s, v9.4s, v2.s[0]
 	WORD $0x4f821925 // fmla v5.4s, v9.4s, v2.s[2]
 	WORD $0x3d800963 // str q3, [x11, #32]
-	WORD $0x3d801564 // str q4, [x11, #80]
-	WORD $0x3d802165 // str q5, [x11, #128]
-	WORD $0x3d802d66 // str q6, [x11, #176]
-	ADD $96, R1
-	ADD $96, R2
-	ADD $96, R3
-	ADD $96, R4
-	ADD $96, R5
-	ADD $96, R6
-	ADD $96, R7
-	ADD $96, R8
-	ADD $96, R9
-	MOVD (halveTilesArgs_tileBytes)(R0), R16
-	ADD R16, R11
-	SUBS $1, R13
-	BNE l4
-	MOVD (halveTilesArgs_skipBytes)(R0), R13
-	ADD R13, R1
-	ADD R13, R2
-	ADD R13, R3
-	ADD R13, R4
-	ADD R13, R5
-	ADD R13, R6
-	ADD R13, R7
-	ADD R13, R8
-	ADD R13, R9
-	MOVD (halveTilesArgs_allTilesBytes)(R0), R16
-	SUB R16, R11
-	ADD $192, R11
-	ADD $48, R10
-	SUBS $1, R12
-	BNE l3
-	JMP l1
-l2:
-	MOVD (halveTilesArgs_vectors)(R0), R16
-	CMP $2, R16
-	BNE l5
-l6:
-	MOVD (halveTilesArgs_tiles)(R0), R13
-l7:
-	WORD $0x3dc00140 // ldr q0, [x10, #0]
-	WORD $0x3dc00541 // ldr q1, [x10, #16]
-	WORD $0x3dc00942 // ldr q2, [x10, #32]
-	WORD $0x4c408847 // ld2 {v7.4s, v8.4s}, [x2]
-	ADD $8, R2, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4ea81d03 // mov v3.16b, v8.16b
-	WORD $0x4fa010e3 // fmla v3.4s, v7.4s, v0.s[1]
-	WORD $0x4fa21123 // fmla v3.4s, v9.4s, v2.s[1]
-	WORD $0x4c408887 // ld2 {v7.4s, v8.4s}, [x4]
-	ADD $8, R4, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4ea81d04 // mov v4.16b, v8.16b
-	WORD $0x4fa010e4 // fmla v4.4s, v7.4s, v0.s[1]
-	WORD $0x4fa21124 // fmla v4.4s, v9.4s, v2.s[1]
-	WORD $0x4c4088c7 // ld2 {v7.4s, v8.4s}, [x6]
-	ADD $8, R6, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4ea81d05 // mov v5.16b, v8.16b
-	WORD $0x4fa010e5 // fmla v5.4s, v7.4s, v0.s[1]
-	WORD $0x4fa21125 // fmla v5.4s, v9.4s, v2.s[1]
-	WORD $0x4c408907 // ld2 {v7.4s, v8.4s}, [x8]
-	ADD $8, R8, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4ea81d06 // mov v6.16b, v8.16b
-	WORD $0x4fa010e6 // fmla v6.4s, v7.4s, v0.s[1]
-	WORD $0x4fa21126 // fmla v6.4s, v9.4s, v2.s[1]
-	WORD $0x4c408827 // ld2 {v7.4s, v8.4s}, [x1]
-	ADD $8, R1, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4f8010e3 // fmla v3.4s, v7.4s, v0.s[0]
-	WORD $0x4f811103 // fmla v3.4s, v8.4s, v1.s[0]
-	WORD $0x4f821123 // fmla v3.4s, v9.4s, v2.s[0]
-	WORD $0x4c4088a7 // ld2 {v7.4s, v8.4s}, [x5]
-	ADD $8, R5, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4f8010e5 // fmla v5.4s, v7.4s, v0.s[0]
-	WORD $0x4f8018e4 // fmla v4.4s, v7.4s, v0.s[2]
-	WORD $0x4f811105 // fmla v5.4s, v8.4s, v1.s[0]
-	WORD $0x4f811904 // fmla v4.4s, v8.4s, v1.s[2]
-	WORD $0x4f821125 // fmla v5.4s, v9.4s, v2.s[0]
-	WORD $0x4f821924 // fmla v4.4s, v9.4s, v2.s[2]
-	WORD $0x4c408927 // ld2 {v7.4s, v8.4s}, [x9]
-	ADD $8, R9, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4f8018e6 // fmla v6.4s, v7.4s, v0.s[2]
-	WORD $0x4f811906 // fmla v6.4s, v8.4s, v1.s[2]
-	WORD $0x4f821926 // fmla v6.4s, v9.4s, v2.s[2]
-	WORD $0x4c408867 // ld2 {v7.4s, v8.4s}, [x3]
-	ADD $8, R3, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4f8010e4 // fmla v4.4s, v7.4s, v0.s[0]
-	WORD $0x4f8018e3 // fmla v3.4s, v7.4s, v0.s[2]
-	WORD $0x4f811104 // fmla v4.4s, v8.4s, v1.s[0]
-	WORD $0x4f811903 // fmla v3.4s, v8.4s, v1.s[2]
-	WORD $0x4f821124 // fmla v4.4s, v9.4s, v2.s[0]
-	WORD $0x4f821923 // fmla v3.4s, v9.4s, v2.s[2]
-	WORD $0x4c4088e7 // ld2 {v7.4s, v8.4s}, [x7]
-	ADD $8, R7, R16
-	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
-	WORD $0x4f8010e6 // fmla v6.4s, v7.4s, v0.s[0]
-	WORD $0x4f8018e5 // fmla v5.4s, v7.4s, v0.s[2]
-	WORD $0x4f811106 // fmla v6.4s, v8.4s, v1.s[0]
-	WORD $0x4f811905 // fmla v5.4s, v8.4s, v1.s[2]
-	WORD $0x4f821126 // fmla v6.4s, v9.4s, v2.s[0]
-	WORD $0x4f821925 // fmla v5.4s, v9.4s, v2.s[2]
-	WORD $0x3d800163 // str q3, [x11, #0]
-	WORD $0x3d800964 // str q4, [x11, #32]
-	WORD $0x3d801165 // str q5, [x11, #64]
-	WORD $0x3d801966 // str q6, [x11, #96]
+	MOVD R11, R14
+	MOVD (halveTilesArgs_lineBytes)(R0), R16
+	ADD R16, R14
+	WORD $0x3d8009c4 // str q4, [x14, #32]
+	MOVD (halveTilesArgs_lineBytes)(R0), R16
+	ADD R16, R14
+	WORD $0x3d8009c5 // str q5, [x14, #32]
+	MOVD (halveTilesArgs_lineBytes)(R0), R16
+	ADD R16, R14
+	WORD $0x3d8009c6 // str q6, [x14, #32]
 	ADD $32, R2, R16
 	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
 	ADD $40, R2, R16
@@ -1032,9 +833,288 @@ l7:
 	WORD $0x4f821126 // fmla v6.4s, v9.4s, v2.s[0]
 	WORD $0x4f821925 // fmla v5.4s, v9.4s, v2.s[2]
 	WORD $0x3d800563 // str q3, [x11, #16]
-	WORD $0x3d800d64 // str q4, [x11, #48]
-	WORD $0x3d801565 // str q5, [x11, #80]
-	WORD $0x3d801d66 // str q6, [x11, #112]
+	MOVD R11, R14
+	MOVD (halveTilesArgs_lineBytes)(R0), R16
+	ADD R16, R14
+	WORD $0x3d8005c4 // str q4, [x14, #16]
+	MOVD (halveTilesArgs_lineBytes)(R0), R16
+	ADD R16, R14
+	WORD $0x3d8005c5 // str q5, [x14, #16]
+	MOVD (halveTilesArgs_lineBytes)(R0), R16
+	ADD R16, R14
+	WORD $0x3d8005c6 // str q6, [x14, #16]
+	WORD $0x4c408847 // ld2 {v7.4s, v8.4s}, [x2]
+	ADD $8, R2, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d03 // mov v3.16b, v8.16b
+	WORD $0x4fa010e3 // fmla v3.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21123 // fmla v3.4s, v9.4s, v2.s[1]
+	WORD $0x4c408887 // ld2 {v7.4s, v8.4s}, [x4]
+	ADD $8, R4, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d04 // mov v4.16b, v8.16b
+	WORD $0x4fa010e4 // fmla v4.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21124 // fmla v4.4s, v9.4s, v2.s[1]
+	WORD $0x4c4088c7 // ld2 {v7.4s, v8.4s}, [x6]
+	ADD $8, R6, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d05 // mov v5.16b, v8.16b
+	WORD $0x4fa010e5 // fmla v5.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21125 // fmla v5.4s, v9.4s, v2.s[1]
+	WORD $0x4c408907 // ld2 {v7.4s, v8.4s}, [x8]
+	ADD $8, R8, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d06 // mov v6.16b, v8.16b
+	WORD $0x4fa010e6 // fmla v6.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21126 // fmla v6.4s, v9.4s, v2.s[1]
+	WORD $0x4c408827 // ld2 {v7.4s, v8.4s}, [x1]
+	ADD $8, R1, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e3 // fmla v3.4s, v7.4s, v0.s[0]
+	WORD $0x4f811103 // fmla v3.4s, v8.4s, v1.s[0]
+	WORD $0x4f821123 // fmla v3.4s, v9.4s, v2.s[0]
+	WORD $0x4c4088a7 // ld2 {v7.4s, v8.4s}, [x5]
+	ADD $8, R5, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e5 // fmla v5.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e4 // fmla v4.4s, v7.4s, v0.s[2]
+	WORD $0x4f811105 // fmla v5.4s, v8.4s, v1.s[0]
+	WORD $0x4f811904 // fmla v4.4s, v8.4s, v1.s[2]
+	WORD $0x4f821125 // fmla v5.4s, v9.4s, v2.s[0]
+	WORD $0x4f821924 // fmla v4.4s, v9.4s, v2.s[2]
+	WORD $0x4c408927 // ld2 {v7.4s, v8.4s}, [x9]
+	ADD $8, R9, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8018e6 // fmla v6.4s, v7.4s, v0.s[2]
+	WORD $0x4f811906 // fmla v6.4s, v8.4s, v1.s[2]
+	WORD $0x4f821926 // fmla v6.4s, v9.4s, v2.s[2]
+	WORD $0x4c408867 // ld2 {v7.4s, v8.4s}, [x3]
+	ADD $8, R3, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e4 // fmla v4.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e3 // fmla v3.4s, v7.4s, v0.s[2]
+	WORD $0x4f811104 // fmla v4.4s, v8.4s, v1.s[0]
+	WORD $0x4f811903 // fmla v3.4s, v8.4s, v1.s[2]
+	WORD $0x4f821124 // fmla v4.4s, v9.4s, v2.s[0]
+	WORD $0x4f821923 // fmla v3.4s, v9.4s, v2.s[2]
+	WORD $0x4c4088e7 // ld2 {v7.4s, v8.4s}, [x7]
+	ADD $8, R7, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e6 // fmla v6.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e5 // fmla v5.4s, v7.4s, v0.s[2]
+	WORD $0x4f811106 // fmla v6.4s, v8.4s, v1.s[0]
+	WORD $0x4f811905 // fmla v5.4s, v8.4s, v1.s[2]
+	WORD $0x4f821126 // fmla v6.4s, v9.4s, v2.s[0]
+	WORD $0x4f821925 // fmla v5.4s, v9.4s, v2.s[2]
+	WORD $0x3d800163 // str q3, [x11, #0]
+	MOVD R11, R14
+	MOVD (halveTilesArgs_lineBytes)(R0), R16
+	ADD R16, R14
+	WORD $0x3d8001c4 // str q4, [x14, #0]
+	MOVD (halveTilesArgs_lineBytes)(R0), R16
+	ADD R16, R14
+	WORD $0x3d8001c5 // str q5, [x14, #0]
+	MOVD (halveTilesArgs_lineBytes)(R0), R16
+	ADD R16, R14
+	WORD $0x3d8001c6 // str q6, [x14, #0]
+	ADD $96, R1
+	ADD $96, R2
+	ADD $96, R3
+	ADD $96, R4
+	ADD $96, R5
+	ADD $96, R6
+	ADD $96, R7
+	ADD $96, R8
+	ADD $96, R9
+	MOVD (halveTilesArgs_tileBytes)(R0), R16
+	ADD R16, R11
+	SUBS $1, R13
+	BNE l4
+	MOVD (halveTilesArgs_skipBytes)(R0), R13
+	ADD R13, R1
+	ADD R13, R2
+	ADD R13, R3
+	ADD R13, R4
+	ADD R13, R5
+	ADD R13, R6
+	ADD R13, R7
+	ADD R13, R8
+	ADD R13, R9
+	MOVD (halveTilesArgs_allTilesBytes)(R0), R16
+	SUB R16, R11
+	MOVD (halveTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
+	ADD $48, R10
+	SUBS $1, R12
+	BNE l3
+	JMP l1
+l2:
+	MOVD (halveTilesArgs_vectors)(R0), R16
+	CMP $2, R16
+	BNE l5
+l6:
+	MOVD (halveTilesArgs_tiles)(R0), R13
+l7:
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x3dc00541 // ldr q1, [x10, #16]
+	WORD $0x3dc00942 // ldr q2, [x10, #32]
+	ADD $32, R2, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $40, R2, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d03 // mov v3.16b, v8.16b
+	WORD $0x4fa010e3 // fmla v3.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21123 // fmla v3.4s, v9.4s, v2.s[1]
+	ADD $32, R4, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $40, R4, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d04 // mov v4.16b, v8.16b
+	WORD $0x4fa010e4 // fmla v4.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21124 // fmla v4.4s, v9.4s, v2.s[1]
+	ADD $32, R6, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $40, R6, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d05 // mov v5.16b, v8.16b
+	WORD $0x4fa010e5 // fmla v5.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21125 // fmla v5.4s, v9.4s, v2.s[1]
+	ADD $32, R8, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $40, R8, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d06 // mov v6.16b, v8.16b
+	WORD $0x4fa010e6 // fmla v6.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21126 // fmla v6.4s, v9.4s, v2.s[1]
+	ADD $32, R1, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $40, R1, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e3 // fmla v3.4s, v7.4s, v0.s[0]
+	WORD $0x4f811103 // fmla v3.4s, v8.4s, v1.s[0]
+	WORD $0x4f821123 // fmla v3.4s, v9.4s, v2.s[0]
+	ADD $32, R5, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $40, R5, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e5 // fmla v5.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e4 // fmla v4.4s, v7.4s, v0.s[2]
+	WORD $0x4f811105 // fmla v5.4s, v8.4s, v1.s[0]
+	WORD $0x4f811904 // fmla v4.4s, v8.4s, v1.s[2]
+	WORD $0x4f821125 // fmla v5.4s, v9.4s, v2.s[0]
+	WORD $0x4f821924 // fmla v4.4s, v9.4s, v2.s[2]
+	ADD $32, R9, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $40, R9, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8018e6 // fmla v6.4s, v7.4s, v0.s[2]
+	WORD $0x4f811906 // fmla v6.4s, v8.4s, v1.s[2]
+	WORD $0x4f821926 // fmla v6.4s, v9.4s, v2.s[2]
+	ADD $32, R3, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $40, R3, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e4 // fmla v4.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e3 // fmla v3.4s, v7.4s, v0.s[2]
+	WORD $0x4f811104 // fmla v4.4s, v8.4s, v1.s[0]
+	WORD $0x4f811903 // fmla v3.4s, v8.4s, v1.s[2]
+	WORD $0x4f821124 // fmla v4.4s, v9.4s, v2.s[0]
+	WORD $0x4f821923 // fmla v3.4s, v9.4s, v2.s[2]
+	ADD $32, R7, R16
+	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
+	ADD $40, R7, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e6 // fmla v6.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e5 // fmla v5.4s, v7.4s, v0.s[2]
+	WORD $0x4f811106 // fmla v6.4s, v8.4s, v1.s[0]
+	WORD $0x4f811905 // fmla v5.4s, v8.4s, v1.s[2]
+	WORD $0x4f821126 // fmla v6.4s, v9.4s, v2.s[0]
+	WORD $0x4f821925 // fmla v5.4s, v9.4s, v2.s[2]
+	WORD $0x3d800563 // str q3, [x11, #16]
+	MOVD R11, R14
+	MOVD (halveTilesArgs_lineBytes)(R0), R16
+	ADD R16, R14
+	WORD $0x3d8005c4 // str q4, [x14, #16]
+	MOVD (halveTilesArgs_lineBytes)(R0), R16
+	ADD R16, R14
+	WORD $0x3d8005c5 // str q5, [x14, #16]
+	MOVD (halveTilesArgs_lineBytes)(R0), R16
+	ADD R16, R14
+	WORD $0x3d8005c6 // str q6, [x14, #16]
+	WORD $0x4c408847 // ld2 {v7.4s, v8.4s}, [x2]
+	ADD $8, R2, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d03 // mov v3.16b, v8.16b
+	WORD $0x4fa010e3 // fmla v3.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21123 // fmla v3.4s, v9.4s, v2.s[1]
+	WORD $0x4c408887 // ld2 {v7.4s, v8.4s}, [x4]
+	ADD $8, R4, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d04 // mov v4.16b, v8.16b
+	WORD $0x4fa010e4 // fmla v4.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21124 // fmla v4.4s, v9.4s, v2.s[1]
+	WORD $0x4c4088c7 // ld2 {v7.4s, v8.4s}, [x6]
+	ADD $8, R6, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d05 // mov v5.16b, v8.16b
+	WORD $0x4fa010e5 // fmla v5.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21125 // fmla v5.4s, v9.4s, v2.s[1]
+	WORD $0x4c408907 // ld2 {v7.4s, v8.4s}, [x8]
+	ADD $8, R8, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4ea81d06 // mov v6.16b, v8.16b
+	WORD $0x4fa010e6 // fmla v6.4s, v7.4s, v0.s[1]
+	WORD $0x4fa21126 // fmla v6.4s, v9.4s, v2.s[1]
+	WORD $0x4c408827 // ld2 {v7.4s, v8.4s}, [x1]
+	ADD $8, R1, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e3 // fmla v3.4s, v7.4s, v0.s[0]
+	WORD $0x4f811103 // fmla v3.4s, v8.4s, v1.s[0]
+	WORD $0x4f821123 // fmla v3.4s, v9.4s, v2.s[0]
+	WORD $0x4c4088a7 // ld2 {v7.4s, v8.4s}, [x5]
+	ADD $8, R5, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e5 // fmla v5.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e4 // fmla v4.4s, v7.4s, v0.s[2]
+	WORD $0x4f811105 // fmla v5.4s, v8.4s, v1.s[0]
+	WORD $0x4f811904 // fmla v4.4s, v8.4s, v1.s[2]
+	WORD $0x4f821125 // fmla v5.4s, v9.4s, v2.s[0]
+	WORD $0x4f821924 // fmla v4.4s, v9.4s, v2.s[2]
+	WORD $0x4c408927 // ld2 {v7.4s, v8.4s}, [x9]
+	ADD $8, R9, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8018e6 // fmla v6.4s, v7.4s, v0.s[2]
+	WORD $0x4f811906 // fmla v6.4s, v8.4s, v1.s[2]
+	WORD $0x4f821926 // fmla v6.4s, v9.4s, v2.s[2]
+	WORD $0x4c408867 // ld2 {v7.4s, v8.4s}, [x3]
+	ADD $8, R3, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e4 // fmla v4.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e3 // fmla v3.4s, v7.4s, v0.s[2]
+	WORD $0x4f811104 // fmla v4.4s, v8.4s, v1.s[0]
+	WORD $0x4f811903 // fmla v3.4s, v8.4s, v1.s[2]
+	WORD $0x4f821124 // fmla v4.4s, v9.4s, v2.s[0]
+	WORD $0x4f821923 // fmla v3.4s, v9.4s, v2.s[2]
+	WORD $0x4c4088e7 // ld2 {v7.4s, v8.4s}, [x7]
+	ADD $8, R7, R16
+	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
+	WORD $0x4f8010e6 // fmla v6.4s, v7.4s, v0.s[0]
+	WORD $0x4f8018e5 // fmla v5.4s, v7.4s, v0.s[2]
+	WORD $0x4f811106 // fmla v6.4s, v8.4s, v1.s[0]
+	WORD $0x4f811905 // fmla v5.4s, v8.4s, v1.s[2]
+	WORD $0x4f821126 // fmla v6.4s, v9.4s, v2.s[0]
+	WORD $0x4f821925 // fmla v5.4s, v9.4s, v2.s[2]
+	WORD $0x3d800163 // str q3, [x11, #0]
+	MOVD R11, R14
+	MOVD (halveTilesArgs_lineBytes)(R0), R16
+	ADD R16, R14
+	WORD $0x3d8001c4 // str q4, [x14, #0]
+	MOVD (halveTilesArgs_lineBytes)(R0), R16
+	ADD R16, R14
+	WORD $0x3d8001c5 // str q5, [x14, #0]
+	MOVD (halveTilesArgs_lineBytes)(R0), R16
+	ADD R16, R14
+	WORD $0x3d8001c6 // str q6, [x14, #0]
 	ADD $64, R1
 	ADD $64, R2
 	ADD $64, R3
@@ -1060,7 +1140,8 @@ l7:
 	ADD R13, R9
 	MOVD (halveTilesArgs_allTilesBytes)(R0), R16
 	SUB R16, R11
-	ADD $128, R11
+	MOVD (halveTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
 	ADD $48, R10
 	SUBS $1, R12
 	BNE l6
@@ -1136,9 +1217,16 @@ l9:
 	WORD $0x4f821126 // fmla v6.4s, v9.4s, v2.s[0]
 	WORD $0x4f821925 // fmla v5.4s, v9.4s, v2.s[2]
 	WORD $0x3d800163 // str q3, [x11, #0]
-	WORD $0x3d800564 // str q4, [x11, #16]
-	WORD $0x3d800965 // str q5, [x11, #32]
-	WORD $0x3d800d66 // str q6, [x11, #48]
+	MOVD R11, R14
+	MOVD (halveTilesArgs_lineBytes)(R0), R16
+	ADD R16, R14
+	WORD $0x3d8001c4 // str q4, [x14, #0]
+	MOVD (halveTilesArgs_lineBytes)(R0), R16
+	ADD R16, R14
+	WORD $0x3d8001c5 // str q5, [x14, #0]
+	MOVD (halveTilesArgs_lineBytes)(R0), R16
+	ADD R16, R14
+	WORD $0x3d8001c6 // str q6, [x14, #0]
 	ADD $32, R1
 	ADD $32, R2
 	ADD $32, R3
@@ -1164,7 +1252,8 @@ l9:
 	ADD R13, R9
 	MOVD (halveTilesArgs_allTilesBytes)(R0), R16
 	SUB R16, R11
-	ADD $64, R11
+	MOVD (halveTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
 	ADD $48, R10
 	SUBS $1, R12
 	BNE l8
@@ -1441,7 +1530,24 @@ l4:
 	ADD R13, R9
 	MOVD (patchTilesArgs_allTilesBytes)(R0), R16
 	SUB R16, R11
-	ADD $1728, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
 	ADD $48, R10
 	SUBS $1, R12
 	BNE l3
@@ -1613,7 +1719,24 @@ l7:
 	ADD R13, R9
 	MOVD (patchTilesArgs_allTilesBytes)(R0), R16
 	SUB R16, R11
-	ADD $1152, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
 	ADD $48, R10
 	SUBS $1, R12
 	BNE l6
@@ -1710,7 +1833,24 @@ l9:
 	ADD R13, R9
 	MOVD (patchTilesArgs_allTilesBytes)(R0), R16
 	SUB R16, R11
-	ADD $576, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
+	MOVD (patchTilesArgs_planeBytes)(R0), R16
+	ADD R16, R11
 	ADD $48, R10
 	SUBS $1, R12
 	BNE l8
@@ -1719,267 +1859,108 @@ l1:
 
 TEXT ·sparseNEON(SB), NOSPLIT, $0-8
 	MOVD a+0(FP), R0
-	MOVD (sparseArgs_rows+0)(R0), R1
-	MOVD (sparseArgs_startBytes)(R0), R16
-	ADD R16, R1
-	MOVD (sparseArgs_rows+24)(R0), R2
-	MOVD (sparseArgs_startBytes)(R0), R16
-	ADD R16, R2
-	MOVD (sparseArgs_rows+48)(R0), R3
+	MOVD (sparseArgs_src)(R0), R1
+	MOVD (sparseArgs_inputBytes)(R0), R2
+	MOVD (sparseArgs_height)(R0), R16
+	CMP $4, R16
+	BNE l2
+	MOVD (sparseArgs_rows+0)(R0), R3
 	MOVD (sparseArgs_startBytes)(R0), R16
 	ADD R16, R3
-	MOVD (sparseArgs_rows+72)(R0), R4
+	MOVD (sparseArgs_rows+24)(R0), R4
 	MOVD (sparseArgs_startBytes)(R0), R16
 	ADD R16, R4
-	MOVD (sparseArgs_src)(R0), R5
-	MOVD (sparseArgs_tiles)(R0), R6
+	MOVD (sparseArgs_rows+48)(R0), R5
+	MOVD (sparseArgs_startBytes)(R0), R16
+	ADD R16, R5
+	MOVD (sparseArgs_rows+72)(R0), R6
+	MOVD (sparseArgs_startBytes)(R0), R16
+	ADD R16, R6
+	MOVD (sparseArgs_tiles)(R0), R7
 	MOVD (sparseArgs_vectors)(R0), R16
 	CMP $3, R16
-	BNE l2
-	MOVD (sparseArgs_accumulate)(R0), R16
-	CMP $0, R16
 	BNE l4
 l5:
-	MOVD (sparseArgs_program)(R0), R7
-	MOVD (sparseArgs_channels)(R0), R8
+	MOVD (sparseArgs_program)(R0), R8
+	MOVD (sparseArgs_channels)(R0), R9
 l6:
-	MOVWU 0(R7), R9
-	MOVWU 4(R7), R10
+	MOVWU 0(R8), R10
+	MOVWU 4(R8), R12
+	LSR $16, R12, R13
+	MOVHU R12, R12
 	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R10
-	ADD $8, R7, R16
-	WORD $0x4d40ca00 // ld1r {v0.4s}, [x16]
-	WORD $0x4ea01c01 // mov v1.16b, v0.16b
-	WORD $0x4ea01c02 // mov v2.16b, v0.16b
-	WORD $0x4ea01c03 // mov v3.16b, v0.16b
-	WORD $0x4ea01c04 // mov v4.16b, v0.16b
-	WORD $0x4ea01c05 // mov v5.16b, v0.16b
-	WORD $0x4ea01c06 // mov v6.16b, v0.16b
-	WORD $0x4ea01c07 // mov v7.16b, v0.16b
-	WORD $0x4ea01c08 // mov v8.16b, v0.16b
-	WORD $0x4ea01c09 // mov v9.16b, v0.16b
-	WORD $0x4ea01c0a // mov v10.16b, v0.16b
-	WORD $0x4ea01c0b // mov v11.16b, v0.16b
-	ADD $12, R7
-	// sparse 4x3
-	CMP $2, R9
-	BLT l7
-l8:
-	MOVWU 0(R7), R12
-	MOVWU 8(R7), R13
-	WORD $0xbd4004ec // ldr s12, [x7, #4]
-	WORD $0xbd400ced // ldr s13, [x7, #12]
-	ADD R12<<1, R12, R12
-	ADD R12<<0, R5, R12
-	ADD R13<<1, R13, R13
-	ADD R13<<0, R5, R13
-	ADD $16, R7
-	WORD $0xad403d8e // ldp q14, q15, [x12, #0]
-	WORD $0xad414590 // ldp q16, q17, [x12, #32]
-	WORD $0xad424d92 // ldp q18, q19, [x12, #64]
-	WORD $0xad435594 // ldp q20, q21, [x12, #96]
-	WORD $0xad445d96 // ldp q22, q23, [x12, #128]
-	WORD $0xad456598 // ldp q24, q25, [x12, #160]
-	WORD $0x4f8c11c0 // fmla v0.4s, v14.4s, v12.s[0]
-	WORD $0x4f8c11e1 // fmla v1.4s, v15.4s, v12.s[0]
-	WORD $0x4f8c1202 // fmla v2.4s, v16.4s, v12.s[0]
-	WORD $0x4f8c1223 // fmla v3.4s, v17.4s, v12.s[0]
-	WORD $0x4f8c1244 // fmla v4.4s, v18.4s, v12.s[0]
-	WORD $0x4f8c1265 // fmla v5.4s, v19.4s, v12.s[0]
-	WORD $0x4f8c1286 // fmla v6.4s, v20.4s, v12.s[0]
-	WORD $0x4f8c12a7 // fmla v7.4s, v21.4s, v12.s[0]
-	WORD $0x4f8c12c8 // fmla v8.4s, v22.4s, v12.s[0]
-	WORD $0x4f8c12e9 // fmla v9.4s, v23.4s, v12.s[0]
-	WORD $0x4f8c130a // fmla v10.4s, v24.4s, v12.s[0]
-	WORD $0x4f8c132b // fmla v11.4s, v25.4s, v12.s[0]
-	WORD $0xad403dae // ldp q14, q15, [x13, #0]
-	WORD $0xad4145b0 // ldp q16, q17, [x13, #32]
-	WORD $0xad424db2 // ldp q18, q19, [x13, #64]
-	WORD $0xad4355b4 // ldp q20, q21, [x13, #96]
-	WORD $0xad445db6 // ldp q22, q23, [x13, #128]
-	WORD $0xad4565b8 // ldp q24, q25, [x13, #160]
-	WORD $0x4f8d11c0 // fmla v0.4s, v14.4s, v13.s[0]
-	WORD $0x4f8d11e1 // fmla v1.4s, v15.4s, v13.s[0]
-	WORD $0x4f8d1202 // fmla v2.4s, v16.4s, v13.s[0]
-	WORD $0x4f8d1223 // fmla v3.4s, v17.4s, v13.s[0]
-	WORD $0x4f8d1244 // fmla v4.4s, v18.4s, v13.s[0]
-	WORD $0x4f8d1265 // fmla v5.4s, v19.4s, v13.s[0]
-	WORD $0x4f8d1286 // fmla v6.4s, v20.4s, v13.s[0]
-	WORD $0x4f8d12a7 // fmla v7.4s, v21.4s, v13.s[0]
-	WORD $0x4f8d12c8 // fmla v8.4s, v22.4s, v13.s[0]
-	WORD $0x4f8d12e9 // fmla v9.4s, v23.4s, v13.s[0]
-	WORD $0x4f8d130a // fmla v10.4s, v24.4s, v13.s[0]
-	WORD $0x4f8d132b // fmla v11.4s, v25.4s, v13.s[0]
-	SUB $2, R9
-	CMP $2, R9
-	BGE l8
-l7:
-	CMP $0, R9
-	BEQ l9
-	MOVWU 0(R7), R12
-	WORD $0xbd4004ec // ldr s12, [x7, #4]
-	ADD R12<<1, R12, R12
-	ADD R12<<0, R5, R12
-	ADD $8, R7
-	WORD $0xad40398d // ldp q13, q14, [x12, #0]
-	WORD $0xad41418f // ldp q15, q16, [x12, #32]
-	WORD $0xad424991 // ldp q17, q18, [x12, #64]
-	WORD $0xad435193 // ldp q19, q20, [x12, #96]
-	WORD $0xad445995 // ldp q21, q22, [x12, #128]
-	WORD $0xad456197 // ldp q23, q24, [x12, #160]
-	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
-	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
-	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
-	WORD $0x4f8c1203 // fmla v3.4s, v16.4s, v12.s[0]
-	WORD $0x4f8c1224 // fmla v4.4s, v17.4s, v12.s[0]
-	WORD $0x4f8c1245 // fmla v5.4s, v18.4s, v12.s[0]
-	WORD $0x4f8c1266 // fmla v6.4s, v19.4s, v12.s[0]
-	WORD $0x4f8c1287 // fmla v7.4s, v20.4s, v12.s[0]
-	WORD $0x4f8c12a8 // fmla v8.4s, v21.4s, v12.s[0]
-	WORD $0x4f8c12c9 // fmla v9.4s, v22.4s, v12.s[0]
-	WORD $0x4f8c12ea // fmla v10.4s, v23.4s, v12.s[0]
-	WORD $0x4f8c130b // fmla v11.4s, v24.4s, v12.s[0]
-l9:
-	MOVD (sparseArgs_rectify)(R0), R16
-	CMP $0, R16
-	BEQ l10
-	WORD $0x4f00e40c // movi v12.16b, #0
-	WORD $0x4eac6400 // smax v0.4s, v0.4s, v12.4s
-	WORD $0x4eac6421 // smax v1.4s, v1.4s, v12.4s
-	WORD $0x4eac6442 // smax v2.4s, v2.4s, v12.4s
-	WORD $0x4eac6463 // smax v3.4s, v3.4s, v12.4s
-	WORD $0x4eac6484 // smax v4.4s, v4.4s, v12.4s
-	WORD $0x4eac64a5 // smax v5.4s, v5.4s, v12.4s
-	WORD $0x4eac64c6 // smax v6.4s, v6.4s, v12.4s
-	WORD $0x4eac64e7 // smax v7.4s, v7.4s, v12.4s
-	WORD $0x4eac6508 // smax v8.4s, v8.4s, v12.4s
-	WORD $0x4eac6529 // smax v9.4s, v9.4s, v12.4s
-	WORD $0x4eac654a // smax v10.4s, v10.4s, v12.4s
-	WORD $0x4eac656b // smax v11.4s, v11.4s, v12.4s
-l10:
-	ADD R10<<0, R1, R11
-	WORD $0xad000560 // stp q0, q1, [x11, #0]
-	WORD $0x3d800962 // str q2, [x11, #32]
-	WORD $0xf9802960 // prfm pldl1keep, [x11, #80]
-	ADD R10<<0, R2, R11
-	WORD $0xad001163 // stp q3, q4, [x11, #0]
-	WORD $0x3d800965 // str q5, [x11, #32]
-	WORD $0xf9802960 // prfm pldl1keep, [x11, #80]
-	ADD R10<<0, R3, R11
-	WORD $0xad001d66 // stp q6, q7, [x11, #0]
-	WORD $0x3d800968 // str q8, [x11, #32]
-	WORD $0xf9802960 // prfm pldl1keep, [x11, #80]
-	ADD R10<<0, R4, R11
-	WORD $0xad002969 // stp q9, q10, [x11, #0]
-	WORD $0x3d80096b // str q11, [x11, #32]
-	WORD $0xf9802960 // prfm pldl1keep, [x11, #80]
-	SUBS $1, R8
-	BNE l6
-	ADD $48, R1
-	ADD $48, R2
-	ADD $48, R3
-	ADD $48, R4
-	MOVD (sparseArgs_tileBytes)(R0), R16
-	ADD R16, R5
-	SUBS $1, R6
-	BNE l5
-	JMP l3
-l4:
-l11:
-	MOVD (sparseArgs_program)(R0), R7
-	MOVD (sparseArgs_channels)(R0), R8
-l12:
-	MOVWU 0(R7), R9
-	MOVWU 4(R7), R10
+	MUL R16, R12
 	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R10
-	ADD $8, R7, R16
+	MUL R16, R13
+	MOVD R12, R11
+	ADD R13<<0, R3, R14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14, #0]
+	WORD $0xf98011c0 // prfm pldl1keep, [x14, #32]
+	ADD R13<<0, R4, R14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14, #0]
+	WORD $0xf98011c0 // prfm pldl1keep, [x14, #32]
+	ADD R13<<0, R5, R14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14, #0]
+	WORD $0xf98011c0 // prfm pldl1keep, [x14, #32]
+	ADD R13<<0, R6, R14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14, #0]
+	WORD $0xf98011c0 // prfm pldl1keep, [x14, #32]
+	ADD $8, R8, R16
 	WORD $0x4d40ca0c // ld1r {v12.4s}, [x16]
-	ADD R10<<0, R1, R11
-	WORD $0xad40396d // ldp q13, q14, [x11, #0]
-	WORD $0x3dc0096f // ldr q15, [x11, #32]
+	MOVD (sparseArgs_accumulate)(R0), R16
+	CMP $1, R16
+	BNE l8
+	ADD R11<<0, R3, R12
+	WORD $0xad40398d // ldp q13, q14, [x12, #0]
+	WORD $0x3dc0098f // ldr q15, [x12, #32]
 	WORD $0x4e2cd5a0 // fadd v0.4s, v13.4s, v12.4s
 	WORD $0x4e2cd5c1 // fadd v1.4s, v14.4s, v12.4s
 	WORD $0x4e2cd5e2 // fadd v2.4s, v15.4s, v12.4s
-	ADD R10<<0, R2, R11
-	WORD $0xad40396d // ldp q13, q14, [x11, #0]
-	WORD $0x3dc0096f // ldr q15, [x11, #32]
+	ADD R11<<0, R4, R12
+	WORD $0xad40398d // ldp q13, q14, [x12, #0]
+	WORD $0x3dc0098f // ldr q15, [x12, #32]
 	WORD $0x4e2cd5a3 // fadd v3.4s, v13.4s, v12.4s
 	WORD $0x4e2cd5c4 // fadd v4.4s, v14.4s, v12.4s
 	WORD $0x4e2cd5e5 // fadd v5.4s, v15.4s, v12.4s
-	ADD R10<<0, R3, R11
-	WORD $0xad40396d // ldp q13, q14, [x11, #0]
-	WORD $0x3dc0096f // ldr q15, [x11, #32]
+	ADD R11<<0, R5, R12
+	WORD $0xad40398d // ldp q13, q14, [x12, #0]
+	WORD $0x3dc0098f // ldr q15, [x12, #32]
 	WORD $0x4e2cd5a6 // fadd v6.4s, v13.4s, v12.4s
 	WORD $0x4e2cd5c7 // fadd v7.4s, v14.4s, v12.4s
 	WORD $0x4e2cd5e8 // fadd v8.4s, v15.4s, v12.4s
-	ADD R10<<0, R4, R11
-	WORD $0xad40396d // ldp q13, q14, [x11, #0]
-	WORD $0x3dc0096f // ldr q15, [x11, #32]
+	ADD R11<<0, R6, R12
+	WORD $0xad40398d // ldp q13, q14, [x12, #0]
+	WORD $0x3dc0098f // ldr q15, [x12, #32]
 	WORD $0x4e2cd5a9 // fadd v9.4s, v13.4s, v12.4s
 	WORD $0x4e2cd5ca // fadd v10.4s, v14.4s, v12.4s
 	WORD $0x4e2cd5eb // fadd v11.4s, v15.4s, v12.4s
-	ADD $12, R7
+	JMP l7
+l8:
+	WORD $0x4eac1d80 // mov v0.16b, v12.16b
+	WORD $0x4eac1d81 // mov v1.16b, v12.16b
+	WORD $0x4eac1d82 // mov v2.16b, v12.16b
+	WORD $0x4eac1d83 // mov v3.16b, v12.16b
+	WORD $0x4eac1d84 // mov v4.16b, v12.16b
+	WORD $0x4eac1d85 // mov v5.16b, v12.16b
+	WORD $0x4eac1d86 // mov v6.16b, v12.16b
+	WORD $0x4eac1d87 // mov v7.16b, v12.16b
+	WORD $0x4eac1d88 // mov v8.16b, v12.16b
+	WORD $0x4eac1d89 // mov v9.16b, v12.16b
+	WORD $0x4eac1d8a // mov v10.16b, v12.16b
+	WORD $0x4eac1d8b // mov v11.16b, v12.16b
+l7:
+	ADD $12, R8
 	// sparse 4x3
-	CMP $2, R9
-	BLT l13
-l14:
-	MOVWU 0(R7), R12
-	MOVWU 8(R7), R13
-	WORD $0xbd4004ec // ldr s12, [x7, #4]
-	WORD $0xbd400ced // ldr s13, [x7, #12]
-	ADD R12<<1, R12, R12
-	ADD R12<<0, R5, R12
-	ADD R13<<1, R13, R13
-	ADD R13<<0, R5, R13
-	ADD $16, R7
-	WORD $0xad403d8e // ldp q14, q15, [x12, #0]
-	WORD $0xad414590 // ldp q16, q17, [x12, #32]
-	WORD $0xad424d92 // ldp q18, q19, [x12, #64]
-	WORD $0xad435594 // ldp q20, q21, [x12, #96]
-	WORD $0xad445d96 // ldp q22, q23, [x12, #128]
-	WORD $0xad456598 // ldp q24, q25, [x12, #160]
-	WORD $0x4f8c11c0 // fmla v0.4s, v14.4s, v12.s[0]
-	WORD $0x4f8c11e1 // fmla v1.4s, v15.4s, v12.s[0]
-	WORD $0x4f8c1202 // fmla v2.4s, v16.4s, v12.s[0]
-	WORD $0x4f8c1223 // fmla v3.4s, v17.4s, v12.s[0]
-	WORD $0x4f8c1244 // fmla v4.4s, v18.4s, v12.s[0]
-	WORD $0x4f8c1265 // fmla v5.4s, v19.4s, v12.s[0]
-	WORD $0x4f8c1286 // fmla v6.4s, v20.4s, v12.s[0]
-	WORD $0x4f8c12a7 // fmla v7.4s, v21.4s, v12.s[0]
-	WORD $0x4f8c12c8 // fmla v8.4s, v22.4s, v12.s[0]
-	WORD $0x4f8c12e9 // fmla v9.4s, v23.4s, v12.s[0]
-	WORD $0x4f8c130a // fmla v10.4s, v24.4s, v12.s[0]
-	WORD $0x4f8c132b // fmla v11.4s, v25.4s, v12.s[0]
-	WORD $0xad403dae // ldp q14, q15, [x13, #0]
-	WORD $0xad4145b0 // ldp q16, q17, [x13, #32]
-	WORD $0xad424db2 // ldp q18, q19, [x13, #64]
-	WORD $0xad4355b4 // ldp q20, q21, [x13, #96]
-	WORD $0xad445db6 // ldp q22, q23, [x13, #128]
-	WORD $0xad4565b8 // ldp q24, q25, [x13, #160]
-	WORD $0x4f8d11c0 // fmla v0.4s, v14.4s, v13.s[0]
-	WORD $0x4f8d11e1 // fmla v1.4s, v15.4s, v13.s[0]
-	WORD $0x4f8d1202 // fmla v2.4s, v16.4s, v13.s[0]
-	WORD $0x4f8d1223 // fmla v3.4s, v17.4s, v13.s[0]
-	WORD $0x4f8d1244 // fmla v4.4s, v18.4s, v13.s[0]
-	WORD $0x4f8d1265 // fmla v5.4s, v19.4s, v13.s[0]
-	WORD $0x4f8d1286 // fmla v6.4s, v20.4s, v13.s[0]
-	WORD $0x4f8d12a7 // fmla v7.4s, v21.4s, v13.s[0]
-	WORD $0x4f8d12c8 // fmla v8.4s, v22.4s, v13.s[0]
-	WORD $0x4f8d12e9 // fmla v9.4s, v23.4s, v13.s[0]
-	WORD $0x4f8d130a // fmla v10.4s, v24.4s, v13.s[0]
-	WORD $0x4f8d132b // fmla v11.4s, v25.4s, v13.s[0]
-	SUB $2, R9
-	CMP $2, R9
-	BGE l14
-l13:
-	CMP $0, R9
-	BEQ l15
-	MOVWU 0(R7), R12
-	WORD $0xbd4004ec // ldr s12, [x7, #4]
-	ADD R12<<1, R12, R12
-	ADD R12<<0, R5, R12
-	ADD $8, R7
+	CMP $2, R10
+	BLT l9
+l10:
+	MOVWU 0(R8), R12
+	LSR $16, R12, R13
+	MOVHU R12, R12
+	WORD $0xfc40410c // ldr d12, [x8, #4]
+	WORD $0x9ba2058c // umaddl x12, w12, w2, x1
+	WORD $0x9ba205ad // umaddl x13, w13, w2, x1
+	ADD $12, R8
 	WORD $0xad40398d // ldp q13, q14, [x12, #0]
 	WORD $0xad41418f // ldp q15, q16, [x12, #32]
 	WORD $0xad424991 // ldp q17, q18, [x12, #64]
@@ -1998,10 +1979,56 @@ l13:
 	WORD $0x4f8c12c9 // fmla v9.4s, v22.4s, v12.s[0]
 	WORD $0x4f8c12ea // fmla v10.4s, v23.4s, v12.s[0]
 	WORD $0x4f8c130b // fmla v11.4s, v24.4s, v12.s[0]
-l15:
+	WORD $0xad4039ad // ldp q13, q14, [x13, #0]
+	WORD $0xad4141af // ldp q15, q16, [x13, #32]
+	WORD $0xad4249b1 // ldp q17, q18, [x13, #64]
+	WORD $0xad4351b3 // ldp q19, q20, [x13, #96]
+	WORD $0xad4459b5 // ldp q21, q22, [x13, #128]
+	WORD $0xad4561b7 // ldp q23, q24, [x13, #160]
+	WORD $0x4fac11a0 // fmla v0.4s, v13.4s, v12.s[1]
+	WORD $0x4fac11c1 // fmla v1.4s, v14.4s, v12.s[1]
+	WORD $0x4fac11e2 // fmla v2.4s, v15.4s, v12.s[1]
+	WORD $0x4fac1203 // fmla v3.4s, v16.4s, v12.s[1]
+	WORD $0x4fac1224 // fmla v4.4s, v17.4s, v12.s[1]
+	WORD $0x4fac1245 // fmla v5.4s, v18.4s, v12.s[1]
+	WORD $0x4fac1266 // fmla v6.4s, v19.4s, v12.s[1]
+	WORD $0x4fac1287 // fmla v7.4s, v20.4s, v12.s[1]
+	WORD $0x4fac12a8 // fmla v8.4s, v21.4s, v12.s[1]
+	WORD $0x4fac12c9 // fmla v9.4s, v22.4s, v12.s[1]
+	WORD $0x4fac12ea // fmla v10.4s, v23.4s, v12.s[1]
+	WORD $0x4fac130b // fmla v11.4s, v24.4s, v12.s[1]
+	SUB $2, R10
+	CMP $2, R10
+	BGE l10
+l9:
+	CMP $0, R10
+	BEQ l11
+	MOVWU 0(R8), R12
+	WORD $0xbd40050c // ldr s12, [x8, #4]
+	WORD $0x9ba2058c // umaddl x12, w12, w2, x1
+	ADD $8, R8
+	WORD $0xad40398d // ldp q13, q14, [x12, #0]
+	WORD $0xad41418f // ldp q15, q16, [x12, #32]
+	WORD $0xad424991 // ldp q17, q18, [x12, #64]
+	WORD $0xad435193 // ldp q19, q20, [x12, #96]
+	WORD $0xad445995 // ldp q21, q22, [x12, #128]
+	WORD $0xad456197 // ldp q23, q24, [x12, #160]
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
+	WORD $0x4f8c1203 // fmla v3.4s, v16.4s, v12.s[0]
+	WORD $0x4f8c1224 // fmla v4.4s, v17.4s, v12.s[0]
+	WORD $0x4f8c1245 // fmla v5.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c1266 // fmla v6.4s, v19.4s, v12.s[0]
+	WORD $0x4f8c1287 // fmla v7.4s, v20.4s, v12.s[0]
+	WORD $0x4f8c12a8 // fmla v8.4s, v21.4s, v12.s[0]
+	WORD $0x4f8c12c9 // fmla v9.4s, v22.4s, v12.s[0]
+	WORD $0x4f8c12ea // fmla v10.4s, v23.4s, v12.s[0]
+	WORD $0x4f8c130b // fmla v11.4s, v24.4s, v12.s[0]
+l11:
 	MOVD (sparseArgs_rectify)(R0), R16
 	CMP $0, R16
-	BEQ l16
+	BEQ l12
 	WORD $0x4f00e40c // movi v12.16b, #0
 	WORD $0x4eac6400 // smax v0.4s, v0.4s, v12.4s
 	WORD $0x4eac6421 // smax v1.4s, v1.4s, v12.4s
@@ -2015,223 +2042,103 @@ l15:
 	WORD $0x4eac6529 // smax v9.4s, v9.4s, v12.4s
 	WORD $0x4eac654a // smax v10.4s, v10.4s, v12.4s
 	WORD $0x4eac656b // smax v11.4s, v11.4s, v12.4s
-l16:
-	ADD R10<<0, R1, R11
-	WORD $0xad000560 // stp q0, q1, [x11, #0]
-	WORD $0x3d800962 // str q2, [x11, #32]
-	ADD R10<<0, R2, R11
-	WORD $0xad001163 // stp q3, q4, [x11, #0]
-	WORD $0x3d800965 // str q5, [x11, #32]
-	ADD R10<<0, R3, R11
-	WORD $0xad001d66 // stp q6, q7, [x11, #0]
-	WORD $0x3d800968 // str q8, [x11, #32]
-	ADD R10<<0, R4, R11
-	WORD $0xad002969 // stp q9, q10, [x11, #0]
-	WORD $0x3d80096b // str q11, [x11, #32]
-	SUBS $1, R8
-	BNE l12
-	ADD $48, R1
-	ADD $48, R2
+l12:
+	ADD R11<<0, R3, R12
+	WORD $0xad000580 // stp q0, q1, [x12, #0]
+	WORD $0x3d800982 // str q2, [x12, #32]
+	ADD R11<<0, R4, R12
+	WORD $0xad001183 // stp q3, q4, [x12, #0]
+	WORD $0x3d800985 // str q5, [x12, #32]
+	ADD R11<<0, R5, R12
+	WORD $0xad001d86 // stp q6, q7, [x12, #0]
+	WORD $0x3d800988 // str q8, [x12, #32]
+	ADD R11<<0, R6, R12
+	WORD $0xad002989 // stp q9, q10, [x12, #0]
+	WORD $0x3d80098b // str q11, [x12, #32]
+	SUBS $1, R9
+	BNE l6
 	ADD $48, R3
 	ADD $48, R4
+	ADD $48, R5
+	ADD $48, R6
 	MOVD (sparseArgs_tileBytes)(R0), R16
-	ADD R16, R5
-	SUBS $1, R6
-	BNE l11
-l3:
-	JMP l1
-l2:
+	ADD R16, R1
+	SUBS $1, R7
+	BNE l5
+	JMP l3
+l4:
 	MOVD (sparseArgs_vectors)(R0), R16
 	CMP $2, R16
-	BNE l17
-	MOVD (sparseArgs_accumulate)(R0), R16
-	CMP $0, R16
-	BNE l19
-l20:
-	MOVD (sparseArgs_program)(R0), R7
-	MOVD (sparseArgs_channels)(R0), R8
-l21:
-	MOVWU 0(R7), R9
-	MOVWU 4(R7), R10
+	BNE l13
+l14:
+	MOVD (sparseArgs_program)(R0), R8
+	MOVD (sparseArgs_channels)(R0), R9
+l15:
+	MOVWU 0(R8), R10
+	MOVWU 4(R8), R12
+	LSR $16, R12, R13
+	MOVHU R12, R12
 	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R10
-	ADD $8, R7, R16
-	WORD $0x4d40ca00 // ld1r {v0.4s}, [x16]
-	WORD $0x4ea01c01 // mov v1.16b, v0.16b
-	WORD $0x4ea01c02 // mov v2.16b, v0.16b
-	WORD $0x4ea01c03 // mov v3.16b, v0.16b
-	WORD $0x4ea01c04 // mov v4.16b, v0.16b
-	WORD $0x4ea01c05 // mov v5.16b, v0.16b
-	WORD $0x4ea01c06 // mov v6.16b, v0.16b
-	WORD $0x4ea01c07 // mov v7.16b, v0.16b
-	ADD $12, R7
-	// sparse 4x2
-	CMP $2, R9
-	BLT l22
-l23:
-	MOVWU 0(R7), R12
-	MOVWU 8(R7), R13
-	WORD $0xbd4004e8 // ldr s8, [x7, #4]
-	WORD $0xbd400ce9 // ldr s9, [x7, #12]
-	ADD R12<<1, R5, R12
-	ADD R13<<1, R5, R13
-	ADD $16, R7
-	WORD $0xad402d8a // ldp q10, q11, [x12, #0]
-	WORD $0xad41358c // ldp q12, q13, [x12, #32]
-	WORD $0xad423d8e // ldp q14, q15, [x12, #64]
-	WORD $0xad434590 // ldp q16, q17, [x12, #96]
-	WORD $0x4f881140 // fmla v0.4s, v10.4s, v8.s[0]
-	WORD $0x4f881161 // fmla v1.4s, v11.4s, v8.s[0]
-	WORD $0x4f881182 // fmla v2.4s, v12.4s, v8.s[0]
-	WORD $0x4f8811a3 // fmla v3.4s, v13.4s, v8.s[0]
-	WORD $0x4f8811c4 // fmla v4.4s, v14.4s, v8.s[0]
-	WORD $0x4f8811e5 // fmla v5.4s, v15.4s, v8.s[0]
-	WORD $0x4f881206 // fmla v6.4s, v16.4s, v8.s[0]
-	WORD $0x4f881227 // fmla v7.4s, v17.4s, v8.s[0]
-	WORD $0xad402daa // ldp q10, q11, [x13, #0]
-	WORD $0xad4135ac // ldp q12, q13, [x13, #32]
-	WORD $0xad423dae // ldp q14, q15, [x13, #64]
-	WORD $0xad4345b0 // ldp q16, q17, [x13, #96]
-	WORD $0x4f891140 // fmla v0.4s, v10.4s, v9.s[0]
-	WORD $0x4f891161 // fmla v1.4s, v11.4s, v9.s[0]
-	WORD $0x4f891182 // fmla v2.4s, v12.4s, v9.s[0]
-	WORD $0x4f8911a3 // fmla v3.4s, v13.4s, v9.s[0]
-	WORD $0x4f8911c4 // fmla v4.4s, v14.4s, v9.s[0]
-	WORD $0x4f8911e5 // fmla v5.4s, v15.4s, v9.s[0]
-	WORD $0x4f891206 // fmla v6.4s, v16.4s, v9.s[0]
-	WORD $0x4f891227 // fmla v7.4s, v17.4s, v9.s[0]
-	SUB $2, R9
-	CMP $2, R9
-	BGE l23
-l22:
-	CMP $0, R9
-	BEQ l24
-	MOVWU 0(R7), R12
-	WORD $0xbd4004e8 // ldr s8, [x7, #4]
-	ADD R12<<1, R5, R12
-	ADD $8, R7
-	WORD $0xad402989 // ldp q9, q10, [x12, #0]
-	WORD $0xad41318b // ldp q11, q12, [x12, #32]
-	WORD $0xad42398d // ldp q13, q14, [x12, #64]
-	WORD $0xad43418f // ldp q15, q16, [x12, #96]
-	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
-	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
-	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
-	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
-	WORD $0x4f8811a4 // fmla v4.4s, v13.4s, v8.s[0]
-	WORD $0x4f8811c5 // fmla v5.4s, v14.4s, v8.s[0]
-	WORD $0x4f8811e6 // fmla v6.4s, v15.4s, v8.s[0]
-	WORD $0x4f881207 // fmla v7.4s, v16.4s, v8.s[0]
-l24:
-	MOVD (sparseArgs_rectify)(R0), R16
-	CMP $0, R16
-	BEQ l25
-	WORD $0x4f00e408 // movi v8.16b, #0
-	WORD $0x4ea86400 // smax v0.4s, v0.4s, v8.4s
-	WORD $0x4ea86421 // smax v1.4s, v1.4s, v8.4s
-	WORD $0x4ea86442 // smax v2.4s, v2.4s, v8.4s
-	WORD $0x4ea86463 // smax v3.4s, v3.4s, v8.4s
-	WORD $0x4ea86484 // smax v4.4s, v4.4s, v8.4s
-	WORD $0x4ea864a5 // smax v5.4s, v5.4s, v8.4s
-	WORD $0x4ea864c6 // smax v6.4s, v6.4s, v8.4s
-	WORD $0x4ea864e7 // smax v7.4s, v7.4s, v8.4s
-l25:
-	ADD R10<<0, R1, R11
-	WORD $0xad000560 // stp q0, q1, [x11, #0]
-	WORD $0xf9801960 // prfm pldl1keep, [x11, #48]
-	ADD R10<<0, R2, R11
-	WORD $0xad000d62 // stp q2, q3, [x11, #0]
-	WORD $0xf9801960 // prfm pldl1keep, [x11, #48]
-	ADD R10<<0, R3, R11
-	WORD $0xad001564 // stp q4, q5, [x11, #0]
-	WORD $0xf9801960 // prfm pldl1keep, [x11, #48]
-	ADD R10<<0, R4, R11
-	WORD $0xad001d66 // stp q6, q7, [x11, #0]
-	WORD $0xf9801960 // prfm pldl1keep, [x11, #48]
-	SUBS $1, R8
-	BNE l21
-	ADD $32, R1
-	ADD $32, R2
-	ADD $32, R3
-	ADD $32, R4
-	MOVD (sparseArgs_tileBytes)(R0), R16
-	ADD R16, R5
-	SUBS $1, R6
-	BNE l20
-	JMP l18
-l19:
-l26:
-	MOVD (sparseArgs_program)(R0), R7
-	MOVD (sparseArgs_channels)(R0), R8
-l27:
-	MOVWU 0(R7), R9
-	MOVWU 4(R7), R10
+	MUL R16, R12
 	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R10
-	ADD $8, R7, R16
+	MUL R16, R13
+	MOVD R12, R11
+	ADD R13<<0, R3, R14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14, #0]
+	WORD $0xf98009c0 // prfm pldl1keep, [x14, #16]
+	ADD R13<<0, R4, R14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14, #0]
+	WORD $0xf98009c0 // prfm pldl1keep, [x14, #16]
+	ADD R13<<0, R5, R14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14, #0]
+	WORD $0xf98009c0 // prfm pldl1keep, [x14, #16]
+	ADD R13<<0, R6, R14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14, #0]
+	WORD $0xf98009c0 // prfm pldl1keep, [x14, #16]
+	ADD $8, R8, R16
 	WORD $0x4d40ca08 // ld1r {v8.4s}, [x16]
-	ADD R10<<0, R1, R11
-	WORD $0xad402969 // ldp q9, q10, [x11, #0]
+	MOVD (sparseArgs_accumulate)(R0), R16
+	CMP $1, R16
+	BNE l17
+	ADD R11<<0, R3, R12
+	WORD $0xad402989 // ldp q9, q10, [x12, #0]
 	WORD $0x4e28d520 // fadd v0.4s, v9.4s, v8.4s
 	WORD $0x4e28d541 // fadd v1.4s, v10.4s, v8.4s
-	ADD R10<<0, R2, R11
-	WORD $0xad402969 // ldp q9, q10, [x11, #0]
+	ADD R11<<0, R4, R12
+	WORD $0xad402989 // ldp q9, q10, [x12, #0]
 	WORD $0x4e28d522 // fadd v2.4s, v9.4s, v8.4s
 	WORD $0x4e28d543 // fadd v3.4s, v10.4s, v8.4s
-	ADD R10<<0, R3, R11
-	WORD $0xad402969 // ldp q9, q10, [x11, #0]
+	ADD R11<<0, R5, R12
+	WORD $0xad402989 // ldp q9, q10, [x12, #0]
 	WORD $0x4e28d524 // fadd v4.4s, v9.4s, v8.4s
 	WORD $0x4e28d545 // fadd v5.4s, v10.4s, v8.4s
-	ADD R10<<0, R4, R11
-	WORD $0xad402969 // ldp q9, q10, [x11, #0]
+	ADD R11<<0, R6, R12
+	WORD $0xad402989 // ldp q9, q10, [x12, #0]
 	WORD $0x4e28d526 // fadd v6.4s, v9.4s, v8.4s
 	WORD $0x4e28d547 // fadd v7.4s, v10.4s, v8.4s
-	ADD $12, R7
+	JMP l16
+l17:
+	WORD $0x4ea81d00 // mov v0.16b, v8.16b
+	WORD $0x4ea81d01 // mov v1.16b, v8.16b
+	WORD $0x4ea81d02 // mov v2.16b, v8.16b
+	WORD $0x4ea81d03 // mov v3.16b, v8.16b
+	WORD $0x4ea81d04 // mov v4.16b, v8.16b
+	WORD $0x4ea81d05 // mov v5.16b, v8.16b
+	WORD $0x4ea81d06 // mov v6.16b, v8.16b
+	WORD $0x4ea81d07 // mov v7.16b, v8.16b
+l16:
+	ADD $12, R8
 	// sparse 4x2
-	CMP $2, R9
-	BLT l28
-l29:
-	MOVWU 0(R7), R12
-	MOVWU 8(R7), R13
-	WORD $0xbd4004e8 // ldr s8, [x7, #4]
-	WORD $0xbd400ce9 // ldr s9, [x7, #12]
-	ADD R12<<1, R5, R12
-	ADD R13<<1, R5, R13
-	ADD $16, R7
-	WORD $0xad402d8a // ldp q10, q11, [x12, #0]
-	WORD $0xad41358c // ldp q12, q13, [x12, #32]
-	WORD $0xad423d8e // ldp q14, q15, [x12, #64]
-	WORD $0xad434590 // ldp q16, q17, [x12, #96]
-	WORD $0x4f881140 // fmla v0.4s, v10.4s, v8.s[0]
-	WORD $0x4f881161 // fmla v1.4s, v11.4s, v8.s[0]
-	WORD $0x4f881182 // fmla v2.4s, v12.4s, v8.s[0]
-	WORD $0x4f8811a3 // fmla v3.4s, v13.4s, v8.s[0]
-	WORD $0x4f8811c4 // fmla v4.4s, v14.4s, v8.s[0]
-	WORD $0x4f8811e5 // fmla v5.4s, v15.4s, v8.s[0]
-	WORD $0x4f881206 // fmla v6.4s, v16.4s, v8.s[0]
-	WORD $0x4f881227 // fmla v7.4s, v17.4s, v8.s[0]
-	WORD $0xad402daa // ldp q10, q11, [x13, #0]
-	WORD $0xad4135ac // ldp q12, q13, [x13, #32]
-	WORD $0xad423dae // ldp q14, q15, [x13, #64]
-	WORD $0xad4345b0 // ldp q16, q17, [x13, #96]
-	WORD $0x4f891140 // fmla v0.4s, v10.4s, v9.s[0]
-	WORD $0x4f891161 // fmla v1.4s, v11.4s, v9.s[0]
-	WORD $0x4f891182 // fmla v2.4s, v12.4s, v9.s[0]
-	WORD $0x4f8911a3 // fmla v3.4s, v13.4s, v9.s[0]
-	WORD $0x4f8911c4 // fmla v4.4s, v14.4s, v9.s[0]
-	WORD $0x4f8911e5 // fmla v5.4s, v15.4s, v9.s[0]
-	WORD $0x4f891206 // fmla v6.4s, v16.4s, v9.s[0]
-	WORD $0x4f891227 // fmla v7.4s, v17.4s, v9.s[0]
-	SUB $2, R9
-	CMP $2, R9
-	BGE l29
-l28:
-	CMP $0, R9
-	BEQ l30
-	MOVWU 0(R7), R12
-	WORD $0xbd4004e8 // ldr s8, [x7, #4]
-	ADD R12<<1, R5, R12
-	ADD $8, R7
+	CMP $2, R10
+	BLT l18
+l19:
+	MOVWU 0(R8), R12
+	LSR $16, R12, R13
+	MOVHU R12, R12
+	WORD $0xfc404108 // ldr d8, [x8, #4]
+	WORD $0x9ba2058c // umaddl x12, w12, w2, x1
+	WORD $0x9ba205ad // umaddl x13, w13, w2, x1
+	ADD $12, R8
 	WORD $0xad402989 // ldp q9, q10, [x12, #0]
 	WORD $0xad41318b // ldp q11, q12, [x12, #32]
 	WORD $0xad42398d // ldp q13, q14, [x12, #64]
@@ -2244,10 +2151,44 @@ l28:
 	WORD $0x4f8811c5 // fmla v5.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e6 // fmla v6.4s, v15.4s, v8.s[0]
 	WORD $0x4f881207 // fmla v7.4s, v16.4s, v8.s[0]
-l30:
+	WORD $0xad4029a9 // ldp q9, q10, [x13, #0]
+	WORD $0xad4131ab // ldp q11, q12, [x13, #32]
+	WORD $0xad4239ad // ldp q13, q14, [x13, #64]
+	WORD $0xad4341af // ldp q15, q16, [x13, #96]
+	WORD $0x4fa81120 // fmla v0.4s, v9.4s, v8.s[1]
+	WORD $0x4fa81141 // fmla v1.4s, v10.4s, v8.s[1]
+	WORD $0x4fa81162 // fmla v2.4s, v11.4s, v8.s[1]
+	WORD $0x4fa81183 // fmla v3.4s, v12.4s, v8.s[1]
+	WORD $0x4fa811a4 // fmla v4.4s, v13.4s, v8.s[1]
+	WORD $0x4fa811c5 // fmla v5.4s, v14.4s, v8.s[1]
+	WORD $0x4fa811e6 // fmla v6.4s, v15.4s, v8.s[1]
+	WORD $0x4fa81207 // fmla v7.4s, v16.4s, v8.s[1]
+	SUB $2, R10
+	CMP $2, R10
+	BGE l19
+l18:
+	CMP $0, R10
+	BEQ l20
+	MOVWU 0(R8), R12
+	WORD $0xbd400508 // ldr s8, [x8, #4]
+	WORD $0x9ba2058c // umaddl x12, w12, w2, x1
+	ADD $8, R8
+	WORD $0xad402989 // ldp q9, q10, [x12, #0]
+	WORD $0xad41318b // ldp q11, q12, [x12, #32]
+	WORD $0xad42398d // ldp q13, q14, [x12, #64]
+	WORD $0xad43418f // ldp q15, q16, [x12, #96]
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
+	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
+	WORD $0x4f8811a4 // fmla v4.4s, v13.4s, v8.s[0]
+	WORD $0x4f8811c5 // fmla v5.4s, v14.4s, v8.s[0]
+	WORD $0x4f8811e6 // fmla v6.4s, v15.4s, v8.s[0]
+	WORD $0x4f881207 // fmla v7.4s, v16.4s, v8.s[0]
+l20:
 	MOVD (sparseArgs_rectify)(R0), R16
 	CMP $0, R16
-	BEQ l31
+	BEQ l21
 	WORD $0x4f00e408 // movi v8.16b, #0
 	WORD $0x4ea86400 // smax v0.4s, v0.4s, v8.4s
 	WORD $0x4ea86421 // smax v1.4s, v1.4s, v8.4s
@@ -2257,225 +2198,1852 @@ l30:
 	WORD $0x4ea864a5 // smax v5.4s, v5.4s, v8.4s
 	WORD $0x4ea864c6 // smax v6.4s, v6.4s, v8.4s
 	WORD $0x4ea864e7 // smax v7.4s, v7.4s, v8.4s
-l31:
-	ADD R10<<0, R1, R11
-	WORD $0xad000560 // stp q0, q1, [x11, #0]
-	ADD R10<<0, R2, R11
-	WORD $0xad000d62 // stp q2, q3, [x11, #0]
-	ADD R10<<0, R3, R11
-	WORD $0xad001564 // stp q4, q5, [x11, #0]
-	ADD R10<<0, R4, R11
-	WORD $0xad001d66 // stp q6, q7, [x11, #0]
-	SUBS $1, R8
-	BNE l27
-	ADD $32, R1
-	ADD $32, R2
+l21:
+	ADD R11<<0, R3, R12
+	WORD $0xad000580 // stp q0, q1, [x12, #0]
+	ADD R11<<0, R4, R12
+	WORD $0xad000d82 // stp q2, q3, [x12, #0]
+	ADD R11<<0, R5, R12
+	WORD $0xad001584 // stp q4, q5, [x12, #0]
+	ADD R11<<0, R6, R12
+	WORD $0xad001d86 // stp q6, q7, [x12, #0]
+	SUBS $1, R9
+	BNE l15
 	ADD $32, R3
 	ADD $32, R4
+	ADD $32, R5
+	ADD $32, R6
 	MOVD (sparseArgs_tileBytes)(R0), R16
-	ADD R16, R5
-	SUBS $1, R6
-	BNE l26
-l18:
-	JMP l1
-l17:
-	MOVD (sparseArgs_accumulate)(R0), R16
-	CMP $0, R16
-	BNE l33
-l34:
-	MOVD (sparseArgs_program)(R0), R7
-	MOVD (sparseArgs_channels)(R0), R8
-l35:
-	MOVWU 0(R7), R9
-	MOVWU 4(R7), R10
+	ADD R16, R1
+	SUBS $1, R7
+	BNE l14
+	JMP l3
+l13:
+l22:
+	MOVD (sparseArgs_program)(R0), R8
+	MOVD (sparseArgs_channels)(R0), R9
+l23:
+	MOVWU 0(R8), R10
+	MOVWU 4(R8), R12
+	LSR $16, R12, R13
+	MOVHU R12, R12
 	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R10
-	ADD $8, R7, R16
-	WORD $0x4d40ca00 // ld1r {v0.4s}, [x16]
-	WORD $0x4ea01c01 // mov v1.16b, v0.16b
-	WORD $0x4ea01c02 // mov v2.16b, v0.16b
-	WORD $0x4ea01c03 // mov v3.16b, v0.16b
-	ADD $12, R7
+	MUL R16, R12
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R13
+	MOVD R12, R11
+	ADD R13<<0, R3, R14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14, #0]
+	ADD R13<<0, R4, R14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14, #0]
+	ADD R13<<0, R5, R14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14, #0]
+	ADD R13<<0, R6, R14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14, #0]
+	ADD $8, R8, R16
+	WORD $0x4d40ca04 // ld1r {v4.4s}, [x16]
+	MOVD (sparseArgs_accumulate)(R0), R16
+	CMP $1, R16
+	BNE l25
+	ADD R11<<0, R3, R12
+	WORD $0x3dc00185 // ldr q5, [x12, #0]
+	WORD $0x4e24d4a0 // fadd v0.4s, v5.4s, v4.4s
+	ADD R11<<0, R4, R12
+	WORD $0x3dc00185 // ldr q5, [x12, #0]
+	WORD $0x4e24d4a1 // fadd v1.4s, v5.4s, v4.4s
+	ADD R11<<0, R5, R12
+	WORD $0x3dc00185 // ldr q5, [x12, #0]
+	WORD $0x4e24d4a2 // fadd v2.4s, v5.4s, v4.4s
+	ADD R11<<0, R6, R12
+	WORD $0x3dc00185 // ldr q5, [x12, #0]
+	WORD $0x4e24d4a3 // fadd v3.4s, v5.4s, v4.4s
+	JMP l24
+l25:
+	WORD $0x4ea41c80 // mov v0.16b, v4.16b
+	WORD $0x4ea41c81 // mov v1.16b, v4.16b
+	WORD $0x4ea41c82 // mov v2.16b, v4.16b
+	WORD $0x4ea41c83 // mov v3.16b, v4.16b
+l24:
+	ADD $12, R8
 	WORD $0x4f00e404 // movi v4.16b, #0
 	WORD $0x4f00e405 // movi v5.16b, #0
 	WORD $0x4f00e406 // movi v6.16b, #0
 	WORD $0x4f00e407 // movi v7.16b, #0
 	// sparse 4x1
-	CMP $2, R9
-	BLT l36
-l37:
-	MOVWU 0(R7), R12
-	MOVWU 8(R7), R13
-	WORD $0xbd4004e8 // ldr s8, [x7, #4]
-	WORD $0xbd400ce9 // ldr s9, [x7, #12]
-	ADD R12<<0, R5, R12
-	ADD R13<<0, R5, R13
-	ADD $16, R7
-	WORD $0xad402d8a // ldp q10, q11, [x12, #0]
-	WORD $0xad41358c // ldp q12, q13, [x12, #32]
-	WORD $0x4f881140 // fmla v0.4s, v10.4s, v8.s[0]
-	WORD $0x4f881161 // fmla v1.4s, v11.4s, v8.s[0]
-	WORD $0x4f881182 // fmla v2.4s, v12.4s, v8.s[0]
-	WORD $0x4f8811a3 // fmla v3.4s, v13.4s, v8.s[0]
-	WORD $0xad402daa // ldp q10, q11, [x13, #0]
-	WORD $0xad4135ac // ldp q12, q13, [x13, #32]
-	WORD $0x4f891144 // fmla v4.4s, v10.4s, v9.s[0]
-	WORD $0x4f891165 // fmla v5.4s, v11.4s, v9.s[0]
-	WORD $0x4f891186 // fmla v6.4s, v12.4s, v9.s[0]
-	WORD $0x4f8911a7 // fmla v7.4s, v13.4s, v9.s[0]
-	SUB $2, R9
-	CMP $2, R9
-	BGE l37
-l36:
+	CMP $2, R10
+	BLT l26
+l27:
+	MOVWU 0(R8), R12
+	LSR $16, R12, R13
+	MOVHU R12, R12
+	WORD $0xfc404108 // ldr d8, [x8, #4]
+	WORD $0x9ba2058c // umaddl x12, w12, w2, x1
+	WORD $0x9ba205ad // umaddl x13, w13, w2, x1
+	ADD $12, R8
+	WORD $0xad402989 // ldp q9, q10, [x12, #0]
+	WORD $0xad41318b // ldp q11, q12, [x12, #32]
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
+	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
+	WORD $0xad4029a9 // ldp q9, q10, [x13, #0]
+	WORD $0xad4131ab // ldp q11, q12, [x13, #32]
+	WORD $0x4fa81124 // fmla v4.4s, v9.4s, v8.s[1]
+	WORD $0x4fa81145 // fmla v5.4s, v10.4s, v8.s[1]
+	WORD $0x4fa81166 // fmla v6.4s, v11.4s, v8.s[1]
+	WORD $0x4fa81187 // fmla v7.4s, v12.4s, v8.s[1]
+	SUB $2, R10
+	CMP $2, R10
+	BGE l27
+l26:
+	CMP $0, R10
+	BEQ l28
+	MOVWU 0(R8), R12
+	WORD $0xbd400508 // ldr s8, [x8, #4]
+	WORD $0x9ba2058c // umaddl x12, w12, w2, x1
+	ADD $8, R8
+	WORD $0xad402989 // ldp q9, q10, [x12, #0]
+	WORD $0xad41318b // ldp q11, q12, [x12, #32]
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
+	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
+l28:
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	CMP $0, R9
+	MOVD (sparseArgs_rectify)(R0), R16
+	CMP $0, R16
+	BEQ l29
+	WORD $0x4f00e404 // movi v4.16b, #0
+	WORD $0x4ea46400 // smax v0.4s, v0.4s, v4.4s
+	WORD $0x4ea46421 // smax v1.4s, v1.4s, v4.4s
+	WORD $0x4ea46442 // smax v2.4s, v2.4s, v4.4s
+	WORD $0x4ea46463 // smax v3.4s, v3.4s, v4.4s
+l29:
+	ADD R11<<0, R3, R12
+	WORD $0x3d800180 // str q0, [x12, #0]
+	ADD R11<<0, R4, R12
+	WORD $0x3d800181 // str q1, [x12, #0]
+	ADD R11<<0, R5, R12
+	WORD $0x3d800182 // str q2, [x12, #0]
+	ADD R11<<0, R6, R12
+	WORD $0x3d800183 // str q3, [x12, #0]
+	SUBS $1, R9
+	BNE l23
+	ADD $16, R3
+	ADD $16, R4
+	ADD $16, R5
+	ADD $16, R6
+	MOVD (sparseArgs_tileBytes)(R0), R16
+	ADD R16, R1
+	SUBS $1, R7
+	BNE l22
+l3:
+	JMP l1
+l2:
+	MOVD (sparseArgs_rows+0)(R0), R3
+	MOVD (sparseArgs_startBytes)(R0), R16
+	ADD R16, R3
+	MOVD (sparseArgs_tiles)(R0), R4
+	MOVD (sparseArgs_vectors)(R0), R16
+	CMP $12, R16
+	BNE l31
+l32:
+	MOVD (sparseArgs_program)(R0), R5
+	MOVD (sparseArgs_channels)(R0), R6
+l33:
+	MOVWU 0(R5), R7
+	MOVWU 4(R5), R9
+	LSR $16, R9, R10
+	MOVHU R9, R9
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R9
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R10
+	MOVD R9, R8
+	ADD R10<<0, R3, R11
+	WORD $0xf9800160 // prfm pldl1keep, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	WORD $0xf9804160 // prfm pldl1keep, [x11, #128]
+	WORD $0xf9805960 // prfm pldl1keep, [x11, #176]
+	ADD $8, R5, R16
+	WORD $0x4d40ca0c // ld1r {v12.4s}, [x16]
+	MOVD (sparseArgs_accumulate)(R0), R16
+	CMP $1, R16
+	BNE l35
+	ADD R8<<0, R3, R9
+	WORD $0xad40392d // ldp q13, q14, [x9, #0]
+	WORD $0xad41412f // ldp q15, q16, [x9, #32]
+	WORD $0xad424931 // ldp q17, q18, [x9, #64]
+	WORD $0xad435133 // ldp q19, q20, [x9, #96]
+	WORD $0xad445935 // ldp q21, q22, [x9, #128]
+	WORD $0xad456137 // ldp q23, q24, [x9, #160]
+	WORD $0x4e2cd5a0 // fadd v0.4s, v13.4s, v12.4s
+	WORD $0x4e2cd5c1 // fadd v1.4s, v14.4s, v12.4s
+	WORD $0x4e2cd5e2 // fadd v2.4s, v15.4s, v12.4s
+	WORD $0x4e2cd603 // fadd v3.4s, v16.4s, v12.4s
+	WORD $0x4e2cd624 // fadd v4.4s, v17.4s, v12.4s
+	WORD $0x4e2cd645 // fadd v5.4s, v18.4s, v12.4s
+	WORD $0x4e2cd666 // fadd v6.4s, v19.4s, v12.4s
+	WORD $0x4e2cd687 // fadd v7.4s, v20.4s, v12.4s
+	WORD $0x4e2cd6a8 // fadd v8.4s, v21.4s, v12.4s
+	WORD $0x4e2cd6c9 // fadd v9.4s, v22.4s, v12.4s
+	WORD $0x4e2cd6ea // fadd v10.4s, v23.4s, v12.4s
+	WORD $0x4e2cd70b // fadd v11.4s, v24.4s, v12.4s
+	JMP l34
+l35:
+	WORD $0x4eac1d80 // mov v0.16b, v12.16b
+	WORD $0x4eac1d81 // mov v1.16b, v12.16b
+	WORD $0x4eac1d82 // mov v2.16b, v12.16b
+	WORD $0x4eac1d83 // mov v3.16b, v12.16b
+	WORD $0x4eac1d84 // mov v4.16b, v12.16b
+	WORD $0x4eac1d85 // mov v5.16b, v12.16b
+	WORD $0x4eac1d86 // mov v6.16b, v12.16b
+	WORD $0x4eac1d87 // mov v7.16b, v12.16b
+	WORD $0x4eac1d88 // mov v8.16b, v12.16b
+	WORD $0x4eac1d89 // mov v9.16b, v12.16b
+	WORD $0x4eac1d8a // mov v10.16b, v12.16b
+	WORD $0x4eac1d8b // mov v11.16b, v12.16b
+l34:
+	ADD $12, R5
+	// sparse 1x12
+	CMP $2, R7
+	BLT l36
+l37:
+	MOVWU 0(R5), R9
+	LSR $16, R9, R10
+	MOVHU R9, R9
+	WORD $0xfc4040ac // ldr d12, [x5, #4]
+	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
+	WORD $0x9ba2054a // umaddl x10, w10, w2, x1
+	ADD $12, R5
+	WORD $0xad40392d // ldp q13, q14, [x9, #0]
+	WORD $0xad41412f // ldp q15, q16, [x9, #32]
+	WORD $0xad424931 // ldp q17, q18, [x9, #64]
+	WORD $0xad435133 // ldp q19, q20, [x9, #96]
+	WORD $0xad445935 // ldp q21, q22, [x9, #128]
+	WORD $0xad456137 // ldp q23, q24, [x9, #160]
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
+	WORD $0x4f8c1203 // fmla v3.4s, v16.4s, v12.s[0]
+	WORD $0x4f8c1224 // fmla v4.4s, v17.4s, v12.s[0]
+	WORD $0x4f8c1245 // fmla v5.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c1266 // fmla v6.4s, v19.4s, v12.s[0]
+	WORD $0x4f8c1287 // fmla v7.4s, v20.4s, v12.s[0]
+	WORD $0x4f8c12a8 // fmla v8.4s, v21.4s, v12.s[0]
+	WORD $0x4f8c12c9 // fmla v9.4s, v22.4s, v12.s[0]
+	WORD $0x4f8c12ea // fmla v10.4s, v23.4s, v12.s[0]
+	WORD $0x4f8c130b // fmla v11.4s, v24.4s, v12.s[0]
+	WORD $0xad40394d // ldp q13, q14, [x10, #0]
+	WORD $0xad41414f // ldp q15, q16, [x10, #32]
+	WORD $0xad424951 // ldp q17, q18, [x10, #64]
+	WORD $0xad435153 // ldp q19, q20, [x10, #96]
+	WORD $0xad445955 // ldp q21, q22, [x10, #128]
+	WORD $0xad456157 // ldp q23, q24, [x10, #160]
+	WORD $0x4fac11a0 // fmla v0.4s, v13.4s, v12.s[1]
+	WORD $0x4fac11c1 // fmla v1.4s, v14.4s, v12.s[1]
+	WORD $0x4fac11e2 // fmla v2.4s, v15.4s, v12.s[1]
+	WORD $0x4fac1203 // fmla v3.4s, v16.4s, v12.s[1]
+	WORD $0x4fac1224 // fmla v4.4s, v17.4s, v12.s[1]
+	WORD $0x4fac1245 // fmla v5.4s, v18.4s, v12.s[1]
+	WORD $0x4fac1266 // fmla v6.4s, v19.4s, v12.s[1]
+	WORD $0x4fac1287 // fmla v7.4s, v20.4s, v12.s[1]
+	WORD $0x4fac12a8 // fmla v8.4s, v21.4s, v12.s[1]
+	WORD $0x4fac12c9 // fmla v9.4s, v22.4s, v12.s[1]
+	WORD $0x4fac12ea // fmla v10.4s, v23.4s, v12.s[1]
+	WORD $0x4fac130b // fmla v11.4s, v24.4s, v12.s[1]
+	SUB $2, R7
+	CMP $2, R7
+	BGE l37
+l36:
+	CMP $0, R7
 	BEQ l38
-	MOVWU 0(R7), R12
-	WORD $0xbd4004e4 // ldr s4, [x7, #4]
-	ADD R12<<0, R5, R12
-	ADD $8, R7
-	WORD $0xad401985 // ldp q5, q6, [x12, #0]
-	WORD $0xad412187 // ldp q7, q8, [x12, #32]
-	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
-	WORD $0x4f8410c1 // fmla v1.4s, v6.4s, v4.s[0]
-	WORD $0x4f8410e2 // fmla v2.4s, v7.4s, v4.s[0]
-	WORD $0x4f841103 // fmla v3.4s, v8.4s, v4.s[0]
+	MOVWU 0(R5), R9
+	WORD $0xbd4004ac // ldr s12, [x5, #4]
+	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
+	ADD $8, R5
+	WORD $0xad40392d // ldp q13, q14, [x9, #0]
+	WORD $0xad41412f // ldp q15, q16, [x9, #32]
+	WORD $0xad424931 // ldp q17, q18, [x9, #64]
+	WORD $0xad435133 // ldp q19, q20, [x9, #96]
+	WORD $0xad445935 // ldp q21, q22, [x9, #128]
+	WORD $0xad456137 // ldp q23, q24, [x9, #160]
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
+	WORD $0x4f8c1203 // fmla v3.4s, v16.4s, v12.s[0]
+	WORD $0x4f8c1224 // fmla v4.4s, v17.4s, v12.s[0]
+	WORD $0x4f8c1245 // fmla v5.4s, v18.4s, v12.s[0]
+	WORD $0x4f8c1266 // fmla v6.4s, v19.4s, v12.s[0]
+	WORD $0x4f8c1287 // fmla v7.4s, v20.4s, v12.s[0]
+	WORD $0x4f8c12a8 // fmla v8.4s, v21.4s, v12.s[0]
+	WORD $0x4f8c12c9 // fmla v9.4s, v22.4s, v12.s[0]
+	WORD $0x4f8c12ea // fmla v10.4s, v23.4s, v12.s[0]
+	WORD $0x4f8c130b // fmla v11.4s, v24.4s, v12.s[0]
 l38:
 	MOVD (sparseArgs_rectify)(R0), R16
 	CMP $0, R16
 	BEQ l39
-	WORD $0x4f00e404 // movi v4.16b, #0
-	WORD $0x4ea46400 // smax v0.4s, v0.4s, v4.4s
-	WORD $0x4ea46421 // smax v1.4s, v1.4s, v4.4s
-	WORD $0x4ea46442 // smax v2.4s, v2.4s, v4.4s
-	WORD $0x4ea46463 // smax v3.4s, v3.4s, v4.4s
+	WORD $0x4f00e40c // movi v12.16b, #0
+	WORD $0x4eac6400 // smax v0.4s, v0.4s, v12.4s
+	WORD $0x4eac6421 // smax v1.4s, v1.4s, v12.4s
+	WORD $0x4eac6442 // smax v2.4s, v2.4s, v12.4s
+	WORD $0x4eac6463 // smax v3.4s, v3.4s, v12.4s
+	WORD $0x4eac6484 // smax v4.4s, v4.4s, v12.4s
+	WORD $0x4eac64a5 // smax v5.4s, v5.4s, v12.4s
+	WORD $0x4eac64c6 // smax v6.4s, v6.4s, v12.4s
+	WORD $0x4eac64e7 // smax v7.4s, v7.4s, v12.4s
+	WORD $0x4eac6508 // smax v8.4s, v8.4s, v12.4s
+	WORD $0x4eac6529 // smax v9.4s, v9.4s, v12.4s
+	WORD $0x4eac654a // smax v10.4s, v10.4s, v12.4s
+	WORD $0x4eac656b // smax v11.4s, v11.4s, v12.4s
 l39:
-	ADD R10<<0, R1, R11
-	WORD $0x3d800160 // str q0, [x11, #0]
-	WORD $0xf9800960 // prfm pldl1keep, [x11, #16]
-	ADD R10<<0, R2, R11
-	WORD $0x3d800161 // str q1, [x11, #0]
-	WORD $0xf9800960 // prfm pldl1keep, [x11, #16]
-	ADD R10<<0, R3, R11
-	WORD $0x3d800162 // str q2, [x11, #0]
-	WORD $0xf9800960 // prfm pldl1keep, [x11, #16]
-	ADD R10<<0, R4, R11
-	WORD $0x3d800163 // str q3, [x11, #0]
-	WORD $0xf9800960 // prfm pldl1keep, [x11, #16]
-	SUBS $1, R8
-	BNE l35
-	ADD $16, R1
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	MOVD (sparseArgs_tileBytes)(R0), R16
-	ADD R16, R5
-	SUBS $1, R6
-	BNE l34
-	JMP l32
-l33:
+	MOVD (sparseArgs_mask)(R0), R16
+	CMP $0, R16
+	BEQ l40
+	MOVD (sparseArgs_mask)(R0), R9
+	WORD $0xad40352c // ldp q12, q13, [x9, #0]
+	WORD $0x4e2c1c00 // and v0.16b, v0.16b, v12.16b
+	WORD $0x4e2d1c21 // and v1.16b, v1.16b, v13.16b
+	WORD $0xad41352c // ldp q12, q13, [x9, #32]
+	WORD $0x4e2c1c42 // and v2.16b, v2.16b, v12.16b
+	WORD $0x4e2d1c63 // and v3.16b, v3.16b, v13.16b
+	WORD $0xad42352c // ldp q12, q13, [x9, #64]
+	WORD $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
+	WORD $0x4e2d1ca5 // and v5.16b, v5.16b, v13.16b
+	WORD $0xad43352c // ldp q12, q13, [x9, #96]
+	WORD $0x4e2c1cc6 // and v6.16b, v6.16b, v12.16b
+	WORD $0x4e2d1ce7 // and v7.16b, v7.16b, v13.16b
+	WORD $0xad44352c // ldp q12, q13, [x9, #128]
+	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
+	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
+	WORD $0xad45352c // ldp q12, q13, [x9, #160]
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
 l40:
-	MOVD (sparseArgs_program)(R0), R7
-	MOVD (sparseArgs_channels)(R0), R8
-l41:
-	MOVWU 0(R7), R9
-	MOVWU 4(R7), R10
+	ADD R8<<0, R3, R9
+	WORD $0xad000520 // stp q0, q1, [x9, #0]
+	WORD $0xad010d22 // stp q2, q3, [x9, #32]
+	WORD $0xad021524 // stp q4, q5, [x9, #64]
+	WORD $0xad031d26 // stp q6, q7, [x9, #96]
+	WORD $0xad042528 // stp q8, q9, [x9, #128]
+	WORD $0xad052d2a // stp q10, q11, [x9, #160]
+	SUBS $1, R6
+	BNE l33
+	ADD $192, R3
+	MOVD (sparseArgs_tileBytes)(R0), R16
+	ADD R16, R1
+	SUBS $1, R4
+	BNE l32
+	JMP l30
+l31:
+	MOVD (sparseArgs_vectors)(R0), R16
+	CMP $11, R16
+	BNE l41
+l42:
+	MOVD (sparseArgs_program)(R0), R5
+	MOVD (sparseArgs_channels)(R0), R6
+l43:
+	MOVWU 0(R5), R7
+	MOVWU 4(R5), R9
+	LSR $16, R9, R10
+	MOVHU R9, R9
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R9
 	MOVD (sparseArgs_pitchBytes)(R0), R16
 	MUL R16, R10
-	ADD $8, R7, R16
-	WORD $0x4d40ca04 // ld1r {v4.4s}, [x16]
-	ADD R10<<0, R1, R11
-	WORD $0x3dc00165 // ldr q5, [x11, #0]
-	WORD $0x4e24d4a0 // fadd v0.4s, v5.4s, v4.4s
-	ADD R10<<0, R2, R11
-	WORD $0x3dc00165 // ldr q5, [x11, #0]
-	WORD $0x4e24d4a1 // fadd v1.4s, v5.4s, v4.4s
+	MOVD R9, R8
 	ADD R10<<0, R3, R11
-	WORD $0x3dc00165 // ldr q5, [x11, #0]
-	WORD $0x4e24d4a2 // fadd v2.4s, v5.4s, v4.4s
-	ADD R10<<0, R4, R11
-	WORD $0x3dc00165 // ldr q5, [x11, #0]
-	WORD $0x4e24d4a3 // fadd v3.4s, v5.4s, v4.4s
-	ADD $12, R7
+	WORD $0xf9800160 // prfm pldl1keep, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	WORD $0xf9804160 // prfm pldl1keep, [x11, #128]
+	WORD $0xf9805160 // prfm pldl1keep, [x11, #160]
+	ADD $8, R5, R16
+	WORD $0x4d40ca0b // ld1r {v11.4s}, [x16]
+	MOVD (sparseArgs_accumulate)(R0), R16
+	CMP $1, R16
+	BNE l45
+	ADD R8<<0, R3, R9
+	WORD $0xad40352c // ldp q12, q13, [x9, #0]
+	WORD $0xad413d2e // ldp q14, q15, [x9, #32]
+	WORD $0xad424530 // ldp q16, q17, [x9, #64]
+	WORD $0xad434d32 // ldp q18, q19, [x9, #96]
+	WORD $0xad445534 // ldp q20, q21, [x9, #128]
+	WORD $0x3dc02936 // ldr q22, [x9, #160]
+	WORD $0x4e2bd580 // fadd v0.4s, v12.4s, v11.4s
+	WORD $0x4e2bd5a1 // fadd v1.4s, v13.4s, v11.4s
+	WORD $0x4e2bd5c2 // fadd v2.4s, v14.4s, v11.4s
+	WORD $0x4e2bd5e3 // fadd v3.4s, v15.4s, v11.4s
+	WORD $0x4e2bd604 // fadd v4.4s, v16.4s, v11.4s
+	WORD $0x4e2bd625 // fadd v5.4s, v17.4s, v11.4s
+	WORD $0x4e2bd646 // fadd v6.4s, v18.4s, v11.4s
+	WORD $0x4e2bd667 // fadd v7.4s, v19.4s, v11.4s
+	WORD $0x4e2bd688 // fadd v8.4s, v20.4s, v11.4s
+	WORD $0x4e2bd6a9 // fadd v9.4s, v21.4s, v11.4s
+	WORD $0x4e2bd6ca // fadd v10.4s, v22.4s, v11.4s
+	JMP l44
+l45:
+	WORD $0x4eab1d60 // mov v0.16b, v11.16b
+	WORD $0x4eab1d61 // mov v1.16b, v11.16b
+	WORD $0x4eab1d62 // mov v2.16b, v11.16b
+	WORD $0x4eab1d63 // mov v3.16b, v11.16b
+	WORD $0x4eab1d64 // mov v4.16b, v11.16b
+	WORD $0x4eab1d65 // mov v5.16b, v11.16b
+	WORD $0x4eab1d66 // mov v6.16b, v11.16b
+	WORD $0x4eab1d67 // mov v7.16b, v11.16b
+	WORD $0x4eab1d68 // mov v8.16b, v11.16b
+	WORD $0x4eab1d69 // mov v9.16b, v11.16b
+	WORD $0x4eab1d6a // mov v10.16b, v11.16b
+l44:
+	ADD $12, R5
+	// sparse 1x11
+	CMP $2, R7
+	BLT l46
+l47:
+	MOVWU 0(R5), R9
+	LSR $16, R9, R10
+	MOVHU R9, R9
+	WORD $0xfc4040ab // ldr d11, [x5, #4]
+	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
+	WORD $0x9ba2054a // umaddl x10, w10, w2, x1
+	ADD $12, R5
+	WORD $0xad40352c // ldp q12, q13, [x9, #0]
+	WORD $0xad413d2e // ldp q14, q15, [x9, #32]
+	WORD $0xad424530 // ldp q16, q17, [x9, #64]
+	WORD $0xad434d32 // ldp q18, q19, [x9, #96]
+	WORD $0xad445534 // ldp q20, q21, [x9, #128]
+	WORD $0x3dc02936 // ldr q22, [x9, #160]
+	WORD $0x4f8b1180 // fmla v0.4s, v12.4s, v11.s[0]
+	WORD $0x4f8b11a1 // fmla v1.4s, v13.4s, v11.s[0]
+	WORD $0x4f8b11c2 // fmla v2.4s, v14.4s, v11.s[0]
+	WORD $0x4f8b11e3 // fmla v3.4s, v15.4s, v11.s[0]
+	WORD $0x4f8b1204 // fmla v4.4s, v16.4s, v11.s[0]
+	WORD $0x4f8b1225 // fmla v5.4s, v17.4s, v11.s[0]
+	WORD $0x4f8b1246 // fmla v6.4s, v18.4s, v11.s[0]
+	WORD $0x4f8b1267 // fmla v7.4s, v19.4s, v11.s[0]
+	WORD $0x4f8b1288 // fmla v8.4s, v20.4s, v11.s[0]
+	WORD $0x4f8b12a9 // fmla v9.4s, v21.4s, v11.s[0]
+	WORD $0x4f8b12ca // fmla v10.4s, v22.4s, v11.s[0]
+	WORD $0xad40354c // ldp q12, q13, [x10, #0]
+	WORD $0xad413d4e // ldp q14, q15, [x10, #32]
+	WORD $0xad424550 // ldp q16, q17, [x10, #64]
+	WORD $0xad434d52 // ldp q18, q19, [x10, #96]
+	WORD $0xad445554 // ldp q20, q21, [x10, #128]
+	WORD $0x3dc02956 // ldr q22, [x10, #160]
+	WORD $0x4fab1180 // fmla v0.4s, v12.4s, v11.s[1]
+	WORD $0x4fab11a1 // fmla v1.4s, v13.4s, v11.s[1]
+	WORD $0x4fab11c2 // fmla v2.4s, v14.4s, v11.s[1]
+	WORD $0x4fab11e3 // fmla v3.4s, v15.4s, v11.s[1]
+	WORD $0x4fab1204 // fmla v4.4s, v16.4s, v11.s[1]
+	WORD $0x4fab1225 // fmla v5.4s, v17.4s, v11.s[1]
+	WORD $0x4fab1246 // fmla v6.4s, v18.4s, v11.s[1]
+	WORD $0x4fab1267 // fmla v7.4s, v19.4s, v11.s[1]
+	WORD $0x4fab1288 // fmla v8.4s, v20.4s, v11.s[1]
+	WORD $0x4fab12a9 // fmla v9.4s, v21.4s, v11.s[1]
+	WORD $0x4fab12ca // fmla v10.4s, v22.4s, v11.s[1]
+	SUB $2, R7
+	CMP $2, R7
+	BGE l47
+l46:
+	CMP $0, R7
+	BEQ l48
+	MOVWU 0(R5), R9
+	WORD $0xbd4004ab // ldr s11, [x5, #4]
+	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
+	ADD $8, R5
+	WORD $0xad40352c // ldp q12, q13, [x9, #0]
+	WORD $0xad413d2e // ldp q14, q15, [x9, #32]
+	WORD $0xad424530 // ldp q16, q17, [x9, #64]
+	WORD $0xad434d32 // ldp q18, q19, [x9, #96]
+	WORD $0xad445534 // ldp q20, q21, [x9, #128]
+	WORD $0x3dc02936 // ldr q22, [x9, #160]
+	WORD $0x4f8b1180 // fmla v0.4s, v12.4s, v11.s[0]
+	WORD $0x4f8b11a1 // fmla v1.4s, v13.4s, v11.s[0]
+	WORD $0x4f8b11c2 // fmla v2.4s, v14.4s, v11.s[0]
+	WORD $0x4f8b11e3 // fmla v3.4s, v15.4s, v11.s[0]
+	WORD $0x4f8b1204 // fmla v4.4s, v16.4s, v11.s[0]
+	WORD $0x4f8b1225 // fmla v5.4s, v17.4s, v11.s[0]
+	WORD $0x4f8b1246 // fmla v6.4s, v18.4s, v11.s[0]
+	WORD $0x4f8b1267 // fmla v7.4s, v19.4s, v11.s[0]
+	WORD $0x4f8b1288 // fmla v8.4s, v20.4s, v11.s[0]
+	WORD $0x4f8b12a9 // fmla v9.4s, v21.4s, v11.s[0]
+	WORD $0x4f8b12ca // fmla v10.4s, v22.4s, v11.s[0]
+l48:
+	MOVD (sparseArgs_rectify)(R0), R16
+	CMP $0, R16
+	BEQ l49
+	WORD $0x4f00e40b // movi v11.16b, #0
+	WORD $0x4eab6400 // smax v0.4s, v0.4s, v11.4s
+	WORD $0x4eab6421 // smax v1.4s, v1.4s, v11.4s
+	WORD $0x4eab6442 // smax v2.4s, v2.4s, v11.4s
+	WORD $0x4eab6463 // smax v3.4s, v3.4s, v11.4s
+	WORD $0x4eab6484 // smax v4.4s, v4.4s, v11.4s
+	WORD $0x4eab64a5 // smax v5.4s, v5.4s, v11.4s
+	WORD $0x4eab64c6 // smax v6.4s, v6.4s, v11.4s
+	WORD $0x4eab64e7 // smax v7.4s, v7.4s, v11.4s
+	WORD $0x4eab6508 // smax v8.4s, v8.4s, v11.4s
+	WORD $0x4eab6529 // smax v9.4s, v9.4s, v11.4s
+	WORD $0x4eab654a // smax v10.4s, v10.4s, v11.4s
+l49:
+	MOVD (sparseArgs_mask)(R0), R16
+	CMP $0, R16
+	BEQ l50
+	MOVD (sparseArgs_mask)(R0), R9
+	WORD $0xad40312b // ldp q11, q12, [x9, #0]
+	WORD $0x4e2b1c00 // and v0.16b, v0.16b, v11.16b
+	WORD $0x4e2c1c21 // and v1.16b, v1.16b, v12.16b
+	WORD $0xad41312b // ldp q11, q12, [x9, #32]
+	WORD $0x4e2b1c42 // and v2.16b, v2.16b, v11.16b
+	WORD $0x4e2c1c63 // and v3.16b, v3.16b, v12.16b
+	WORD $0xad42312b // ldp q11, q12, [x9, #64]
+	WORD $0x4e2b1c84 // and v4.16b, v4.16b, v11.16b
+	WORD $0x4e2c1ca5 // and v5.16b, v5.16b, v12.16b
+	WORD $0xad43312b // ldp q11, q12, [x9, #96]
+	WORD $0x4e2b1cc6 // and v6.16b, v6.16b, v11.16b
+	WORD $0x4e2c1ce7 // and v7.16b, v7.16b, v12.16b
+	WORD $0xad44312b // ldp q11, q12, [x9, #128]
+	WORD $0x4e2b1d08 // and v8.16b, v8.16b, v11.16b
+	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
+	WORD $0x3dc0292b // ldr q11, [x9, #160]
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+l50:
+	ADD R8<<0, R3, R9
+	WORD $0xad000520 // stp q0, q1, [x9, #0]
+	WORD $0xad010d22 // stp q2, q3, [x9, #32]
+	WORD $0xad021524 // stp q4, q5, [x9, #64]
+	WORD $0xad031d26 // stp q6, q7, [x9, #96]
+	WORD $0xad042528 // stp q8, q9, [x9, #128]
+	WORD $0x3d80292a // str q10, [x9, #160]
+	SUBS $1, R6
+	BNE l43
+	ADD $176, R3
+	MOVD (sparseArgs_tileBytes)(R0), R16
+	ADD R16, R1
+	SUBS $1, R4
+	BNE l42
+	JMP l30
+l41:
+	MOVD (sparseArgs_vectors)(R0), R16
+	CMP $10, R16
+	BNE l51
+l52:
+	MOVD (sparseArgs_program)(R0), R5
+	MOVD (sparseArgs_channels)(R0), R6
+l53:
+	MOVWU 0(R5), R7
+	MOVWU 4(R5), R9
+	LSR $16, R9, R10
+	MOVHU R9, R9
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R9
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R10
+	MOVD R9, R8
+	ADD R10<<0, R3, R11
+	WORD $0xf9800160 // prfm pldl1keep, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	WORD $0xf9804160 // prfm pldl1keep, [x11, #128]
+	WORD $0xf9804960 // prfm pldl1keep, [x11, #144]
+	ADD $8, R5, R16
+	WORD $0x4d40ca0a // ld1r {v10.4s}, [x16]
+	MOVD (sparseArgs_accumulate)(R0), R16
+	CMP $1, R16
+	BNE l55
+	ADD R8<<0, R3, R9
+	WORD $0xad40312b // ldp q11, q12, [x9, #0]
+	WORD $0xad41392d // ldp q13, q14, [x9, #32]
+	WORD $0xad42412f // ldp q15, q16, [x9, #64]
+	WORD $0xad434931 // ldp q17, q18, [x9, #96]
+	WORD $0xad445133 // ldp q19, q20, [x9, #128]
+	WORD $0x4e2ad560 // fadd v0.4s, v11.4s, v10.4s
+	WORD $0x4e2ad581 // fadd v1.4s, v12.4s, v10.4s
+	WORD $0x4e2ad5a2 // fadd v2.4s, v13.4s, v10.4s
+	WORD $0x4e2ad5c3 // fadd v3.4s, v14.4s, v10.4s
+	WORD $0x4e2ad5e4 // fadd v4.4s, v15.4s, v10.4s
+	WORD $0x4e2ad605 // fadd v5.4s, v16.4s, v10.4s
+	WORD $0x4e2ad626 // fadd v6.4s, v17.4s, v10.4s
+	WORD $0x4e2ad647 // fadd v7.4s, v18.4s, v10.4s
+	WORD $0x4e2ad668 // fadd v8.4s, v19.4s, v10.4s
+	WORD $0x4e2ad689 // fadd v9.4s, v20.4s, v10.4s
+	JMP l54
+l55:
+	WORD $0x4eaa1d40 // mov v0.16b, v10.16b
+	WORD $0x4eaa1d41 // mov v1.16b, v10.16b
+	WORD $0x4eaa1d42 // mov v2.16b, v10.16b
+	WORD $0x4eaa1d43 // mov v3.16b, v10.16b
+	WORD $0x4eaa1d44 // mov v4.16b, v10.16b
+	WORD $0x4eaa1d45 // mov v5.16b, v10.16b
+	WORD $0x4eaa1d46 // mov v6.16b, v10.16b
+	WORD $0x4eaa1d47 // mov v7.16b, v10.16b
+	WORD $0x4eaa1d48 // mov v8.16b, v10.16b
+	WORD $0x4eaa1d49 // mov v9.16b, v10.16b
+l54:
+	ADD $12, R5
+	// sparse 1x10
+	CMP $2, R7
+	BLT l56
+l57:
+	MOVWU 0(R5), R9
+	LSR $16, R9, R10
+	MOVHU R9, R9
+	WORD $0xfc4040aa // ldr d10, [x5, #4]
+	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
+	WORD $0x9ba2054a // umaddl x10, w10, w2, x1
+	ADD $12, R5
+	WORD $0xad40312b // ldp q11, q12, [x9, #0]
+	WORD $0xad41392d // ldp q13, q14, [x9, #32]
+	WORD $0xad42412f // ldp q15, q16, [x9, #64]
+	WORD $0xad434931 // ldp q17, q18, [x9, #96]
+	WORD $0xad445133 // ldp q19, q20, [x9, #128]
+	WORD $0x4f8a1160 // fmla v0.4s, v11.4s, v10.s[0]
+	WORD $0x4f8a1181 // fmla v1.4s, v12.4s, v10.s[0]
+	WORD $0x4f8a11a2 // fmla v2.4s, v13.4s, v10.s[0]
+	WORD $0x4f8a11c3 // fmla v3.4s, v14.4s, v10.s[0]
+	WORD $0x4f8a11e4 // fmla v4.4s, v15.4s, v10.s[0]
+	WORD $0x4f8a1205 // fmla v5.4s, v16.4s, v10.s[0]
+	WORD $0x4f8a1226 // fmla v6.4s, v17.4s, v10.s[0]
+	WORD $0x4f8a1247 // fmla v7.4s, v18.4s, v10.s[0]
+	WORD $0x4f8a1268 // fmla v8.4s, v19.4s, v10.s[0]
+	WORD $0x4f8a1289 // fmla v9.4s, v20.4s, v10.s[0]
+	WORD $0xad40314b // ldp q11, q12, [x10, #0]
+	WORD $0xad41394d // ldp q13, q14, [x10, #32]
+	WORD $0xad42414f // ldp q15, q16, [x10, #64]
+	WORD $0xad434951 // ldp q17, q18, [x10, #96]
+	WORD $0xad445153 // ldp q19, q20, [x10, #128]
+	WORD $0x4faa1160 // fmla v0.4s, v11.4s, v10.s[1]
+	WORD $0x4faa1181 // fmla v1.4s, v12.4s, v10.s[1]
+	WORD $0x4faa11a2 // fmla v2.4s, v13.4s, v10.s[1]
+	WORD $0x4faa11c3 // fmla v3.4s, v14.4s, v10.s[1]
+	WORD $0x4faa11e4 // fmla v4.4s, v15.4s, v10.s[1]
+	WORD $0x4faa1205 // fmla v5.4s, v16.4s, v10.s[1]
+	WORD $0x4faa1226 // fmla v6.4s, v17.4s, v10.s[1]
+	WORD $0x4faa1247 // fmla v7.4s, v18.4s, v10.s[1]
+	WORD $0x4faa1268 // fmla v8.4s, v19.4s, v10.s[1]
+	WORD $0x4faa1289 // fmla v9.4s, v20.4s, v10.s[1]
+	SUB $2, R7
+	CMP $2, R7
+	BGE l57
+l56:
+	CMP $0, R7
+	BEQ l58
+	MOVWU 0(R5), R9
+	WORD $0xbd4004aa // ldr s10, [x5, #4]
+	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
+	ADD $8, R5
+	WORD $0xad40312b // ldp q11, q12, [x9, #0]
+	WORD $0xad41392d // ldp q13, q14, [x9, #32]
+	WORD $0xad42412f // ldp q15, q16, [x9, #64]
+	WORD $0xad434931 // ldp q17, q18, [x9, #96]
+	WORD $0xad445133 // ldp q19, q20, [x9, #128]
+	WORD $0x4f8a1160 // fmla v0.4s, v11.4s, v10.s[0]
+	WORD $0x4f8a1181 // fmla v1.4s, v12.4s, v10.s[0]
+	WORD $0x4f8a11a2 // fmla v2.4s, v13.4s, v10.s[0]
+	WORD $0x4f8a11c3 // fmla v3.4s, v14.4s, v10.s[0]
+	WORD $0x4f8a11e4 // fmla v4.4s, v15.4s, v10.s[0]
+	WORD $0x4f8a1205 // fmla v5.4s, v16.4s, v10.s[0]
+	WORD $0x4f8a1226 // fmla v6.4s, v17.4s, v10.s[0]
+	WORD $0x4f8a1247 // fmla v7.4s, v18.4s, v10.s[0]
+	WORD $0x4f8a1268 // fmla v8.4s, v19.4s, v10.s[0]
+	WORD $0x4f8a1289 // fmla v9.4s, v20.4s, v10.s[0]
+l58:
+	MOVD (sparseArgs_rectify)(R0), R16
+	CMP $0, R16
+	BEQ l59
+	WORD $0x4f00e40a // movi v10.16b, #0
+	WORD $0x4eaa6400 // smax v0.4s, v0.4s, v10.4s
+	WORD $0x4eaa6421 // smax v1.4s, v1.4s, v10.4s
+	WORD $0x4eaa6442 // smax v2.4s, v2.4s, v10.4s
+	WORD $0x4eaa6463 // smax v3.4s, v3.4s, v10.4s
+	WORD $0x4eaa6484 // smax v4.4s, v4.4s, v10.4s
+	WORD $0x4eaa64a5 // smax v5.4s, v5.4s, v10.4s
+	WORD $0x4eaa64c6 // smax v6.4s, v6.4s, v10.4s
+	WORD $0x4eaa64e7 // smax v7.4s, v7.4s, v10.4s
+	WORD $0x4eaa6508 // smax v8.4s, v8.4s, v10.4s
+	WORD $0x4eaa6529 // smax v9.4s, v9.4s, v10.4s
+l59:
+	MOVD (sparseArgs_mask)(R0), R16
+	CMP $0, R16
+	BEQ l60
+	MOVD (sparseArgs_mask)(R0), R9
+	WORD $0xad402d2a // ldp q10, q11, [x9, #0]
+	WORD $0x4e2a1c00 // and v0.16b, v0.16b, v10.16b
+	WORD $0x4e2b1c21 // and v1.16b, v1.16b, v11.16b
+	WORD $0xad412d2a // ldp q10, q11, [x9, #32]
+	WORD $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
+	WORD $0x4e2b1c63 // and v3.16b, v3.16b, v11.16b
+	WORD $0xad422d2a // ldp q10, q11, [x9, #64]
+	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
+	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
+	WORD $0xad432d2a // ldp q10, q11, [x9, #96]
+	WORD $0x4e2a1cc6 // and v6.16b, v6.16b, v10.16b
+	WORD $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
+	WORD $0xad442d2a // ldp q10, q11, [x9, #128]
+	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+l60:
+	ADD R8<<0, R3, R9
+	WORD $0xad000520 // stp q0, q1, [x9, #0]
+	WORD $0xad010d22 // stp q2, q3, [x9, #32]
+	WORD $0xad021524 // stp q4, q5, [x9, #64]
+	WORD $0xad031d26 // stp q6, q7, [x9, #96]
+	WORD $0xad042528 // stp q8, q9, [x9, #128]
+	SUBS $1, R6
+	BNE l53
+	ADD $160, R3
+	MOVD (sparseArgs_tileBytes)(R0), R16
+	ADD R16, R1
+	SUBS $1, R4
+	BNE l52
+	JMP l30
+l51:
+	MOVD (sparseArgs_vectors)(R0), R16
+	CMP $9, R16
+	BNE l61
+l62:
+	MOVD (sparseArgs_program)(R0), R5
+	MOVD (sparseArgs_channels)(R0), R6
+l63:
+	MOVWU 0(R5), R7
+	MOVWU 4(R5), R9
+	LSR $16, R9, R10
+	MOVHU R9, R9
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R9
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R10
+	MOVD R9, R8
+	ADD R10<<0, R3, R11
+	WORD $0xf9800160 // prfm pldl1keep, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	WORD $0xf9804160 // prfm pldl1keep, [x11, #128]
+	ADD $8, R5, R16
+	WORD $0x4d40ca09 // ld1r {v9.4s}, [x16]
+	MOVD (sparseArgs_accumulate)(R0), R16
+	CMP $1, R16
+	BNE l65
+	ADD R8<<0, R3, R9
+	WORD $0xad402d2a // ldp q10, q11, [x9, #0]
+	WORD $0xad41352c // ldp q12, q13, [x9, #32]
+	WORD $0xad423d2e // ldp q14, q15, [x9, #64]
+	WORD $0xad434530 // ldp q16, q17, [x9, #96]
+	WORD $0x3dc02132 // ldr q18, [x9, #128]
+	WORD $0x4e29d540 // fadd v0.4s, v10.4s, v9.4s
+	WORD $0x4e29d561 // fadd v1.4s, v11.4s, v9.4s
+	WORD $0x4e29d582 // fadd v2.4s, v12.4s, v9.4s
+	WORD $0x4e29d5a3 // fadd v3.4s, v13.4s, v9.4s
+	WORD $0x4e29d5c4 // fadd v4.4s, v14.4s, v9.4s
+	WORD $0x4e29d5e5 // fadd v5.4s, v15.4s, v9.4s
+	WORD $0x4e29d606 // fadd v6.4s, v16.4s, v9.4s
+	WORD $0x4e29d627 // fadd v7.4s, v17.4s, v9.4s
+	WORD $0x4e29d648 // fadd v8.4s, v18.4s, v9.4s
+	JMP l64
+l65:
+	WORD $0x4ea91d20 // mov v0.16b, v9.16b
+	WORD $0x4ea91d21 // mov v1.16b, v9.16b
+	WORD $0x4ea91d22 // mov v2.16b, v9.16b
+	WORD $0x4ea91d23 // mov v3.16b, v9.16b
+	WORD $0x4ea91d24 // mov v4.16b, v9.16b
+	WORD $0x4ea91d25 // mov v5.16b, v9.16b
+	WORD $0x4ea91d26 // mov v6.16b, v9.16b
+	WORD $0x4ea91d27 // mov v7.16b, v9.16b
+	WORD $0x4ea91d28 // mov v8.16b, v9.16b
+l64:
+	ADD $12, R5
+	// sparse 1x9
+	CMP $2, R7
+	BLT l66
+l67:
+	MOVWU 0(R5), R9
+	LSR $16, R9, R10
+	MOVHU R9, R9
+	WORD $0xfc4040a9 // ldr d9, [x5, #4]
+	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
+	WORD $0x9ba2054a // umaddl x10, w10, w2, x1
+	ADD $12, R5
+	WORD $0xad402d2a // ldp q10, q11, [x9, #0]
+	WORD $0xad41352c // ldp q12, q13, [x9, #32]
+	WORD $0xad423d2e // ldp q14, q15, [x9, #64]
+	WORD $0xad434530 // ldp q16, q17, [x9, #96]
+	WORD $0x3dc02132 // ldr q18, [x9, #128]
+	WORD $0x4f891140 // fmla v0.4s, v10.4s, v9.s[0]
+	WORD $0x4f891161 // fmla v1.4s, v11.4s, v9.s[0]
+	WORD $0x4f891182 // fmla v2.4s, v12.4s, v9.s[0]
+	WORD $0x4f8911a3 // fmla v3.4s, v13.4s, v9.s[0]
+	WORD $0x4f8911c4 // fmla v4.4s, v14.4s, v9.s[0]
+	WORD $0x4f8911e5 // fmla v5.4s, v15.4s, v9.s[0]
+	WORD $0x4f891206 // fmla v6.4s, v16.4s, v9.s[0]
+	WORD $0x4f891227 // fmla v7.4s, v17.4s, v9.s[0]
+	WORD $0x4f891248 // fmla v8.4s, v18.4s, v9.s[0]
+	WORD $0xad402d4a // ldp q10, q11, [x10, #0]
+	WORD $0xad41354c // ldp q12, q13, [x10, #32]
+	WORD $0xad423d4e // ldp q14, q15, [x10, #64]
+	WORD $0xad434550 // ldp q16, q17, [x10, #96]
+	WORD $0x3dc02152 // ldr q18, [x10, #128]
+	WORD $0x4fa91140 // fmla v0.4s, v10.4s, v9.s[1]
+	WORD $0x4fa91161 // fmla v1.4s, v11.4s, v9.s[1]
+	WORD $0x4fa91182 // fmla v2.4s, v12.4s, v9.s[1]
+	WORD $0x4fa911a3 // fmla v3.4s, v13.4s, v9.s[1]
+	WORD $0x4fa911c4 // fmla v4.4s, v14.4s, v9.s[1]
+	WORD $0x4fa911e5 // fmla v5.4s, v15.4s, v9.s[1]
+	WORD $0x4fa91206 // fmla v6.4s, v16.4s, v9.s[1]
+	WORD $0x4fa91227 // fmla v7.4s, v17.4s, v9.s[1]
+	WORD $0x4fa91248 // fmla v8.4s, v18.4s, v9.s[1]
+	SUB $2, R7
+	CMP $2, R7
+	BGE l67
+l66:
+	CMP $0, R7
+	BEQ l68
+	MOVWU 0(R5), R9
+	WORD $0xbd4004a9 // ldr s9, [x5, #4]
+	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
+	ADD $8, R5
+	WORD $0xad402d2a // ldp q10, q11, [x9, #0]
+	WORD $0xad41352c // ldp q12, q13, [x9, #32]
+	WORD $0xad423d2e // ldp q14, q15, [x9, #64]
+	WORD $0xad434530 // ldp q16, q17, [x9, #96]
+	WORD $0x3dc02132 // ldr q18, [x9, #128]
+	WORD $0x4f891140 // fmla v0.4s, v10.4s, v9.s[0]
+	WORD $0x4f891161 // fmla v1.4s, v11.4s, v9.s[0]
+	WORD $0x4f891182 // fmla v2.4s, v12.4s, v9.s[0]
+	WORD $0x4f8911a3 // fmla v3.4s, v13.4s, v9.s[0]
+	WORD $0x4f8911c4 // fmla v4.4s, v14.4s, v9.s[0]
+	WORD $0x4f8911e5 // fmla v5.4s, v15.4s, v9.s[0]
+	WORD $0x4f891206 // fmla v6.4s, v16.4s, v9.s[0]
+	WORD $0x4f891227 // fmla v7.4s, v17.4s, v9.s[0]
+	WORD $0x4f891248 // fmla v8.4s, v18.4s, v9.s[0]
+l68:
+	MOVD (sparseArgs_rectify)(R0), R16
+	CMP $0, R16
+	BEQ l69
+	WORD $0x4f00e409 // movi v9.16b, #0
+	WORD $0x4ea96400 // smax v0.4s, v0.4s, v9.4s
+	WORD $0x4ea96421 // smax v1.4s, v1.4s, v9.4s
+	WORD $0x4ea96442 // smax v2.4s, v2.4s, v9.4s
+	WORD $0x4ea96463 // smax v3.4s, v3.4s, v9.4s
+	WORD $0x4ea96484 // smax v4.4s, v4.4s, v9.4s
+	WORD $0x4ea964a5 // smax v5.4s, v5.4s, v9.4s
+	WORD $0x4ea964c6 // smax v6.4s, v6.4s, v9.4s
+	WORD $0x4ea964e7 // smax v7.4s, v7.4s, v9.4s
+	WORD $0x4ea96508 // smax v8.4s, v8.4s, v9.4s
+l69:
+	MOVD (sparseArgs_mask)(R0), R16
+	CMP $0, R16
+	BEQ l70
+	MOVD (sparseArgs_mask)(R0), R9
+	WORD $0xad402929 // ldp q9, q10, [x9, #0]
+	WORD $0x4e291c00 // and v0.16b, v0.16b, v9.16b
+	WORD $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
+	WORD $0xad412929 // ldp q9, q10, [x9, #32]
+	WORD $0x4e291c42 // and v2.16b, v2.16b, v9.16b
+	WORD $0x4e2a1c63 // and v3.16b, v3.16b, v10.16b
+	WORD $0xad422929 // ldp q9, q10, [x9, #64]
+	WORD $0x4e291c84 // and v4.16b, v4.16b, v9.16b
+	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
+	WORD $0xad432929 // ldp q9, q10, [x9, #96]
+	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
+	WORD $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
+	WORD $0x3dc02129 // ldr q9, [x9, #128]
+	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
+l70:
+	ADD R8<<0, R3, R9
+	WORD $0xad000520 // stp q0, q1, [x9, #0]
+	WORD $0xad010d22 // stp q2, q3, [x9, #32]
+	WORD $0xad021524 // stp q4, q5, [x9, #64]
+	WORD $0xad031d26 // stp q6, q7, [x9, #96]
+	WORD $0x3d802128 // str q8, [x9, #128]
+	SUBS $1, R6
+	BNE l63
+	ADD $144, R3
+	MOVD (sparseArgs_tileBytes)(R0), R16
+	ADD R16, R1
+	SUBS $1, R4
+	BNE l62
+	JMP l30
+l61:
+	MOVD (sparseArgs_vectors)(R0), R16
+	CMP $8, R16
+	BNE l71
+l72:
+	MOVD (sparseArgs_program)(R0), R5
+	MOVD (sparseArgs_channels)(R0), R6
+l73:
+	MOVWU 0(R5), R7
+	MOVWU 4(R5), R9
+	LSR $16, R9, R10
+	MOVHU R9, R9
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R9
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R10
+	MOVD R9, R8
+	ADD R10<<0, R3, R11
+	WORD $0xf9800160 // prfm pldl1keep, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	WORD $0xf9803960 // prfm pldl1keep, [x11, #112]
+	ADD $8, R5, R16
+	WORD $0x4d40ca08 // ld1r {v8.4s}, [x16]
+	MOVD (sparseArgs_accumulate)(R0), R16
+	CMP $1, R16
+	BNE l75
+	ADD R8<<0, R3, R9
+	WORD $0xad402929 // ldp q9, q10, [x9, #0]
+	WORD $0xad41312b // ldp q11, q12, [x9, #32]
+	WORD $0xad42392d // ldp q13, q14, [x9, #64]
+	WORD $0xad43412f // ldp q15, q16, [x9, #96]
+	WORD $0x4e28d520 // fadd v0.4s, v9.4s, v8.4s
+	WORD $0x4e28d541 // fadd v1.4s, v10.4s, v8.4s
+	WORD $0x4e28d562 // fadd v2.4s, v11.4s, v8.4s
+	WORD $0x4e28d583 // fadd v3.4s, v12.4s, v8.4s
+	WORD $0x4e28d5a4 // fadd v4.4s, v13.4s, v8.4s
+	WORD $0x4e28d5c5 // fadd v5.4s, v14.4s, v8.4s
+	WORD $0x4e28d5e6 // fadd v6.4s, v15.4s, v8.4s
+	WORD $0x4e28d607 // fadd v7.4s, v16.4s, v8.4s
+	JMP l74
+l75:
+	WORD $0x4ea81d00 // mov v0.16b, v8.16b
+	WORD $0x4ea81d01 // mov v1.16b, v8.16b
+	WORD $0x4ea81d02 // mov v2.16b, v8.16b
+	WORD $0x4ea81d03 // mov v3.16b, v8.16b
+	WORD $0x4ea81d04 // mov v4.16b, v8.16b
+	WORD $0x4ea81d05 // mov v5.16b, v8.16b
+	WORD $0x4ea81d06 // mov v6.16b, v8.16b
+	WORD $0x4ea81d07 // mov v7.16b, v8.16b
+l74:
+	ADD $12, R5
+	// sparse 1x8
+	CMP $2, R7
+	BLT l76
+l77:
+	MOVWU 0(R5), R9
+	LSR $16, R9, R10
+	MOVHU R9, R9
+	WORD $0xfc4040a8 // ldr d8, [x5, #4]
+	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
+	WORD $0x9ba2054a // umaddl x10, w10, w2, x1
+	ADD $12, R5
+	WORD $0xad402929 // ldp q9, q10, [x9, #0]
+	WORD $0xad41312b // ldp q11, q12, [x9, #32]
+	WORD $0xad42392d // ldp q13, q14, [x9, #64]
+	WORD $0xad43412f // ldp q15, q16, [x9, #96]
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
+	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
+	WORD $0x4f8811a4 // fmla v4.4s, v13.4s, v8.s[0]
+	WORD $0x4f8811c5 // fmla v5.4s, v14.4s, v8.s[0]
+	WORD $0x4f8811e6 // fmla v6.4s, v15.4s, v8.s[0]
+	WORD $0x4f881207 // fmla v7.4s, v16.4s, v8.s[0]
+	WORD $0xad402949 // ldp q9, q10, [x10, #0]
+	WORD $0xad41314b // ldp q11, q12, [x10, #32]
+	WORD $0xad42394d // ldp q13, q14, [x10, #64]
+	WORD $0xad43414f // ldp q15, q16, [x10, #96]
+	WORD $0x4fa81120 // fmla v0.4s, v9.4s, v8.s[1]
+	WORD $0x4fa81141 // fmla v1.4s, v10.4s, v8.s[1]
+	WORD $0x4fa81162 // fmla v2.4s, v11.4s, v8.s[1]
+	WORD $0x4fa81183 // fmla v3.4s, v12.4s, v8.s[1]
+	WORD $0x4fa811a4 // fmla v4.4s, v13.4s, v8.s[1]
+	WORD $0x4fa811c5 // fmla v5.4s, v14.4s, v8.s[1]
+	WORD $0x4fa811e6 // fmla v6.4s, v15.4s, v8.s[1]
+	WORD $0x4fa81207 // fmla v7.4s, v16.4s, v8.s[1]
+	SUB $2, R7
+	CMP $2, R7
+	BGE l77
+l76:
+	CMP $0, R7
+	BEQ l78
+	MOVWU 0(R5), R9
+	WORD $0xbd4004a8 // ldr s8, [x5, #4]
+	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
+	ADD $8, R5
+	WORD $0xad402929 // ldp q9, q10, [x9, #0]
+	WORD $0xad41312b // ldp q11, q12, [x9, #32]
+	WORD $0xad42392d // ldp q13, q14, [x9, #64]
+	WORD $0xad43412f // ldp q15, q16, [x9, #96]
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
+	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
+	WORD $0x4f8811a4 // fmla v4.4s, v13.4s, v8.s[0]
+	WORD $0x4f8811c5 // fmla v5.4s, v14.4s, v8.s[0]
+	WORD $0x4f8811e6 // fmla v6.4s, v15.4s, v8.s[0]
+	WORD $0x4f881207 // fmla v7.4s, v16.4s, v8.s[0]
+l78:
+	MOVD (sparseArgs_rectify)(R0), R16
+	CMP $0, R16
+	BEQ l79
+	WORD $0x4f00e408 // movi v8.16b, #0
+	WORD $0x4ea86400 // smax v0.4s, v0.4s, v8.4s
+	WORD $0x4ea86421 // smax v1.4s, v1.4s, v8.4s
+	WORD $0x4ea86442 // smax v2.4s, v2.4s, v8.4s
+	WORD $0x4ea86463 // smax v3.4s, v3.4s, v8.4s
+	WORD $0x4ea86484 // smax v4.4s, v4.4s, v8.4s
+	WORD $0x4ea864a5 // smax v5.4s, v5.4s, v8.4s
+	WORD $0x4ea864c6 // smax v6.4s, v6.4s, v8.4s
+	WORD $0x4ea864e7 // smax v7.4s, v7.4s, v8.4s
+l79:
+	MOVD (sparseArgs_mask)(R0), R16
+	CMP $0, R16
+	BEQ l80
+	MOVD (sparseArgs_mask)(R0), R9
+	WORD $0xad402528 // ldp q8, q9, [x9, #0]
+	WORD $0x4e281c00 // and v0.16b, v0.16b, v8.16b
+	WORD $0x4e291c21 // and v1.16b, v1.16b, v9.16b
+	WORD $0xad412528 // ldp q8, q9, [x9, #32]
+	WORD $0x4e281c42 // and v2.16b, v2.16b, v8.16b
+	WORD $0x4e291c63 // and v3.16b, v3.16b, v9.16b
+	WORD $0xad422528 // ldp q8, q9, [x9, #64]
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	WORD $0xad432528 // ldp q8, q9, [x9, #96]
+	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
+	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+l80:
+	ADD R8<<0, R3, R9
+	WORD $0xad000520 // stp q0, q1, [x9, #0]
+	WORD $0xad010d22 // stp q2, q3, [x9, #32]
+	WORD $0xad021524 // stp q4, q5, [x9, #64]
+	WORD $0xad031d26 // stp q6, q7, [x9, #96]
+	SUBS $1, R6
+	BNE l73
+	ADD $128, R3
+	MOVD (sparseArgs_tileBytes)(R0), R16
+	ADD R16, R1
+	SUBS $1, R4
+	BNE l72
+	JMP l30
+l71:
+	MOVD (sparseArgs_vectors)(R0), R16
+	CMP $7, R16
+	BNE l81
+l82:
+	MOVD (sparseArgs_program)(R0), R5
+	MOVD (sparseArgs_channels)(R0), R6
+l83:
+	MOVWU 0(R5), R7
+	MOVWU 4(R5), R9
+	LSR $16, R9, R10
+	MOVHU R9, R9
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R9
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R10
+	MOVD R9, R8
+	ADD R10<<0, R3, R11
+	WORD $0xf9800160 // prfm pldl1keep, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	WORD $0xf9803160 // prfm pldl1keep, [x11, #96]
+	ADD $8, R5, R16
+	WORD $0x4d40ca07 // ld1r {v7.4s}, [x16]
+	MOVD (sparseArgs_accumulate)(R0), R16
+	CMP $1, R16
+	BNE l85
+	ADD R8<<0, R3, R9
+	WORD $0xad402528 // ldp q8, q9, [x9, #0]
+	WORD $0xad412d2a // ldp q10, q11, [x9, #32]
+	WORD $0xad42352c // ldp q12, q13, [x9, #64]
+	WORD $0x3dc0192e // ldr q14, [x9, #96]
+	WORD $0x4e27d500 // fadd v0.4s, v8.4s, v7.4s
+	WORD $0x4e27d521 // fadd v1.4s, v9.4s, v7.4s
+	WORD $0x4e27d542 // fadd v2.4s, v10.4s, v7.4s
+	WORD $0x4e27d563 // fadd v3.4s, v11.4s, v7.4s
+	WORD $0x4e27d584 // fadd v4.4s, v12.4s, v7.4s
+	WORD $0x4e27d5a5 // fadd v5.4s, v13.4s, v7.4s
+	WORD $0x4e27d5c6 // fadd v6.4s, v14.4s, v7.4s
+	JMP l84
+l85:
+	WORD $0x4ea71ce0 // mov v0.16b, v7.16b
+	WORD $0x4ea71ce1 // mov v1.16b, v7.16b
+	WORD $0x4ea71ce2 // mov v2.16b, v7.16b
+	WORD $0x4ea71ce3 // mov v3.16b, v7.16b
+	WORD $0x4ea71ce4 // mov v4.16b, v7.16b
+	WORD $0x4ea71ce5 // mov v5.16b, v7.16b
+	WORD $0x4ea71ce6 // mov v6.16b, v7.16b
+l84:
+	ADD $12, R5
+	// sparse 1x7
+	CMP $2, R7
+	BLT l86
+l87:
+	MOVWU 0(R5), R9
+	LSR $16, R9, R10
+	MOVHU R9, R9
+	WORD $0xfc4040a7 // ldr d7, [x5, #4]
+	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
+	WORD $0x9ba2054a // umaddl x10, w10, w2, x1
+	ADD $12, R5
+	WORD $0xad402528 // ldp q8, q9, [x9, #0]
+	WORD $0xad412d2a // ldp q10, q11, [x9, #32]
+	WORD $0xad42352c // ldp q12, q13, [x9, #64]
+	WORD $0x3dc0192e // ldr q14, [x9, #96]
+	WORD $0x4f871100 // fmla v0.4s, v8.4s, v7.s[0]
+	WORD $0x4f871121 // fmla v1.4s, v9.4s, v7.s[0]
+	WORD $0x4f871142 // fmla v2.4s, v10.4s, v7.s[0]
+	WORD $0x4f871163 // fmla v3.4s, v11.4s, v7.s[0]
+	WORD $0x4f871184 // fmla v4.4s, v12.4s, v7.s[0]
+	WORD $0x4f8711a5 // fmla v5.4s, v13.4s, v7.s[0]
+	WORD $0x4f8711c6 // fmla v6.4s, v14.4s, v7.s[0]
+	WORD $0xad402548 // ldp q8, q9, [x10, #0]
+	WORD $0xad412d4a // ldp q10, q11, [x10, #32]
+	WORD $0xad42354c // ldp q12, q13, [x10, #64]
+	WORD $0x3dc0194e // ldr q14, [x10, #96]
+	WORD $0x4fa71100 // fmla v0.4s, v8.4s, v7.s[1]
+	WORD $0x4fa71121 // fmla v1.4s, v9.4s, v7.s[1]
+	WORD $0x4fa71142 // fmla v2.4s, v10.4s, v7.s[1]
+	WORD $0x4fa71163 // fmla v3.4s, v11.4s, v7.s[1]
+	WORD $0x4fa71184 // fmla v4.4s, v12.4s, v7.s[1]
+	WORD $0x4fa711a5 // fmla v5.4s, v13.4s, v7.s[1]
+	WORD $0x4fa711c6 // fmla v6.4s, v14.4s, v7.s[1]
+	SUB $2, R7
+	CMP $2, R7
+	BGE l87
+l86:
+	CMP $0, R7
+	BEQ l88
+	MOVWU 0(R5), R9
+	WORD $0xbd4004a7 // ldr s7, [x5, #4]
+	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
+	ADD $8, R5
+	WORD $0xad402528 // ldp q8, q9, [x9, #0]
+	WORD $0xad412d2a // ldp q10, q11, [x9, #32]
+	WORD $0xad42352c // ldp q12, q13, [x9, #64]
+	WORD $0x3dc0192e // ldr q14, [x9, #96]
+	WORD $0x4f871100 // fmla v0.4s, v8.4s, v7.s[0]
+	WORD $0x4f871121 // fmla v1.4s, v9.4s, v7.s[0]
+	WORD $0x4f871142 // fmla v2.4s, v10.4s, v7.s[0]
+	WORD $0x4f871163 // fmla v3.4s, v11.4s, v7.s[0]
+	WORD $0x4f871184 // fmla v4.4s, v12.4s, v7.s[0]
+	WORD $0x4f8711a5 // fmla v5.4s, v13.4s, v7.s[0]
+	WORD $0x4f8711c6 // fmla v6.4s, v14.4s, v7.s[0]
+l88:
+	MOVD (sparseArgs_rectify)(R0), R16
+	CMP $0, R16
+	BEQ l89
+	WORD $0x4f00e407 // movi v7.16b, #0
+	WORD $0x4ea76400 // smax v0.4s, v0.4s, v7.4s
+	WORD $0x4ea76421 // smax v1.4s, v1.4s, v7.4s
+	WORD $0x4ea76442 // smax v2.4s, v2.4s, v7.4s
+	WORD $0x4ea76463 // smax v3.4s, v3.4s, v7.4s
+	WORD $0x4ea76484 // smax v4.4s, v4.4s, v7.4s
+	WORD $0x4ea764a5 // smax v5.4s, v5.4s, v7.4s
+	WORD $0x4ea764c6 // smax v6.4s, v6.4s, v7.4s
+l89:
+	MOVD (sparseArgs_mask)(R0), R16
+	CMP $0, R16
+	BEQ l90
+	MOVD (sparseArgs_mask)(R0), R9
+	WORD $0xad402127 // ldp q7, q8, [x9, #0]
+	WORD $0x4e271c00 // and v0.16b, v0.16b, v7.16b
+	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	WORD $0xad412127 // ldp q7, q8, [x9, #32]
+	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
+	WORD $0x4e281c63 // and v3.16b, v3.16b, v8.16b
+	WORD $0xad422127 // ldp q7, q8, [x9, #64]
+	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
+	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
+	WORD $0x3dc01927 // ldr q7, [x9, #96]
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+l90:
+	ADD R8<<0, R3, R9
+	WORD $0xad000520 // stp q0, q1, [x9, #0]
+	WORD $0xad010d22 // stp q2, q3, [x9, #32]
+	WORD $0xad021524 // stp q4, q5, [x9, #64]
+	WORD $0x3d801926 // str q6, [x9, #96]
+	SUBS $1, R6
+	BNE l83
+	ADD $112, R3
+	MOVD (sparseArgs_tileBytes)(R0), R16
+	ADD R16, R1
+	SUBS $1, R4
+	BNE l82
+	JMP l30
+l81:
+	MOVD (sparseArgs_vectors)(R0), R16
+	CMP $6, R16
+	BNE l91
+l92:
+	MOVD (sparseArgs_program)(R0), R5
+	MOVD (sparseArgs_channels)(R0), R6
+l93:
+	MOVWU 0(R5), R7
+	MOVWU 4(R5), R9
+	LSR $16, R9, R10
+	MOVHU R9, R9
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R9
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R10
+	MOVD R9, R8
+	ADD R10<<0, R3, R11
+	WORD $0xf9800160 // prfm pldl1keep, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	WORD $0xf9802960 // prfm pldl1keep, [x11, #80]
+	ADD $8, R5, R16
+	WORD $0x4d40ca06 // ld1r {v6.4s}, [x16]
+	MOVD (sparseArgs_accumulate)(R0), R16
+	CMP $1, R16
+	BNE l95
+	ADD R8<<0, R3, R9
+	WORD $0xad402127 // ldp q7, q8, [x9, #0]
+	WORD $0xad412929 // ldp q9, q10, [x9, #32]
+	WORD $0xad42312b // ldp q11, q12, [x9, #64]
+	WORD $0x4e26d4e0 // fadd v0.4s, v7.4s, v6.4s
+	WORD $0x4e26d501 // fadd v1.4s, v8.4s, v6.4s
+	WORD $0x4e26d522 // fadd v2.4s, v9.4s, v6.4s
+	WORD $0x4e26d543 // fadd v3.4s, v10.4s, v6.4s
+	WORD $0x4e26d564 // fadd v4.4s, v11.4s, v6.4s
+	WORD $0x4e26d585 // fadd v5.4s, v12.4s, v6.4s
+	JMP l94
+l95:
+	WORD $0x4ea61cc0 // mov v0.16b, v6.16b
+	WORD $0x4ea61cc1 // mov v1.16b, v6.16b
+	WORD $0x4ea61cc2 // mov v2.16b, v6.16b
+	WORD $0x4ea61cc3 // mov v3.16b, v6.16b
+	WORD $0x4ea61cc4 // mov v4.16b, v6.16b
+	WORD $0x4ea61cc5 // mov v5.16b, v6.16b
+l94:
+	ADD $12, R5
+	WORD $0x4f00e406 // movi v6.16b, #0
+	WORD $0x4f00e407 // movi v7.16b, #0
+	WORD $0x4f00e408 // movi v8.16b, #0
+	WORD $0x4f00e409 // movi v9.16b, #0
+	WORD $0x4f00e40a // movi v10.16b, #0
+	WORD $0x4f00e40b // movi v11.16b, #0
+	// sparse 1x6
+	CMP $2, R7
+	BLT l96
+l97:
+	MOVWU 0(R5), R9
+	LSR $16, R9, R10
+	MOVHU R9, R9
+	WORD $0xfc4040ac // ldr d12, [x5, #4]
+	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
+	WORD $0x9ba2054a // umaddl x10, w10, w2, x1
+	ADD $12, R5
+	WORD $0xad40392d // ldp q13, q14, [x9, #0]
+	WORD $0xad41412f // ldp q15, q16, [x9, #32]
+	WORD $0xad424931 // ldp q17, q18, [x9, #64]
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
+	WORD $0x4f8c1203 // fmla v3.4s, v16.4s, v12.s[0]
+	WORD $0x4f8c1224 // fmla v4.4s, v17.4s, v12.s[0]
+	WORD $0x4f8c1245 // fmla v5.4s, v18.4s, v12.s[0]
+	WORD $0xad40394d // ldp q13, q14, [x10, #0]
+	WORD $0xad41414f // ldp q15, q16, [x10, #32]
+	WORD $0xad424951 // ldp q17, q18, [x10, #64]
+	WORD $0x4fac11a6 // fmla v6.4s, v13.4s, v12.s[1]
+	WORD $0x4fac11c7 // fmla v7.4s, v14.4s, v12.s[1]
+	WORD $0x4fac11e8 // fmla v8.4s, v15.4s, v12.s[1]
+	WORD $0x4fac1209 // fmla v9.4s, v16.4s, v12.s[1]
+	WORD $0x4fac122a // fmla v10.4s, v17.4s, v12.s[1]
+	WORD $0x4fac124b // fmla v11.4s, v18.4s, v12.s[1]
+	SUB $2, R7
+	CMP $2, R7
+	BGE l97
+l96:
+	CMP $0, R7
+	BEQ l98
+	MOVWU 0(R5), R9
+	WORD $0xbd4004ac // ldr s12, [x5, #4]
+	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
+	ADD $8, R5
+	WORD $0xad40392d // ldp q13, q14, [x9, #0]
+	WORD $0xad41412f // ldp q15, q16, [x9, #32]
+	WORD $0xad424931 // ldp q17, q18, [x9, #64]
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
+	WORD $0x4f8c1203 // fmla v3.4s, v16.4s, v12.s[0]
+	WORD $0x4f8c1224 // fmla v4.4s, v17.4s, v12.s[0]
+	WORD $0x4f8c1245 // fmla v5.4s, v18.4s, v12.s[0]
+l98:
+	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
+	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
+	WORD $0x4e2ad484 // fadd v4.4s, v4.4s, v10.4s
+	WORD $0x4e2bd4a5 // fadd v5.4s, v5.4s, v11.4s
+	MOVD (sparseArgs_rectify)(R0), R16
+	CMP $0, R16
+	BEQ l99
+	WORD $0x4f00e406 // movi v6.16b, #0
+	WORD $0x4ea66400 // smax v0.4s, v0.4s, v6.4s
+	WORD $0x4ea66421 // smax v1.4s, v1.4s, v6.4s
+	WORD $0x4ea66442 // smax v2.4s, v2.4s, v6.4s
+	WORD $0x4ea66463 // smax v3.4s, v3.4s, v6.4s
+	WORD $0x4ea66484 // smax v4.4s, v4.4s, v6.4s
+	WORD $0x4ea664a5 // smax v5.4s, v5.4s, v6.4s
+l99:
+	MOVD (sparseArgs_mask)(R0), R16
+	CMP $0, R16
+	BEQ l100
+	MOVD (sparseArgs_mask)(R0), R9
+	WORD $0xad401d26 // ldp q6, q7, [x9, #0]
+	WORD $0x4e261c00 // and v0.16b, v0.16b, v6.16b
+	WORD $0x4e271c21 // and v1.16b, v1.16b, v7.16b
+	WORD $0xad411d26 // ldp q6, q7, [x9, #32]
+	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
+	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	WORD $0xad421d26 // ldp q6, q7, [x9, #64]
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+l100:
+	ADD R8<<0, R3, R9
+	WORD $0xad000520 // stp q0, q1, [x9, #0]
+	WORD $0xad010d22 // stp q2, q3, [x9, #32]
+	WORD $0xad021524 // stp q4, q5, [x9, #64]
+	SUBS $1, R6
+	BNE l93
+	ADD $96, R3
+	MOVD (sparseArgs_tileBytes)(R0), R16
+	ADD R16, R1
+	SUBS $1, R4
+	BNE l92
+	JMP l30
+l91:
+	MOVD (sparseArgs_vectors)(R0), R16
+	CMP $5, R16
+	BNE l101
+l102:
+	MOVD (sparseArgs_program)(R0), R5
+	MOVD (sparseArgs_channels)(R0), R6
+l103:
+	MOVWU 0(R5), R7
+	MOVWU 4(R5), R9
+	LSR $16, R9, R10
+	MOVHU R9, R9
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R9
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R10
+	MOVD R9, R8
+	ADD R10<<0, R3, R11
+	WORD $0xf9800160 // prfm pldl1keep, [x11, #0]
+	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
+	ADD $8, R5, R16
+	WORD $0x4d40ca05 // ld1r {v5.4s}, [x16]
+	MOVD (sparseArgs_accumulate)(R0), R16
+	CMP $1, R16
+	BNE l105
+	ADD R8<<0, R3, R9
+	WORD $0xad401d26 // ldp q6, q7, [x9, #0]
+	WORD $0xad412528 // ldp q8, q9, [x9, #32]
+	WORD $0x3dc0112a // ldr q10, [x9, #64]
+	WORD $0x4e25d4c0 // fadd v0.4s, v6.4s, v5.4s
+	WORD $0x4e25d4e1 // fadd v1.4s, v7.4s, v5.4s
+	WORD $0x4e25d502 // fadd v2.4s, v8.4s, v5.4s
+	WORD $0x4e25d523 // fadd v3.4s, v9.4s, v5.4s
+	WORD $0x4e25d544 // fadd v4.4s, v10.4s, v5.4s
+	JMP l104
+l105:
+	WORD $0x4ea51ca0 // mov v0.16b, v5.16b
+	WORD $0x4ea51ca1 // mov v1.16b, v5.16b
+	WORD $0x4ea51ca2 // mov v2.16b, v5.16b
+	WORD $0x4ea51ca3 // mov v3.16b, v5.16b
+	WORD $0x4ea51ca4 // mov v4.16b, v5.16b
+l104:
+	ADD $12, R5
+	WORD $0x4f00e405 // movi v5.16b, #0
+	WORD $0x4f00e406 // movi v6.16b, #0
+	WORD $0x4f00e407 // movi v7.16b, #0
+	WORD $0x4f00e408 // movi v8.16b, #0
+	WORD $0x4f00e409 // movi v9.16b, #0
+	// sparse 1x5
+	CMP $2, R7
+	BLT l106
+l107:
+	MOVWU 0(R5), R9
+	LSR $16, R9, R10
+	MOVHU R9, R9
+	WORD $0xfc4040aa // ldr d10, [x5, #4]
+	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
+	WORD $0x9ba2054a // umaddl x10, w10, w2, x1
+	ADD $12, R5
+	WORD $0xad40312b // ldp q11, q12, [x9, #0]
+	WORD $0xad41392d // ldp q13, q14, [x9, #32]
+	WORD $0x3dc0112f // ldr q15, [x9, #64]
+	WORD $0x4f8a1160 // fmla v0.4s, v11.4s, v10.s[0]
+	WORD $0x4f8a1181 // fmla v1.4s, v12.4s, v10.s[0]
+	WORD $0x4f8a11a2 // fmla v2.4s, v13.4s, v10.s[0]
+	WORD $0x4f8a11c3 // fmla v3.4s, v14.4s, v10.s[0]
+	WORD $0x4f8a11e4 // fmla v4.4s, v15.4s, v10.s[0]
+	WORD $0xad40314b // ldp q11, q12, [x10, #0]
+	WORD $0xad41394d // ldp q13, q14, [x10, #32]
+	WORD $0x3dc0114f // ldr q15, [x10, #64]
+	WORD $0x4faa1165 // fmla v5.4s, v11.4s, v10.s[1]
+	WORD $0x4faa1186 // fmla v6.4s, v12.4s, v10.s[1]
+	WORD $0x4faa11a7 // fmla v7.4s, v13.4s, v10.s[1]
+	WORD $0x4faa11c8 // fmla v8.4s, v14.4s, v10.s[1]
+	WORD $0x4faa11e9 // fmla v9.4s, v15.4s, v10.s[1]
+	SUB $2, R7
+	CMP $2, R7
+	BGE l107
+l106:
+	CMP $0, R7
+	BEQ l108
+	MOVWU 0(R5), R9
+	WORD $0xbd4004aa // ldr s10, [x5, #4]
+	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
+	ADD $8, R5
+	WORD $0xad40312b // ldp q11, q12, [x9, #0]
+	WORD $0xad41392d // ldp q13, q14, [x9, #32]
+	WORD $0x3dc0112f // ldr q15, [x9, #64]
+	WORD $0x4f8a1160 // fmla v0.4s, v11.4s, v10.s[0]
+	WORD $0x4f8a1181 // fmla v1.4s, v12.4s, v10.s[0]
+	WORD $0x4f8a11a2 // fmla v2.4s, v13.4s, v10.s[0]
+	WORD $0x4f8a11c3 // fmla v3.4s, v14.4s, v10.s[0]
+	WORD $0x4f8a11e4 // fmla v4.4s, v15.4s, v10.s[0]
+l108:
+	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
+	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
+	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
+	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	WORD $0x4e29d484 // fadd v4.4s, v4.4s, v9.4s
+	MOVD (sparseArgs_rectify)(R0), R16
+	CMP $0, R16
+	BEQ l109
+	WORD $0x4f00e405 // movi v5.16b, #0
+	WORD $0x4ea56400 // smax v0.4s, v0.4s, v5.4s
+	WORD $0x4ea56421 // smax v1.4s, v1.4s, v5.4s
+	WORD $0x4ea56442 // smax v2.4s, v2.4s, v5.4s
+	WORD $0x4ea56463 // smax v3.4s, v3.4s, v5.4s
+	WORD $0x4ea56484 // smax v4.4s, v4.4s, v5.4s
+l109:
+	MOVD (sparseArgs_mask)(R0), R16
+	CMP $0, R16
+	BEQ l110
+	MOVD (sparseArgs_mask)(R0), R9
+	WORD $0xad401925 // ldp q5, q6, [x9, #0]
+	WORD $0x4e251c00 // and v0.16b, v0.16b, v5.16b
+	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
+	WORD $0xad411925 // ldp q5, q6, [x9, #32]
+	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
+	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
+	WORD $0x3dc01125 // ldr q5, [x9, #64]
+	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+l110:
+	ADD R8<<0, R3, R9
+	WORD $0xad000520 // stp q0, q1, [x9, #0]
+	WORD $0xad010d22 // stp q2, q3, [x9, #32]
+	WORD $0x3d801124 // str q4, [x9, #64]
+	SUBS $1, R6
+	BNE l103
+	ADD $80, R3
+	MOVD (sparseArgs_tileBytes)(R0), R16
+	ADD R16, R1
+	SUBS $1, R4
+	BNE l102
+	JMP l30
+l101:
+	MOVD (sparseArgs_vectors)(R0), R16
+	CMP $4, R16
+	BNE l111
+l112:
+	MOVD (sparseArgs_program)(R0), R5
+	MOVD (sparseArgs_channels)(R0), R6
+l113:
+	MOVWU 0(R5), R7
+	MOVWU 4(R5), R9
+	LSR $16, R9, R10
+	MOVHU R9, R9
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R9
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R10
+	MOVD R9, R8
+	ADD R10<<0, R3, R11
+	WORD $0xf9800160 // prfm pldl1keep, [x11, #0]
+	WORD $0xf9801960 // prfm pldl1keep, [x11, #48]
+	ADD $8, R5, R16
+	WORD $0x4d40ca04 // ld1r {v4.4s}, [x16]
+	MOVD (sparseArgs_accumulate)(R0), R16
+	CMP $1, R16
+	BNE l115
+	ADD R8<<0, R3, R9
+	WORD $0xad401925 // ldp q5, q6, [x9, #0]
+	WORD $0xad412127 // ldp q7, q8, [x9, #32]
+	WORD $0x4e24d4a0 // fadd v0.4s, v5.4s, v4.4s
+	WORD $0x4e24d4c1 // fadd v1.4s, v6.4s, v4.4s
+	WORD $0x4e24d4e2 // fadd v2.4s, v7.4s, v4.4s
+	WORD $0x4e24d503 // fadd v3.4s, v8.4s, v4.4s
+	JMP l114
+l115:
+	WORD $0x4ea41c80 // mov v0.16b, v4.16b
+	WORD $0x4ea41c81 // mov v1.16b, v4.16b
+	WORD $0x4ea41c82 // mov v2.16b, v4.16b
+	WORD $0x4ea41c83 // mov v3.16b, v4.16b
+l114:
+	ADD $12, R5
 	WORD $0x4f00e404 // movi v4.16b, #0
 	WORD $0x4f00e405 // movi v5.16b, #0
 	WORD $0x4f00e406 // movi v6.16b, #0
 	WORD $0x4f00e407 // movi v7.16b, #0
-	// sparse 4x1
-	CMP $2, R9
-	BLT l42
-l43:
-	MOVWU 0(R7), R12
-	MOVWU 8(R7), R13
-	WORD $0xbd4004e8 // ldr s8, [x7, #4]
-	WORD $0xbd400ce9 // ldr s9, [x7, #12]
-	ADD R12<<0, R5, R12
-	ADD R13<<0, R5, R13
-	ADD $16, R7
-	WORD $0xad402d8a // ldp q10, q11, [x12, #0]
-	WORD $0xad41358c // ldp q12, q13, [x12, #32]
-	WORD $0x4f881140 // fmla v0.4s, v10.4s, v8.s[0]
-	WORD $0x4f881161 // fmla v1.4s, v11.4s, v8.s[0]
-	WORD $0x4f881182 // fmla v2.4s, v12.4s, v8.s[0]
-	WORD $0x4f8811a3 // fmla v3.4s, v13.4s, v8.s[0]
-	WORD $0xad402daa // ldp q10, q11, [x13, #0]
-	WORD $0xad4135ac // ldp q12, q13, [x13, #32]
-	WORD $0x4f891144 // fmla v4.4s, v10.4s, v9.s[0]
-	WORD $0x4f891165 // fmla v5.4s, v11.4s, v9.s[0]
-	WORD $0x4f891186 // fmla v6.4s, v12.4s, v9.s[0]
-	WORD $0x4f8911a7 // fmla v7.4s, v13.4s, v9.s[0]
-	SUB $2, R9
-	CMP $2, R9
-	BGE l43
-l42:
+	// sparse 1x4
+	CMP $2, R7
+	BLT l116
+l117:
+	MOVWU 0(R5), R9
+	LSR $16, R9, R10
+	MOVHU R9, R9
+	WORD $0xfc4040a8 // ldr d8, [x5, #4]
+	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
+	WORD $0x9ba2054a // umaddl x10, w10, w2, x1
+	ADD $12, R5
+	WORD $0xad402929 // ldp q9, q10, [x9, #0]
+	WORD $0xad41312b // ldp q11, q12, [x9, #32]
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
+	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
+	WORD $0xad402949 // ldp q9, q10, [x10, #0]
+	WORD $0xad41314b // ldp q11, q12, [x10, #32]
+	WORD $0x4fa81124 // fmla v4.4s, v9.4s, v8.s[1]
+	WORD $0x4fa81145 // fmla v5.4s, v10.4s, v8.s[1]
+	WORD $0x4fa81166 // fmla v6.4s, v11.4s, v8.s[1]
+	WORD $0x4fa81187 // fmla v7.4s, v12.4s, v8.s[1]
+	SUB $2, R7
+	CMP $2, R7
+	BGE l117
+l116:
+	CMP $0, R7
+	BEQ l118
+	MOVWU 0(R5), R9
+	WORD $0xbd4004a8 // ldr s8, [x5, #4]
+	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
+	ADD $8, R5
+	WORD $0xad402929 // ldp q9, q10, [x9, #0]
+	WORD $0xad41312b // ldp q11, q12, [x9, #32]
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
+	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
+l118:
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	CMP $0, R9
-	BEQ l44
-	MOVWU 0(R7), R12
-	WORD $0xbd4004e4 // ldr s4, [x7, #4]
-	ADD R12<<0, R5, R12
-	ADD $8, R7
-	WORD $0xad401985 // ldp q5, q6, [x12, #0]
-	WORD $0xad412187 // ldp q7, q8, [x12, #32]
-	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
-	WORD $0x4f8410c1 // fmla v1.4s, v6.4s, v4.s[0]
-	WORD $0x4f8410e2 // fmla v2.4s, v7.4s, v4.s[0]
-	WORD $0x4f841103 // fmla v3.4s, v8.4s, v4.s[0]
-l44:
 	MOVD (sparseArgs_rectify)(R0), R16
 	CMP $0, R16
-	BEQ l45
+	BEQ l119
 	WORD $0x4f00e404 // movi v4.16b, #0
 	WORD $0x4ea46400 // smax v0.4s, v0.4s, v4.4s
 	WORD $0x4ea46421 // smax v1.4s, v1.4s, v4.4s
 	WORD $0x4ea46442 // smax v2.4s, v2.4s, v4.4s
 	WORD $0x4ea46463 // smax v3.4s, v3.4s, v4.4s
-l45:
-	ADD R10<<0, R1, R11
-	WORD $0x3d800160 // str q0, [x11, #0]
-	ADD R10<<0, R2, R11
-	WORD $0x3d800161 // str q1, [x11, #0]
-	ADD R10<<0, R3, R11
-	WORD $0x3d800162 // str q2, [x11, #0]
-	ADD R10<<0, R4, R11
-	WORD $0x3d800163 // str q3, [x11, #0]
-	SUBS $1, R8
-	BNE l41
-	ADD $16, R1
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	MOVD (sparseArgs_tileBytes)(R0), R16
-	ADD R16, R5
+l119:
+	MOVD (sparseArgs_mask)(R0), R16
+	CMP $0, R16
+	BEQ l120
+	MOVD (sparseArgs_mask)(R0), R9
+	WORD $0xad401524 // ldp q4, q5, [x9, #0]
+	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
+	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
+	WORD $0xad411524 // ldp q4, q5, [x9, #32]
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+l120:
+	ADD R8<<0, R3, R9
+	WORD $0xad000520 // stp q0, q1, [x9, #0]
+	WORD $0xad010d22 // stp q2, q3, [x9, #32]
 	SUBS $1, R6
-	BNE l40
-l32:
+	BNE l113
+	ADD $64, R3
+	MOVD (sparseArgs_tileBytes)(R0), R16
+	ADD R16, R1
+	SUBS $1, R4
+	BNE l112
+	JMP l30
+l111:
+	MOVD (sparseArgs_vectors)(R0), R16
+	CMP $3, R16
+	BNE l121
+l122:
+	MOVD (sparseArgs_program)(R0), R5
+	MOVD (sparseArgs_channels)(R0), R6
+l123:
+	MOVWU 0(R5), R7
+	MOVWU 4(R5), R9
+	LSR $16, R9, R10
+	MOVHU R9, R9
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R9
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R10
+	MOVD R9, R8
+	ADD R10<<0, R3, R11
+	WORD $0xf9800160 // prfm pldl1keep, [x11, #0]
+	WORD $0xf9801160 // prfm pldl1keep, [x11, #32]
+	ADD $8, R5, R16
+	WORD $0x4d40ca03 // ld1r {v3.4s}, [x16]
+	MOVD (sparseArgs_accumulate)(R0), R16
+	CMP $1, R16
+	BNE l125
+	ADD R8<<0, R3, R9
+	WORD $0xad401524 // ldp q4, q5, [x9, #0]
+	WORD $0x3dc00926 // ldr q6, [x9, #32]
+	WORD $0x4e23d480 // fadd v0.4s, v4.4s, v3.4s
+	WORD $0x4e23d4a1 // fadd v1.4s, v5.4s, v3.4s
+	WORD $0x4e23d4c2 // fadd v2.4s, v6.4s, v3.4s
+	JMP l124
+l125:
+	WORD $0x4ea31c60 // mov v0.16b, v3.16b
+	WORD $0x4ea31c61 // mov v1.16b, v3.16b
+	WORD $0x4ea31c62 // mov v2.16b, v3.16b
+l124:
+	ADD $12, R5
+	WORD $0x4f00e403 // movi v3.16b, #0
+	WORD $0x4f00e404 // movi v4.16b, #0
+	WORD $0x4f00e405 // movi v5.16b, #0
+	// sparse 1x3
+	CMP $2, R7
+	BLT l126
+l127:
+	MOVWU 0(R5), R9
+	LSR $16, R9, R10
+	MOVHU R9, R9
+	WORD $0xfc4040a6 // ldr d6, [x5, #4]
+	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
+	WORD $0x9ba2054a // umaddl x10, w10, w2, x1
+	ADD $12, R5
+	WORD $0xad402127 // ldp q7, q8, [x9, #0]
+	WORD $0x3dc00929 // ldr q9, [x9, #32]
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	WORD $0x4f861101 // fmla v1.4s, v8.4s, v6.s[0]
+	WORD $0x4f861122 // fmla v2.4s, v9.4s, v6.s[0]
+	WORD $0xad402147 // ldp q7, q8, [x10, #0]
+	WORD $0x3dc00949 // ldr q9, [x10, #32]
+	WORD $0x4fa610e3 // fmla v3.4s, v7.4s, v6.s[1]
+	WORD $0x4fa61104 // fmla v4.4s, v8.4s, v6.s[1]
+	WORD $0x4fa61125 // fmla v5.4s, v9.4s, v6.s[1]
+	SUB $2, R7
+	CMP $2, R7
+	BGE l127
+l126:
+	CMP $0, R7
+	BEQ l128
+	MOVWU 0(R5), R9
+	WORD $0xbd4004a6 // ldr s6, [x5, #4]
+	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
+	ADD $8, R5
+	WORD $0xad402127 // ldp q7, q8, [x9, #0]
+	WORD $0x3dc00929 // ldr q9, [x9, #32]
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	WORD $0x4f861101 // fmla v1.4s, v8.4s, v6.s[0]
+	WORD $0x4f861122 // fmla v2.4s, v9.4s, v6.s[0]
+l128:
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	MOVD (sparseArgs_rectify)(R0), R16
+	CMP $0, R16
+	BEQ l129
+	WORD $0x4f00e403 // movi v3.16b, #0
+	WORD $0x4ea36400 // smax v0.4s, v0.4s, v3.4s
+	WORD $0x4ea36421 // smax v1.4s, v1.4s, v3.4s
+	WORD $0x4ea36442 // smax v2.4s, v2.4s, v3.4s
+l129:
+	MOVD (sparseArgs_mask)(R0), R16
+	CMP $0, R16
+	BEQ l130
+	MOVD (sparseArgs_mask)(R0), R9
+	WORD $0xad401123 // ldp q3, q4, [x9, #0]
+	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
+	WORD $0x3dc00923 // ldr q3, [x9, #32]
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+l130:
+	ADD R8<<0, R3, R9
+	WORD $0xad000520 // stp q0, q1, [x9, #0]
+	WORD $0x3d800922 // str q2, [x9, #32]
+	SUBS $1, R6
+	BNE l123
+	ADD $48, R3
+	MOVD (sparseArgs_tileBytes)(R0), R16
+	ADD R16, R1
+	SUBS $1, R4
+	BNE l122
+	JMP l30
+l121:
+	MOVD (sparseArgs_vectors)(R0), R16
+	CMP $2, R16
+	BNE l131
+l132:
+	MOVD (sparseArgs_program)(R0), R5
+	MOVD (sparseArgs_channels)(R0), R6
+l133:
+	MOVWU 0(R5), R7
+	MOVWU 4(R5), R9
+	LSR $16, R9, R10
+	MOVHU R9, R9
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R9
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R10
+	MOVD R9, R8
+	ADD R10<<0, R3, R11
+	WORD $0xf9800160 // prfm pldl1keep, [x11, #0]
+	WORD $0xf9800960 // prfm pldl1keep, [x11, #16]
+	ADD $8, R5, R16
+	WORD $0x4d40ca02 // ld1r {v2.4s}, [x16]
+	MOVD (sparseArgs_accumulate)(R0), R16
+	CMP $1, R16
+	BNE l135
+	ADD R8<<0, R3, R9
+	WORD $0xad401123 // ldp q3, q4, [x9, #0]
+	WORD $0x4e22d460 // fadd v0.4s, v3.4s, v2.4s
+	WORD $0x4e22d481 // fadd v1.4s, v4.4s, v2.4s
+	JMP l134
+l135:
+	WORD $0x4ea21c40 // mov v0.16b, v2.16b
+	WORD $0x4ea21c41 // mov v1.16b, v2.16b
+l134:
+	ADD $12, R5
+	WORD $0x4f00e402 // movi v2.16b, #0
+	WORD $0x4f00e403 // movi v3.16b, #0
+	// sparse 1x2
+	CMP $2, R7
+	BLT l136
+l137:
+	MOVWU 0(R5), R9
+	LSR $16, R9, R10
+	MOVHU R9, R9
+	WORD $0xfc4040a4 // ldr d4, [x5, #4]
+	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
+	WORD $0x9ba2054a // umaddl x10, w10, w2, x1
+	ADD $12, R5
+	WORD $0xad401925 // ldp q5, q6, [x9, #0]
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	WORD $0x4f8410c1 // fmla v1.4s, v6.4s, v4.s[0]
+	WORD $0xad401945 // ldp q5, q6, [x10, #0]
+	WORD $0x4fa410a2 // fmla v2.4s, v5.4s, v4.s[1]
+	WORD $0x4fa410c3 // fmla v3.4s, v6.4s, v4.s[1]
+	SUB $2, R7
+	CMP $2, R7
+	BGE l137
+l136:
+	CMP $0, R7
+	BEQ l138
+	MOVWU 0(R5), R9
+	WORD $0xbd4004a4 // ldr s4, [x5, #4]
+	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
+	ADD $8, R5
+	WORD $0xad401925 // ldp q5, q6, [x9, #0]
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	WORD $0x4f8410c1 // fmla v1.4s, v6.4s, v4.s[0]
+l138:
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	MOVD (sparseArgs_rectify)(R0), R16
+	CMP $0, R16
+	BEQ l139
+	WORD $0x4f00e402 // movi v2.16b, #0
+	WORD $0x4ea26400 // smax v0.4s, v0.4s, v2.4s
+	WORD $0x4ea26421 // smax v1.4s, v1.4s, v2.4s
+l139:
+	MOVD (sparseArgs_mask)(R0), R16
+	CMP $0, R16
+	BEQ l140
+	MOVD (sparseArgs_mask)(R0), R9
+	WORD $0xad400d22 // ldp q2, q3, [x9, #0]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+l140:
+	ADD R8<<0, R3, R9
+	WORD $0xad000520 // stp q0, q1, [x9, #0]
+	SUBS $1, R6
+	BNE l133
+	ADD $32, R3
+	MOVD (sparseArgs_tileBytes)(R0), R16
+	ADD R16, R1
+	SUBS $1, R4
+	BNE l132
+	JMP l30
+l131:
+l141:
+	MOVD (sparseArgs_program)(R0), R5
+	MOVD (sparseArgs_channels)(R0), R6
+l142:
+	MOVWU 0(R5), R7
+	MOVWU 4(R5), R9
+	LSR $16, R9, R10
+	MOVHU R9, R9
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R9
+	MOVD (sparseArgs_pitchBytes)(R0), R16
+	MUL R16, R10
+	MOVD R9, R8
+	ADD R10<<0, R3, R11
+	WORD $0xf9800160 // prfm pldl1keep, [x11, #0]
+	ADD $8, R5, R16
+	WORD $0x4d40ca01 // ld1r {v1.4s}, [x16]
+	MOVD (sparseArgs_accumulate)(R0), R16
+	CMP $1, R16
+	BNE l144
+	ADD R8<<0, R3, R9
+	WORD $0x3dc00122 // ldr q2, [x9, #0]
+	WORD $0x4e21d440 // fadd v0.4s, v2.4s, v1.4s
+	JMP l143
+l144:
+	WORD $0x4ea11c20 // mov v0.16b, v1.16b
+l143:
+	ADD $12, R5
+	WORD $0x4f00e401 // movi v1.16b, #0
+	// sparse 1x1
+	CMP $2, R7
+	BLT l145
+l146:
+	MOVWU 0(R5), R9
+	LSR $16, R9, R10
+	MOVHU R9, R9
+	WORD $0xfc4040a2 // ldr d2, [x5, #4]
+	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
+	WORD $0x9ba2054a // umaddl x10, w10, w2, x1
+	ADD $12, R5
+	WORD $0x3dc00123 // ldr q3, [x9, #0]
+	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
+	WORD $0x3dc00143 // ldr q3, [x10, #0]
+	WORD $0x4fa21061 // fmla v1.4s, v3.4s, v2.s[1]
+	SUB $2, R7
+	CMP $2, R7
+	BGE l146
+l145:
+	CMP $0, R7
+	BEQ l147
+	MOVWU 0(R5), R9
+	WORD $0xbd4004a2 // ldr s2, [x5, #4]
+	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
+	ADD $8, R5
+	WORD $0x3dc00123 // ldr q3, [x9, #0]
+	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
+l147:
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVD (sparseArgs_rectify)(R0), R16
+	CMP $0, R16
+	BEQ l148
+	WORD $0x4f00e401 // movi v1.16b, #0
+	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
+l148:
+	MOVD (sparseArgs_mask)(R0), R16
+	CMP $0, R16
+	BEQ l149
+	MOVD (sparseArgs_mask)(R0), R9
+	WORD $0x3dc00121 // ldr q1, [x9, #0]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+l149:
+	ADD R8<<0, R3, R9
+	WORD $0x3d800120 // str q0, [x9, #0]
+	SUBS $1, R6
+	BNE l142
+	ADD $16, R3
+	MOVD (sparseArgs_tileBytes)(R0), R16
+	ADD R16, R1
+	SUBS $1, R4
+	BNE l141
+l30:
 l1:
 	RET
 
@@ -2743,43 +4311,76 @@ TEXT ·enlargeNEON(SB), NOSPLIT, $0-8
 	MOVD (enlargeArgs_near)(R0), R2
 	MOVD (enlargeArgs_far)(R0), R3
 	MOVD (enlargeArgs_channels)(R0), R4
-	MOVD $1048576000, R5
-	WORD $0x4e040ca0 // dup v0.4s, w5
-	MOVD $1061158912, R5
-	WORD $0x4e040ca1 // dup v1.4s, w5
+	MOVD (enlargeArgs_edges)(R0), R5
+	MOVD $1048576000, R6
+	WORD $0x4e040cc0 // dup v0.4s, w6
+	MOVD $1061158912, R6
+	WORD $0x4e040cc1 // dup v1.4s, w6
 l1:
-	MOVD R1, R5
-	MOVD R2, R6
-	MOVD R3, R7
-	MOVD (enlargeArgs_vectors)(R0), R8
-l2:
-	WORD $0x3dc000c2 // ldr q2, [x6, #0]
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x3dc000e5 // ldr q5, [x7, #0]
-	WORD $0x4e20cca2 // fmla v2.4s, v5.4s, v0.4s
-	WORD $0x3cc040c3 // ldur q3, [x6, #4]
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0x3cc040e5 // ldur q5, [x7, #4]
-	WORD $0x4e20cca3 // fmla v3.4s, v5.4s, v0.4s
-	WORD $0x3cc080c4 // ldur q4, [x6, #8]
+	MOVD R1, R6
+	MOVD R2, R7
+	MOVD R3, R8
+	MOVD (enlargeArgs_inner)(R0), R9
+	WORD $0xad400ca2 // ldp q2, q3, [x5, #0]
+	CMP $1, R9
+	BLT l2
+l3:
+	WORD $0x3dc000e4 // ldr q4, [x7, #0]
 	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
-	WORD $0x3cc080e5 // ldur q5, [x7, #8]
-	WORD $0x4e20cca4 // fmla v4.4s, v5.4s, v0.4s
-	WORD $0x6e21dc65 // fmul v5.4s, v3.4s, v1.4s
-	WORD $0x4ea51ca6 // mov v6.16b, v5.16b
-	WORD $0x4e20cc45 // fmla v5.4s, v2.4s, v0.4s
-	WORD $0x4e20cc86 // fmla v6.4s, v4.4s, v0.4s
-	WORD $0x4e8638a7 // zip1 v7.4s, v5.4s, v6.4s
-	WORD $0x4e8678a8 // zip2 v8.4s, v5.4s, v6.4s
-	WORD $0xad4028a9 // ldp q9, q10, [x5, #0]
-	WORD $0x4e27d527 // fadd v7.4s, v9.4s, v7.4s
-	WORD $0x4e28d548 // fadd v8.4s, v10.4s, v8.4s
-	WORD $0xad0020a7 // stp q7, q8, [x5, #0]
-	ADD $16, R6
+	WORD $0x3dc00107 // ldr q7, [x8, #0]
+	WORD $0x4e20cce4 // fmla v4.4s, v7.4s, v0.4s
+	WORD $0x3cc040e5 // ldur q5, [x7, #4]
+	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
+	WORD $0x3cc04107 // ldur q7, [x8, #4]
+	WORD $0x4e20cce5 // fmla v5.4s, v7.4s, v0.4s
+	WORD $0x3cc080e6 // ldur q6, [x7, #8]
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
+	WORD $0x3cc08107 // ldur q7, [x8, #8]
+	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
+	WORD $0x6e22dca7 // fmul v7.4s, v5.4s, v2.4s
+	WORD $0x6e21dca8 // fmul v8.4s, v5.4s, v1.4s
+	WORD $0x4e20cc87 // fmla v7.4s, v4.4s, v0.4s
+	WORD $0x4e20ccc8 // fmla v8.4s, v6.4s, v0.4s
+	WORD $0x4e8838e9 // zip1 v9.4s, v7.4s, v8.4s
+	WORD $0x4e8878ea // zip2 v10.4s, v7.4s, v8.4s
+	WORD $0xad4030cb // ldp q11, q12, [x6, #0]
+	WORD $0x4e29d569 // fadd v9.4s, v11.4s, v9.4s
+	WORD $0x4e2ad58a // fadd v10.4s, v12.4s, v10.4s
+	WORD $0xad0028c9 // stp q9, q10, [x6, #0]
+	WORD $0xf98200c0 // prfm pldl1keep, [x6, #1024]
+	WORD $0x4ea11c22 // mov v2.16b, v1.16b
 	ADD $16, R7
-	ADD $32, R5
-	SUBS $1, R8
-	BNE l2
+	ADD $16, R8
+	ADD $32, R6
+	SUB $1, R9
+	CMP $1, R9
+	BGE l3
+l2:
+	WORD $0x3dc000e4 // ldr q4, [x7, #0]
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x3dc00107 // ldr q7, [x8, #0]
+	WORD $0x4e20cce4 // fmla v4.4s, v7.4s, v0.4s
+	WORD $0x3cc040e5 // ldur q5, [x7, #4]
+	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
+	WORD $0x3cc04107 // ldur q7, [x8, #4]
+	WORD $0x4e20cce5 // fmla v5.4s, v7.4s, v0.4s
+	WORD $0x3cc080e6 // ldur q6, [x7, #8]
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
+	WORD $0x3cc08107 // ldur q7, [x8, #8]
+	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
+	WORD $0x6e22dca7 // fmul v7.4s, v5.4s, v2.4s
+	WORD $0x6e23dca8 // fmul v8.4s, v5.4s, v3.4s
+	WORD $0x4e20cc87 // fmla v7.4s, v4.4s, v0.4s
+	WORD $0x4e20ccc8 // fmla v8.4s, v6.4s, v0.4s
+	WORD $0x4e8838e9 // zip1 v9.4s, v7.4s, v8.4s
+	WORD $0x4e8878ea // zip2 v10.4s, v7.4s, v8.4s
+	WORD $0xad4130ab // ldp q11, q12, [x5, #32]
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	WORD $0xad4030cb // ldp q11, q12, [x6, #0]
+	WORD $0x4e29d569 // fadd v9.4s, v11.4s, v9.4s
+	WORD $0x4e2ad58a // fadd v10.4s, v12.4s, v10.4s
+	WORD $0xad0028c9 // stp q9, q10, [x6, #0]
 	MOVD (enlargeArgs_dstBytes)(R0), R16
 	ADD R16, R1
 	MOVD (enlargeArgs_srcBytes)(R0), R16

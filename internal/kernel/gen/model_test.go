@@ -20,11 +20,12 @@ func markedLoop(t *testing.T, file, mark string) string {
 	}
 	body := string(loop[1])
 	for pattern, arm := range map[string]string{
-		`WORD \S+ // `:                     "",
-		`(ADD|SUBS?) \$(\d+), R(\d+)`:      "$1 x$3, x$3, #$2",
-		`ADD R(\d+)<<(\d), R(\d+), R(\d+)`: "add x$4, x$3, x$1, lsl #$2",
-		`MOVWU (\d+)\(R(\d+)\), R(\d+)`:    "ldr w$3, [x$2, #$1]",
-		`CMP \$(\d+), R(\d+)`:              "cmp x$2, #$1",
+		`WORD \S+ // `:                  "",
+		`(ADD|SUBS?) \$(\d+), R(\d+)`:   "$1 x$3, x$3, #$2",
+		`MOVWU (\d+)\(R(\d+)\), R(\d+)`: "ldr w$3, [x$2, #$1]",
+		`LSR \$(\d+), R(\d+), R(\d+)`:   "lsr x$3, x$2, #$1",
+		`MOVHU R(\d+), R(\d+)`:          "uxth w$2, w$1",
+		`CMP \$(\d+), R(\d+)`:           "cmp x$2, #$1",
 	} {
 		body = regexp.MustCompile(pattern).ReplaceAllString(body, arm)
 	}

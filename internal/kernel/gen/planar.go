@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"slices"
 
 	"edged/internal/kernel/gen/simd"
@@ -51,7 +50,9 @@ func fill(f *simd.Func, rowCount, stride, planes int, body func(rows []simd.Reg,
 				f.Add(row, tiles)
 			}
 			f.Sub(dst, simd.Field("allTilesBytes"))
-			f.Add(dst, planes*band*vectors*f.Bytes)
+			for range planes {
+				f.Add(dst, simd.Field("planeBytes"))
+			}
 			f.Add(w, 12*4)
 		})
 	})
@@ -63,42 +64,67 @@ func copyTiles(f *simd.Func) {
 		for i, row := range rows {
 			f.Load(row.At(0), values[i]...)
 		}
-		f.Store(dst.At(0), slices.Concat(values...)...)
+		storeLines(f, dst, 0, values)
 	})
 }
 
-// biased takes a tile of registers and fills it with the float32 at m.
-func biased(f *simd.Func, vectors int, m simd.Mem) [][]simd.Vec {
-	sums := grid(f, band, vectors)
-	f.Broadcast(sums[0][0], m)
-	for _, v := range slices.Concat(sums...)[1:] {
-		f.Move(v, sums[0][0])
-	}
-	return sums
+// storeLines writes the rows of a tile from the first to the last, for each may run over into those after it.
+func storeLines(f *simd.Func, dst simd.Reg, offset int, lines [][]simd.Vec) {
+	f.Scope(func() {
+		f.Store(dst.At(offset), lines[0]...)
+		p := f.Copy(dst)
+		for _, line := range lines[1:] {
+			f.Add(p, simd.Field("lineBytes"))
+			f.Store(p.At(offset), line...)
+		}
+	})
 }
 
 // filterTiles goes through the filter by columns, so that each load serves up to three rows of the tile.
 func filterTiles(f *simd.Func) {
 	fill(f, band+2, 1, 1, func(rows []simd.Reg, w, dst simd.Reg, vectors int) {
 		sums := grid(f, band, vectors)
-		for y, row := range sums {
-			f.Load(rows[y+1].At(4), row...)
-		}
-		// The first two rows are from the band before, and may have left the cache.
-		f.Prefetch(rows[0].At(192))
-		f.Prefetch(rows[1].At(192))
-		for _, kx := range []int{1, 0, 2} {
+		f.Scope(func() { filterMiddle(f, sums, rows, f.Scalars(w.At(16))) })
+		for _, kx := range []int{0, 2} {
 			f.Scope(func() { filterColumn(f, sums, rows, f.Scalars(w.At(16*kx)), kx) })
 		}
-		f.Store(dst.At(0), slices.Concat(sums...)...)
+		storeLines(f, dst, 0, sums)
 	})
 }
 
-func filterColumn(f *simd.Func, sums [][]simd.Vec, rows []simd.Reg, column simd.Scalars, kx int) {
-	taps := map[int]simd.Vec{0: f.Pick(column, 0), 2: f.Pick(column, 2)}
-	if kx != 1 {
-		taps[1] = f.Pick(column, 1)
+// filterMiddle starts the sums from the pixels themselves, which also serve as the neighbours above and below.
+func filterMiddle(f *simd.Func, sums [][]simd.Vec, rows []simd.Reg, column simd.Scalars) {
+	up, down := f.Pick(column, 0), f.Pick(column, 2)
+	for y, row := range sums {
+		f.Load(rows[y+1].At(4), row...)
 	}
+	width := min(f.Free()/2, len(sums[0]))
+	above, own := f.Vecs(width), f.Vecs(width)
+	for x := 0; x < len(sums[0]); x += width {
+		f.Load(rows[0].At(4+x*f.Bytes), above...)
+		for y, row := range sums {
+			for j, sum := range row[x:][:width] {
+				if y < band-1 {
+					f.Move(own[j], sum)
+				}
+				f.MulAdd(sum, above[j], up)
+			}
+			below := above
+			if y < band-1 {
+				below = sums[y+1][x:]
+			} else {
+				f.Load(rows[band+1].At(4+x*f.Bytes), below...)
+			}
+			for j, sum := range row[x:][:width] {
+				f.MulAdd(sum, below[j], down)
+			}
+			above, own = own, above
+		}
+	}
+}
+
+func filterColumn(f *simd.Func, sums [][]simd.Vec, rows []simd.Reg, column simd.Scalars, kx int) {
+	taps := []simd.Vec{f.Pick(column, 0), f.Pick(column, 1), f.Pick(column, 2)}
 	// Loads run ahead of their use as far as the registers allow. In this order, rows in succession add to different sums.
 	order, vectors := []int{0, 3, 1, 4, 2, 5}, len(sums[0])
 	inputs := f.Vecs(min(f.Free(), 2*vectors))
@@ -109,9 +135,7 @@ func filterColumn(f *simd.Func, sums [][]simd.Vec, rows []simd.Reg, column simd.
 		}
 		y := order[n/vectors]
 		for ky := max(y-band+1, 0); ky <= min(y, 2); ky++ {
-			if tap, ok := taps[ky]; ok {
-				f.MulAdd(sums[y-ky][n%vectors], inputs[n%len(inputs)], tap)
-			}
+			f.MulAdd(sums[y-ky][n%vectors], inputs[n%len(inputs)], taps[ky])
 		}
 	}
 }
@@ -134,12 +158,10 @@ func halveTiles(f *simd.Func) {
 			}
 		}
 		sums := f.Vecs(band)
-		for j := range vectors {
+		for j := vectors - 1; j >= 0; j-- { // the last runs over the first of the next row
 			halveColumn(f, sums, rows, taps, 2*j*f.Bytes)
 			f.Order(sums...)
-			for y, sum := range sums {
-				f.Store(dst.At((y*vectors+j)*f.Bytes), sum)
-			}
+			storeLines(f, dst, j*f.Bytes, slices.Collect(slices.Chunk(sums, 1)))
 		}
 	})
 }
@@ -186,91 +208,6 @@ func patchTiles(f *simd.Func) {
 			}
 		}
 	})
-}
-
-func sparse(f *simd.Func) {
-	rows, src, tiles := rowPointers(f, band), f.Arg("src"), f.Arg("tiles")
-	f.Switch(simd.Field("vectors"), []int{3, 2, 1}, func(vectors int) {
-		f.Switch(simd.Field("accumulate"), []int{0, 1}, func(accumulate int) {
-			f.Repeat(tiles, func() {
-				program, channels := f.Arg("program"), f.Arg("channels")
-				f.Repeat(channels, func() { sparseChannel(f, rows, src, program, vectors, accumulate == 1) })
-				for _, row := range rows {
-					f.Add(row, vectors*f.Bytes)
-				}
-				f.Add(src, simd.Field("tileBytes"))
-			})
-		})
-	})
-}
-
-// sparseChannel computes one channel of one tile and moves program to the next.
-func sparseChannel(f *simd.Func, rows []simd.Reg, src, program simd.Reg, vectors int, accumulate bool) {
-	count, offset, p := f.Reg(), f.Reg(), f.Reg()
-	f.LoadUint32(count, program.At(0))
-	f.LoadUint32(offset, program.At(4))
-	f.Times(offset, simd.Field("pitchBytes"))
-	var sums [][]simd.Vec
-	if accumulate {
-		sums = grid(f, band, vectors)
-		f.Scope(func() {
-			bias := f.Vec()
-			f.Broadcast(bias, program.At(8))
-			for y, row := range rows {
-				f.Index(p, row, offset, 1)
-				f.PlusFrom(sums[y], bias, p.At(0))
-			}
-		})
-	} else {
-		sums = biased(f, vectors, program.At(8))
-	}
-	f.Add(program, 12)
-	all := slices.Concat(sums...)
-	f.Scope(func() {
-		second := all
-		if vectors == 1 {
-			// Four sums alone would wait for each other, so alternate terms go to a second set.
-			second = f.Vecs(band)
-			f.Zero(second...)
-		}
-		f.Mark(fmt.Sprintf("sparse %dx%d", band, vectors))
-		f.While(count, 2, func() { sparseTerms(f, src, program, all, second) })
-		for i := 0; vectors == 1 && i < band; i++ {
-			f.Plus(all[i], all[i], second[i])
-		}
-	})
-	f.If(count, simd.NotEqual, 0, func() { sparseTerms(f, src, program, all) })
-	rectify(f, all)
-	for y, row := range rows {
-		f.Index(p, row, offset, 1)
-		f.Store(p.At(0), sums[y]...)
-		if !accumulate {
-			f.Prefetch(p.At((2*vectors - 1) * f.Bytes))
-		}
-	}
-}
-
-// sparseTerms adds the program's next term to each of tiles. All addresses come first, for the sake of in-order cores.
-func sparseTerms(f *simd.Func, src, program simd.Reg, tiles ...[]simd.Vec) {
-	vectors := len(tiles[0]) / band
-	from, weights := make([]simd.Reg, len(tiles)), make([]simd.Vec, len(tiles))
-	for i := range tiles {
-		from[i] = f.Reg()
-		f.LoadUint32(from[i], program.At(8*i))
-	}
-	for i := range tiles {
-		weights[i] = f.Factor(program.At(8*i + 4))
-	}
-	for _, p := range from {
-		if vectors == 3 {
-			f.Index(p, p, p, 2)
-		}
-		f.Index(p, src, p, 2-vectors%2)
-	}
-	f.Add(program, 8*len(tiles))
-	for i, sums := range tiles {
-		f.MulAddFrom(sums, weights[i], from[i].At(0))
-	}
 }
 
 // denseTiles computes three channels at a time, or two, so that each load of a tile serves several.
@@ -346,11 +283,11 @@ func rectify(f *simd.Func, sums []simd.Vec) {
 }
 
 func enlarge(f *simd.Func) {
-	dst, near, far, channels := f.Arg("dst"), f.Arg("near"), f.Arg("far"), f.Arg("channels")
-	quarter, threeQuarters := f.Constant(0.25), f.Constant(0.75)
+	dst, near, far, channels, edges := f.Arg("dst"), f.Arg("near"), f.Arg("far"), f.Arg("channels"), f.Arg("edges")
+	quarter, threeQuarters, evenShare, oddShare := f.Constant(0.25), f.Constant(0.75), f.Vec(), f.Vec()
 	f.Repeat(channels, func() {
-		out, a, b, vectors := f.Copy(dst), f.Copy(near), f.Copy(far), f.Arg("vectors")
-		f.Repeat(vectors, func() {
+		out, a, b, inner := f.Copy(dst), f.Copy(near), f.Copy(far), f.Arg("inner")
+		pixels := func(oddShare simd.Vec) []simd.Vec {
 			columns := f.Vecs(3)
 			for i, v := range columns {
 				f.Load(a.At(4*i), v)
@@ -358,17 +295,28 @@ func enlarge(f *simd.Func) {
 				f.MulAddFrom(columns[i:i+1], quarter, b.At(4*i))
 			}
 			even, odd := f.Vec(), f.Vec()
-			f.Mul(even, columns[1], threeQuarters)
-			f.Move(odd, even)
+			f.Mul(even, columns[1], evenShare)
+			f.Mul(odd, columns[1], oddShare)
 			f.MulAdd(even, columns[0], quarter)
 			f.MulAdd(odd, columns[2], quarter)
-			sums := f.Interleave(even, odd)
+			return f.Interleave(even, odd)
+		}
+		add := func(sums []simd.Vec) {
 			f.Accumulate(sums, out.At(0))
 			f.Store(out.At(0), sums...)
+		}
+		f.Load(edges.At(0), evenShare, oddShare)
+		f.While(inner, 1, func() {
+			add(pixels(threeQuarters))
+			f.Prefetch(out.At(1024))
+			f.Move(evenShare, threeQuarters)
 			f.Add(a, f.Bytes)
 			f.Add(b, f.Bytes)
 			f.Add(out, 2*f.Bytes)
 		})
+		last := pixels(oddShare)
+		f.Mask(last, edges.At(2*f.Bytes))
+		add(last)
 		f.Add(dst, simd.Field("dstBytes"))
 		f.Add(near, simd.Field("srcBytes"))
 		f.Add(far, simd.Field("srcBytes"))

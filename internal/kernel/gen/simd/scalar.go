@@ -97,6 +97,29 @@ func (f *Func) Index(r, base, index Reg, scale int) {
 // LoadUint32 reads 32 bits into r.
 func (f *Func) LoadUint32(r Reg, m Mem) { f.Asm(f.pick("MOVL", "MOVWU"), m, r) }
 
+// LoadShorts reads one or two 16-bit values, which share 32 bits, into new registers. A missing second must be zero.
+func (f *Func) LoadShorts(m Mem, count int) []Reg {
+	first := f.Reg()
+	f.LoadUint32(first, m)
+	if count == 1 {
+		return []Reg{first}
+	}
+	second := f.Reg()
+	f.shiftRight(second, first, 16)
+	f.Asm(f.pick("MOVWLZX", "MOVHU"), first, first)
+	return []Reg{first, second}
+}
+
+// Locate is index = base + index × size, for an index and a size of 32 bits.
+func (f *Func) Locate(index, base, size Reg) {
+	if f.ISA == NEON {
+		f.Word("umaddl %s, w%s, w%s, %s", index.X(), index[1:], size[1:], base.X())
+		return
+	}
+	f.Times(index, size)
+	f.Add(index, base)
+}
+
 // Prefetch asks for the cache line at m, which need not be a valid address.
 func (f *Func) Prefetch(m Mem) {
 	if f.ISA == NEON {

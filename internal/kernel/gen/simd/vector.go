@@ -147,14 +147,25 @@ func (f *Func) Pick(s Scalars, i int) Vec {
 }
 
 // Factor is Pick for a single float32 at m.
-func (f *Func) Factor(m Mem) Vec {
-	v := f.Vec()
+func (f *Func) Factor(m Mem) Vec { return f.Factors(m, 1)[0] }
+
+// Factors is Pick for one or two float32 values at m.
+func (f *Func) Factors(m Mem, count int) []Vec {
 	if f.ISA == NEON {
-		f.Word("ldr s%d, [%s, #%d]", v.N, m.Base.X(), m.Offset)
-		return Vec{N: v.N, lane: "0"}
+		v := f.Vec()
+		f.Word("ldr %c%d, [%s, #%d]", " sd"[count], v.N, m.Base.X(), m.Offset)
+		return []Vec{{v.N, "0"}, {v.N, "1"}}[:count]
 	}
-	f.Broadcast(v, m)
-	return v
+	vs := f.Vecs(count)
+	if count == 1 {
+		f.Broadcast(vs[0], m)
+		return vs
+	}
+	// Two shuffles cost less than a second load where loads are the limit.
+	f.Asm("VBROADCASTSD", m, vs[1])
+	f.Asm("VMOVSLDUP", vs[1], vs[0])
+	f.Asm("VMOVSHDUP", vs[1], vs[1])
+	return vs
 }
 
 // Binary emits dst = a op b on float32 lanes, given the instruction's two names.
@@ -240,4 +251,17 @@ func (f *Func) PlusFrom(dst []Vec, a Vec, m Mem) {
 // Accumulate adds consecutive vectors at m to sums.
 func (f *Func) Accumulate(sums []Vec, m Mem) {
 	f.fromMemory("VADDPS", "fadd", sums, func(i int) Vec { return sums[i] }, m)
+}
+
+// Mask clears the lanes of vs that are zero in consecutive vectors at m, whose other lanes have all bits set.
+func (f *Func) Mask(vs []Vec, m Mem) {
+	f.Scope(func() {
+		masks := f.Vecs(min(len(vs), 2))
+		for i, v := range vs {
+			if i%2 == 0 {
+				f.Load(m.Plus(i*f.Bytes), masks[:min(len(vs)-i, 2)]...)
+			}
+			f.lanewise("VANDPS", "and", Vec.B, v, v, masks[i%2])
+		}
+	})
 }
