@@ -20,9 +20,9 @@ type Index struct {
 	model    *inference.Model
 	complete bool
 	labels   []label
-	photos   int         // labels that are no counter-examples
-	views    [][]float32 // for each view, a row for each label
-	scores   *sync.Pool  // of *scores
+	counters []int // the rows that are counter-examples
+	table    table
+	scorings *sync.Pool // of *scoring
 }
 
 type label struct {
@@ -33,11 +33,8 @@ type label struct {
 // NewIndex returns the index of the entries. Unless they are the complete gallery, it calls nobody unknown.
 func NewIndex(m *inference.Model, entries []Entry, complete bool) *Index {
 	ix := &Index{
-		model: m, complete: complete, labels: make([]label, 0, len(entries)), views: make([][]float32, m.Views()),
-		scores: &sync.Pool{New: func() any { return new(scores) }},
-	}
-	for v := range ix.views {
-		ix.views[v] = make([]float32, 0, len(entries)*m.Width())
+		model: m, complete: complete, labels: make([]label, 0, len(entries)), table: table{width: m.Width(), views: m.Views()},
+		scorings: &sync.Pool{New: func() any { return new(scoring) }},
 	}
 	for _, e := range entries {
 		ix.add(e)
@@ -48,25 +45,22 @@ func NewIndex(m *inference.Model, entries []Entry, complete bool) *Index {
 // With returns an index that also has the entry. It shares memory with ix, so call it on the newest index only.
 func (ix *Index) With(e Entry) *Index {
 	next := *ix
-	next.views = append([][]float32(nil), ix.views...)
 	next.add(e)
 	return &next
 }
 
 func (ix *Index) add(e Entry) {
-	width := ix.model.Width()
-	if len(e.Template) != width*len(ix.views) {
+	if !ix.table.add(e.Template) {
 		ix.complete = false
 		return
 	}
+	if e.Counter {
+		ix.counters = append(ix.counters, len(ix.labels))
+	}
 	ix.labels = append(ix.labels, label{e.Person, e.Name, e.Counter})
-	if !e.Counter {
-		ix.photos++
-	}
-	for v := range ix.views {
-		ix.views[v] = append(ix.views[v], e.Template[v*width:][:width]...)
-	}
 }
+
+func (ix *Index) photos() int { return len(ix.labels) - len(ix.counters) }
 
 // People yields each person's id and name once.
 func (ix *Index) People() iter.Seq2[string, string] {

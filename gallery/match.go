@@ -2,10 +2,8 @@ package gallery
 
 import (
 	"math"
-	"slices"
 
 	"edged/inference"
-	"edged/internal/kernel"
 )
 
 // Decision is what edged says of a face.
@@ -74,24 +72,24 @@ const (
 	CounterExample // more like a face marked as not this person
 )
 
-type scores struct{ sum, part []float32 }
-
 // Match finds the nearest person and decides.
 func (ix *Index) Match(d inference.Descriptor, s Strictness) Match {
-	if ix.photos == 0 {
+	if ix.photos() == 0 {
 		if !ix.complete {
 			return Match{Decision: Unclear, Doubt: Incomplete}
 		}
 		return Match{Decision: Unclear, Doubt: NobodyEnrolled}
 	}
-	scratch, _ := ix.scores.Get().(*scores)
-	defer ix.scores.Put(scratch)
-	raw := ix.rawScores(scratch, &d)
-	best, rival, counter := ix.leaders(raw)
+	scores, _ := ix.scorings.Get().(*scoring)
+	defer ix.scorings.Put(scores)
+	best, rival, counter := ix.leaders(scores, d.Parts)
+	raw := scores.raw
 
 	m := Match{Person: ix.labels[best].person, Name: ix.labels[best].name, Score: ix.model.Score(&d, raw[best]), Decision: Unclear}
-	threshold := s.Threshold(ix.photos)
+	threshold := s.Threshold(ix.photos())
 	switch {
+	case math.IsNaN(float64(m.Score)):
+		m.Score = 0
 	case m.Score < threshold && !ix.complete:
 		m.Doubt = Incomplete
 	case m.Score < threshold:
@@ -108,38 +106,48 @@ func (ix *Index) Match(d inference.Descriptor, s Strictness) Match {
 	return m
 }
 
-func (ix *Index) rawScores(s *scores, d *inference.Descriptor) []float32 {
-	rows := len(ix.labels)
-	s.sum = slices.Grow(s.sum[:0], rows)[:rows]
-	kernel.MatVec(s.sum, ix.views[d.Parts[0].View], d.Parts[0].Vector)
-	for _, p := range d.Parts[1:] {
-		s.part = slices.Grow(s.part[:0], rows)[:rows]
-		kernel.MatVec(s.part, ix.views[p.View], p.Vector)
-		for i, v := range s.part {
-			s.sum[i] += v
-		}
-	}
-	return s.sum
-}
-
 // leaders returns the rows of the best photo, of the best photo of anybody else, and of the best counter-example to
-// the best person. The last two are −1 if there is none.
-func (ix *Index) leaders(raw []float32) (best, rival, counter int) {
-	best, rival, counter = -1, -1, -1
-	beats := func(row, leader int) bool { return leader < 0 || raw[row] > raw[leader] }
-	for row := range raw {
-		if beats(row, best) && !ix.labels[row].counter {
-			best = row
+// the best person. The last two are −1 if there is none. Only these are sure to have exact scores in s.
+func (ix *Index) leaders(s *scoring, parts []inference.Part) (best, rival, counter int) {
+	s.start(&ix.table, parts)
+	least := float32(math.Inf(-1))
+	if _, rival = ix.firstTwo(s.raw); rival >= 0 {
+		least = s.raw[rival] - 2*s.slack
+	}
+	for row, raw := range s.raw {
+		if raw >= least {
+			s.refine(row)
 		}
 	}
-	person := ix.labels[best].person
-	for row := range raw {
-		switch l := &ix.labels[row]; {
-		case l.counter && l.person == person && beats(row, counter):
-			counter = row
-		case !l.counter && beats(row, rival) && l.person != person:
-			rival = row
+	best, rival = ix.firstTwo(s.raw)
+	counter = -1
+	for _, row := range ix.counters {
+		if ix.labels[row].person == ix.labels[best].person {
+			if s.refine(row); counter < 0 || s.raw[row] > s.raw[counter] {
+				counter = row
+			}
 		}
 	}
 	return best, rival, counter
+}
+
+// firstTwo returns the rows of the best photo and of the best photo of anybody else, or −1.
+func (ix *Index) firstTwo(raw []float32) (best, rival int) {
+	best, rival = -1, -1
+	for row, score := range raw {
+		switch l := &ix.labels[row]; {
+		case rival >= 0 && score <= raw[rival], l.counter:
+		case best < 0:
+			best = row
+		case l.person == ix.labels[best].person:
+			if score > raw[best] {
+				best = row
+			}
+		case score > raw[best]:
+			best, rival = row, best
+		default:
+			rival = row
+		}
+	}
+	return best, rival
 }

@@ -18,19 +18,15 @@ type search struct {
 	unsaved templates
 }
 
-const (
-	// peoplePerRead bounds the templates that are in memory twice while an index is built.
-	peoplePerRead = 64
-	// spareRows is how many enrolments an index takes before it has to be copied.
-	spareRows = 64
-)
+// peoplePerRead bounds the templates that are in memory twice while an index is built.
+const peoplePerRead = 64
 
 // searchWith builds an index from the model's stored templates and the unsaved ones.
 func (s state) searchWith(model *inference.Model, unsaved templates) (search, error) {
 	if model == nil {
 		return search{}, nil
 	}
-	next := search{model: model, index: indexWithRoom(model, s.people.faces+spareRows), unsaved: templates{}}
+	next := search{model: model, index: NewIndex(model, nil, true), unsaved: templates{}}
 	for people := range slices.Chunk(s.people.sorted(), peoplePerRead) {
 		stored, err := s.store.templates(model.ID(), facesOf(people))
 		if err != nil {
@@ -44,15 +40,6 @@ func (s state) searchWith(model *inference.Model, unsaved templates) (search, er
 		next.index.complete = false
 	}
 	return next, nil
-}
-
-func indexWithRoom(model *inference.Model, rows int) *Index {
-	ix := NewIndex(model, nil, true)
-	ix.labels = slices.Grow(ix.labels, rows)
-	for v := range ix.views {
-		ix.views[v] = slices.Grow(ix.views[v], rows*model.Width())
-	}
-	return ix
 }
 
 // include adds a person to a search that is not published yet.

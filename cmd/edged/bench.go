@@ -73,22 +73,30 @@ func (c *benchCmd) median(ctx context.Context, run func()) time.Duration {
 	return times[len(times)/2]
 }
 
-// searchStage matches a face against 10,000 people with random templates.
+// searchStage matches a stranger who was seen in every view, the slowest case, against 10,000 people with random
+// templates.
 func searchStage(model *inference.Model) inference.Stage {
 	const people = 10_000
 	width, views := model.Width(), model.Views()
-	// The templates overlap in one pool; the index copies each.
-	pool, random := make([]float32, people+views*width), rand.New(rand.NewPCG(1, 2))
-	for i := range pool {
-		pool[i] = float32(random.NormFloat64() / math.Sqrt(float64(width)))
+	random := rand.New(rand.NewPCG(1, 2))
+	template := func() inference.Template {
+		vector := make(inference.Template, width)
+		for i := range vector {
+			vector[i] = float32(random.NormFloat64() / math.Sqrt(float64(width)))
+		}
+		vector[width-1] = 1
+		return slices.Repeat(vector, views) // a person's views are much alike
 	}
 	index := sync.OnceValue(func() *gallery.Index {
-		entries := make([]gallery.Entry, people)
-		for i := range entries {
-			entries[i] = gallery.Entry{Person: strconv.Itoa(i), Template: pool[i:][:views*width]}
+		ix := gallery.NewIndex(model, nil, true)
+		for i := range people {
+			ix = ix.With(gallery.Entry{Person: strconv.Itoa(i), Template: template()})
 		}
-		return gallery.NewIndex(model, entries, true)
+		return ix
 	})
-	face := inference.Descriptor{Parts: []inference.Part{{Vector: pool[people/2:][:width]}}}
+	var face inference.Descriptor
+	for view, vector := range slices.Collect(slices.Chunk(template(), width)) {
+		face.Parts = append(face.Parts, inference.Part{View: inference.View(view), Vector: vector})
+	}
 	return inference.Stage{Name: "search-10k", Run: func() { index().Match(face, gallery.Normal) }}
 }
