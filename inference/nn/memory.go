@@ -139,7 +139,7 @@ type arena struct {
 }
 
 // chunkLen is large enough for Go to start a chunk on a page, which aligns every block with a cache line.
-const chunkLen = 64 << 10
+const chunkLen = 128 << 10
 
 func (a *arena) rewind() { a.chunk, a.used = 0, 0 }
 
@@ -148,7 +148,7 @@ func (a *arena) take(n int) []float32 {
 		a.chunk, a.used = a.chunk+1, 0
 	}
 	if a.chunk == len(a.chunks) {
-		a.chunks = append(a.chunks, make([]float32, max(chunkLen, 4*n)))
+		a.chunks = append(a.chunks, make([]float32, max(chunkLen, n)))
 	}
 	block := a.chunks[a.chunk][a.used:][:n:n]
 	a.used += (n + 15) &^ 15
