@@ -115,7 +115,7 @@ func (w window) fit(in, before, after int) (out, pad int) {
 }
 
 // span returns the first input row under output row y, and the one after the last. Either may lie in the padding.
-func (w window) span(y, pad int) (first, end int) {
+func (w *window) span(y, pad int) (first, end int) {
 	if w.enlarge {
 		first = (y+1)/2 - 1
 		return first, first + 2

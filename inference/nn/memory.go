@@ -21,18 +21,22 @@ func (r *Runner) plan(w, h int) bool {
 		return false
 	}
 	r.w, r.h, r.pools = w, h, r.pools[:0]
-	scratch, longest := 0, 0
+	scratch, longest, longestAlone := 0, 0, 0
 	for i := range r.flows {
 		f := &r.flows[i]
 		f.lay(r.net.set)
 		f.rows, f.pool = resized(f.rows, f.h), r.poolFor(f)
 		scratch, longest = max(scratch, f.scratch), max(longest, f.blockLen-(f.block-1)*f.step)
+		if f.planar && f.layout.Packed == 0 {
+			longestAlone = max(longestAlone, f.blockLen)
+		}
 		if f.sparse != nil {
 			scratch = max(scratch, f.sparse.Scratch(f.layout))
 		}
 	}
 	r.memory.rewind()
-	r.scratch, r.zeros, r.discard = r.memory.take(scratch), r.memory.take(longest), r.memory.take(longest)
+	r.scratch, r.zeros, r.discard = r.memory.take(scratch), r.memory.take(longest), r.memory.take(longestAlone)
+	clear(r.zeros)
 	for i, o := range r.net.outputs {
 		f := &r.flows[o.stage]
 		r.outputs[i] = resized(r.outputs[i], f.w*f.h*f.channels)
@@ -89,7 +93,11 @@ func (r *Runner) place(f *flow, y0, y1 int) (inPlace bool) {
 		if last := len(p.free) - 1; last >= 0 {
 			block, p.free = p.free[last], p.free[:last]
 		} else {
-			block = r.memory.take(p.length)
+			if block = r.memory.take(p.length); f.planar {
+				f.layout.Pad(block)
+			} else {
+				clear(block)
+			}
 			p.all = append(p.all, block)
 		}
 		for i := range min(f.block, y1-y) {
@@ -132,26 +140,23 @@ func (r *Runner) release(f *flow) {
 	}
 }
 
-// arena hands out zeroed memory, and keeps it from one size of input to the next.
-type arena struct {
-	chunks      [][]float32
-	chunk, used int
-}
+// arena hands out memory, and keeps it from one size of input to the next.
+type arena struct{ chunks, rests [][]float32 }
 
 // chunkLen is large enough for Go to start a chunk on a page, which aligns every block with a cache line.
 const chunkLen = 128 << 10
 
-func (a *arena) rewind() { a.chunk, a.used = 0, 0 }
+func (a *arena) rewind() { a.rests = append(a.rests[:0], a.chunks...) }
 
+// take returns a block that holds whatever it held before.
 func (a *arena) take(n int) []float32 {
-	for a.chunk < len(a.chunks) && a.used+n > len(a.chunks[a.chunk]) {
-		a.chunk, a.used = a.chunk+1, 0
+	whole := (n + 15) &^ 15
+	i := slices.IndexFunc(a.rests, func(rest []float32) bool { return len(rest) >= whole })
+	if i < 0 {
+		chunk := make([]float32, max(chunkLen, whole))
+		i, a.chunks, a.rests = len(a.rests), append(a.chunks, chunk), append(a.rests, chunk)
 	}
-	if a.chunk == len(a.chunks) {
-		a.chunks = append(a.chunks, make([]float32, max(chunkLen, n)))
-	}
-	block := a.chunks[a.chunk][a.used:][:n:n]
-	a.used += (n + 15) &^ 15
-	clear(block)
+	block := a.rests[i][:n:n]
+	a.rests[i] = a.rests[i][whole:]
 	return block
 }

@@ -30,8 +30,7 @@ func planarStage(set kernel.Set, l *layer) (stage, *layer) {
 	k := set.NewSparse(front, filters, mix, l.residual != nil)
 	s.sparse = k
 	s.compute = func(r *Runner, f *flow, y0, y1 int) {
-		var rows [2*kernel.MostPacked + 1][]float32
-		under := rows[:front.Rows(y1-y0)]
+		under := r.under[:front.Rows(y1-y0)]
 		r.rowsUnder(under, f, y0)
 		f.startFromAddend(y0, y1)
 		if f.layout.Packed > 0 {

@@ -17,8 +17,9 @@ type Runner struct {
 	input   []float32
 	outputs [][]float32
 	scratch []float32
-	zeros   []float32 // the row above and below every map
-	discard []float32 // takes the rows of a band that lie below the map
+	zeros   []float32                          // the row above and below every map
+	discard []float32                          // takes the rows of a band that lie below the map
+	under   [2*kernel.MostPacked + 1][]float32 // the rows that a planar stage reads
 }
 
 // flow is the state of one stage during a run.
@@ -148,9 +149,12 @@ func (r *Runner) need(f *flow, end int) {
 // feedBranches runs the narrowing 1×1 layers that branch off f at once, while its rows are in cache. Left until they
 // are wanted, they would keep all of f in memory.
 func (r *Runner) feedBranches(f *flow) {
+	if len(f.readers) < 2 {
+		return
+	}
 	for _, i := range f.readers {
 		b := &r.flows[i]
-		if len(f.readers) > 1 && b.planar && !b.busy && b.addend == nil && b.window.single() && b.channels < f.channels {
+		if b.planar && !b.busy && b.addend == nil && b.window.single() && b.channels < f.channels {
 			r.need(b, f.done)
 		}
 	}

@@ -28,6 +28,8 @@ func (d *Depthwise) Apply(dst Pixels, rows [3][]float32, width, padLeft, pixels 
 	a := depthwiseArgs{weights: d.panels, srcBytes: 4 * dst.Stride, stride: d.stride, vectors: d.vectors, activate: d.activate}
 	for x := 0; x < pixels; {
 		switch left := pixels - x; {
+		case left%12 == 0:
+			a.tile = 12
 		case left%7 == 0:
 			a.tile = 7
 		case left >= 6:

@@ -42,6 +42,15 @@ func (p Planar) Step() int { return p.Width + 1 }
 // Len is the length of a row. It ends with room for a filter of stride 2 to overshoot.
 func (p Planar) Len() int { return (Margin + p.Channels*p.Pitch + 2*Margin + 15) &^ 15 }
 
+// Pad writes the zeros around each channel of a row. Packed rows get the others whenever they are computed.
+func (p Planar) Pad(row []float32) {
+	row[Margin-1] = 0
+	for c := 0; c < p.Channels && p.Packed == 0; c++ {
+		line := row[Margin+c*p.Pitch:][:p.Pitch]
+		line[p.Width], line[p.Pitch-1] = 0, 0
+	}
+}
+
 // Channel returns one channel of a row.
 func (p Planar) Channel(row []float32, c int) []float32 { return row[Margin+c*p.Pitch:][:p.Width] }
 

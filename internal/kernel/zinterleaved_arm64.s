@@ -1898,7 +1898,7 @@ TEXT ·depthwiseNEON(SB), NOSPLIT, $0-8
 	CMP $1, R16
 	BNE l2
 	MOVD (depthwiseArgs_tile)(R0), R16
-	CMP $7, R16
+	CMP $12, R16
 	BNE l4
 	MOVD (depthwiseArgs_srcBytes)(R0), R1
 	MOVD (depthwiseArgs_dst)(R0), R2
@@ -1927,169 +1927,259 @@ l8:
 	WORD $0x4ea01c04 // mov v4.16b, v0.16b
 	WORD $0x4ea01c05 // mov v5.16b, v0.16b
 	WORD $0x4ea01c06 // mov v6.16b, v0.16b
-	WORD $0xad40a0e7 // ldp q7, q8, [x7, #16]
-	WORD $0x3dc00ce9 // ldr q9, [x7, #48]
+	WORD $0x4ea01c07 // mov v7.16b, v0.16b
+	WORD $0x4ea01c08 // mov v8.16b, v0.16b
+	WORD $0x4ea01c09 // mov v9.16b, v0.16b
+	WORD $0x4ea01c0a // mov v10.16b, v0.16b
+	WORD $0x4ea01c0b // mov v11.16b, v0.16b
+	WORD $0xad40b4ec // ldp q12, q13, [x7, #16]
+	WORD $0x3dc00cee // ldr q14, [x7, #48]
 	MOVD (depthwiseArgs_rows+0)(R0), R11
 	ADD R9, R11
 	CMP $0, R4
 	BNE l9
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e27cd40 // fmla v0.4s, v10.4s, v7.4s
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ccde0 // fmla v0.4s, v15.4s, v12.4s
 l9:
 	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e28cd60 // fmla v0.4s, v11.4s, v8.4s
-	WORD $0x4e27cd61 // fmla v1.4s, v11.4s, v7.4s
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2dce00 // fmla v0.4s, v16.4s, v13.4s
+	WORD $0x4e2cce01 // fmla v1.4s, v16.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e29cd80 // fmla v0.4s, v12.4s, v9.4s
-	WORD $0x4e28cd81 // fmla v1.4s, v12.4s, v8.4s
-	WORD $0x4e27cd82 // fmla v2.4s, v12.4s, v7.4s
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece20 // fmla v0.4s, v17.4s, v14.4s
+	WORD $0x4e2dce21 // fmla v1.4s, v17.4s, v13.4s
+	WORD $0x4e2cce22 // fmla v2.4s, v17.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016d // ldr q13, [x11, #0]
-	WORD $0x4e29cda1 // fmla v1.4s, v13.4s, v9.4s
-	WORD $0x4e28cda2 // fmla v2.4s, v13.4s, v8.4s
-	WORD $0x4e27cda3 // fmla v3.4s, v13.4s, v7.4s
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2ece41 // fmla v1.4s, v18.4s, v14.4s
+	WORD $0x4e2dce42 // fmla v2.4s, v18.4s, v13.4s
+	WORD $0x4e2cce43 // fmla v3.4s, v18.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e29cd42 // fmla v2.4s, v10.4s, v9.4s
-	WORD $0x4e28cd43 // fmla v3.4s, v10.4s, v8.4s
-	WORD $0x4e27cd44 // fmla v4.4s, v10.4s, v7.4s
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecde2 // fmla v2.4s, v15.4s, v14.4s
+	WORD $0x4e2dcde3 // fmla v3.4s, v15.4s, v13.4s
+	WORD $0x4e2ccde4 // fmla v4.4s, v15.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e29cd63 // fmla v3.4s, v11.4s, v9.4s
-	WORD $0x4e28cd64 // fmla v4.4s, v11.4s, v8.4s
-	WORD $0x4e27cd65 // fmla v5.4s, v11.4s, v7.4s
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2ece03 // fmla v3.4s, v16.4s, v14.4s
+	WORD $0x4e2dce04 // fmla v4.4s, v16.4s, v13.4s
+	WORD $0x4e2cce05 // fmla v5.4s, v16.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e29cd84 // fmla v4.4s, v12.4s, v9.4s
-	WORD $0x4e28cd85 // fmla v5.4s, v12.4s, v8.4s
-	WORD $0x4e27cd86 // fmla v6.4s, v12.4s, v7.4s
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece24 // fmla v4.4s, v17.4s, v14.4s
+	WORD $0x4e2dce25 // fmla v5.4s, v17.4s, v13.4s
+	WORD $0x4e2cce26 // fmla v6.4s, v17.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016d // ldr q13, [x11, #0]
-	WORD $0x4e29cda5 // fmla v5.4s, v13.4s, v9.4s
-	WORD $0x4e28cda6 // fmla v6.4s, v13.4s, v8.4s
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2ece45 // fmla v5.4s, v18.4s, v14.4s
+	WORD $0x4e2dce46 // fmla v6.4s, v18.4s, v13.4s
+	WORD $0x4e2cce47 // fmla v7.4s, v18.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecde6 // fmla v6.4s, v15.4s, v14.4s
+	WORD $0x4e2dcde7 // fmla v7.4s, v15.4s, v13.4s
+	WORD $0x4e2ccde8 // fmla v8.4s, v15.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2ece07 // fmla v7.4s, v16.4s, v14.4s
+	WORD $0x4e2dce08 // fmla v8.4s, v16.4s, v13.4s
+	WORD $0x4e2cce09 // fmla v9.4s, v16.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece28 // fmla v8.4s, v17.4s, v14.4s
+	WORD $0x4e2dce29 // fmla v9.4s, v17.4s, v13.4s
+	WORD $0x4e2cce2a // fmla v10.4s, v17.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2ece49 // fmla v9.4s, v18.4s, v14.4s
+	WORD $0x4e2dce4a // fmla v10.4s, v18.4s, v13.4s
+	WORD $0x4e2cce4b // fmla v11.4s, v18.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecdea // fmla v10.4s, v15.4s, v14.4s
+	WORD $0x4e2dcdeb // fmla v11.4s, v15.4s, v13.4s
 	ADD R1, R11
 	CMP $0, R5
 	BNE l10
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e29cd46 // fmla v6.4s, v10.4s, v9.4s
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2ece0b // fmla v11.4s, v16.4s, v14.4s
 l10:
-	WORD $0xad4220e7 // ldp q7, q8, [x7, #64]
-	WORD $0x3dc018e9 // ldr q9, [x7, #96]
+	WORD $0xad4234ec // ldp q12, q13, [x7, #64]
+	WORD $0x3dc018ee // ldr q14, [x7, #96]
 	MOVD (depthwiseArgs_rows+24)(R0), R11
 	ADD R9, R11
 	CMP $0, R4
 	BNE l11
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e27cd40 // fmla v0.4s, v10.4s, v7.4s
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ccde0 // fmla v0.4s, v15.4s, v12.4s
 l11:
 	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e28cd60 // fmla v0.4s, v11.4s, v8.4s
-	WORD $0x4e27cd61 // fmla v1.4s, v11.4s, v7.4s
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2dce00 // fmla v0.4s, v16.4s, v13.4s
+	WORD $0x4e2cce01 // fmla v1.4s, v16.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e29cd80 // fmla v0.4s, v12.4s, v9.4s
-	WORD $0x4e28cd81 // fmla v1.4s, v12.4s, v8.4s
-	WORD $0x4e27cd82 // fmla v2.4s, v12.4s, v7.4s
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece20 // fmla v0.4s, v17.4s, v14.4s
+	WORD $0x4e2dce21 // fmla v1.4s, v17.4s, v13.4s
+	WORD $0x4e2cce22 // fmla v2.4s, v17.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016d // ldr q13, [x11, #0]
-	WORD $0x4e29cda1 // fmla v1.4s, v13.4s, v9.4s
-	WORD $0x4e28cda2 // fmla v2.4s, v13.4s, v8.4s
-	WORD $0x4e27cda3 // fmla v3.4s, v13.4s, v7.4s
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2ece41 // fmla v1.4s, v18.4s, v14.4s
+	WORD $0x4e2dce42 // fmla v2.4s, v18.4s, v13.4s
+	WORD $0x4e2cce43 // fmla v3.4s, v18.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e29cd42 // fmla v2.4s, v10.4s, v9.4s
-	WORD $0x4e28cd43 // fmla v3.4s, v10.4s, v8.4s
-	WORD $0x4e27cd44 // fmla v4.4s, v10.4s, v7.4s
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecde2 // fmla v2.4s, v15.4s, v14.4s
+	WORD $0x4e2dcde3 // fmla v3.4s, v15.4s, v13.4s
+	WORD $0x4e2ccde4 // fmla v4.4s, v15.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e29cd63 // fmla v3.4s, v11.4s, v9.4s
-	WORD $0x4e28cd64 // fmla v4.4s, v11.4s, v8.4s
-	WORD $0x4e27cd65 // fmla v5.4s, v11.4s, v7.4s
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2ece03 // fmla v3.4s, v16.4s, v14.4s
+	WORD $0x4e2dce04 // fmla v4.4s, v16.4s, v13.4s
+	WORD $0x4e2cce05 // fmla v5.4s, v16.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e29cd84 // fmla v4.4s, v12.4s, v9.4s
-	WORD $0x4e28cd85 // fmla v5.4s, v12.4s, v8.4s
-	WORD $0x4e27cd86 // fmla v6.4s, v12.4s, v7.4s
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece24 // fmla v4.4s, v17.4s, v14.4s
+	WORD $0x4e2dce25 // fmla v5.4s, v17.4s, v13.4s
+	WORD $0x4e2cce26 // fmla v6.4s, v17.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016d // ldr q13, [x11, #0]
-	WORD $0x4e29cda5 // fmla v5.4s, v13.4s, v9.4s
-	WORD $0x4e28cda6 // fmla v6.4s, v13.4s, v8.4s
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2ece45 // fmla v5.4s, v18.4s, v14.4s
+	WORD $0x4e2dce46 // fmla v6.4s, v18.4s, v13.4s
+	WORD $0x4e2cce47 // fmla v7.4s, v18.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecde6 // fmla v6.4s, v15.4s, v14.4s
+	WORD $0x4e2dcde7 // fmla v7.4s, v15.4s, v13.4s
+	WORD $0x4e2ccde8 // fmla v8.4s, v15.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2ece07 // fmla v7.4s, v16.4s, v14.4s
+	WORD $0x4e2dce08 // fmla v8.4s, v16.4s, v13.4s
+	WORD $0x4e2cce09 // fmla v9.4s, v16.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece28 // fmla v8.4s, v17.4s, v14.4s
+	WORD $0x4e2dce29 // fmla v9.4s, v17.4s, v13.4s
+	WORD $0x4e2cce2a // fmla v10.4s, v17.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2ece49 // fmla v9.4s, v18.4s, v14.4s
+	WORD $0x4e2dce4a // fmla v10.4s, v18.4s, v13.4s
+	WORD $0x4e2cce4b // fmla v11.4s, v18.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecdea // fmla v10.4s, v15.4s, v14.4s
+	WORD $0x4e2dcdeb // fmla v11.4s, v15.4s, v13.4s
 	ADD R1, R11
 	CMP $0, R5
 	BNE l12
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e29cd46 // fmla v6.4s, v10.4s, v9.4s
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2ece0b // fmla v11.4s, v16.4s, v14.4s
 l12:
-	WORD $0xad43a0e7 // ldp q7, q8, [x7, #112]
-	WORD $0x3dc024e9 // ldr q9, [x7, #144]
+	WORD $0xad43b4ec // ldp q12, q13, [x7, #112]
+	WORD $0x3dc024ee // ldr q14, [x7, #144]
 	MOVD (depthwiseArgs_rows+48)(R0), R11
 	ADD R9, R11
 	CMP $0, R4
 	BNE l13
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e27cd40 // fmla v0.4s, v10.4s, v7.4s
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ccde0 // fmla v0.4s, v15.4s, v12.4s
 l13:
 	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e28cd60 // fmla v0.4s, v11.4s, v8.4s
-	WORD $0x4e27cd61 // fmla v1.4s, v11.4s, v7.4s
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2dce00 // fmla v0.4s, v16.4s, v13.4s
+	WORD $0x4e2cce01 // fmla v1.4s, v16.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e29cd80 // fmla v0.4s, v12.4s, v9.4s
-	WORD $0x4e28cd81 // fmla v1.4s, v12.4s, v8.4s
-	WORD $0x4e27cd82 // fmla v2.4s, v12.4s, v7.4s
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece20 // fmla v0.4s, v17.4s, v14.4s
+	WORD $0x4e2dce21 // fmla v1.4s, v17.4s, v13.4s
+	WORD $0x4e2cce22 // fmla v2.4s, v17.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016d // ldr q13, [x11, #0]
-	WORD $0x4e29cda1 // fmla v1.4s, v13.4s, v9.4s
-	WORD $0x4e28cda2 // fmla v2.4s, v13.4s, v8.4s
-	WORD $0x4e27cda3 // fmla v3.4s, v13.4s, v7.4s
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2ece41 // fmla v1.4s, v18.4s, v14.4s
+	WORD $0x4e2dce42 // fmla v2.4s, v18.4s, v13.4s
+	WORD $0x4e2cce43 // fmla v3.4s, v18.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e29cd42 // fmla v2.4s, v10.4s, v9.4s
-	WORD $0x4e28cd43 // fmla v3.4s, v10.4s, v8.4s
-	WORD $0x4e27cd44 // fmla v4.4s, v10.4s, v7.4s
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecde2 // fmla v2.4s, v15.4s, v14.4s
+	WORD $0x4e2dcde3 // fmla v3.4s, v15.4s, v13.4s
+	WORD $0x4e2ccde4 // fmla v4.4s, v15.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e29cd63 // fmla v3.4s, v11.4s, v9.4s
-	WORD $0x4e28cd64 // fmla v4.4s, v11.4s, v8.4s
-	WORD $0x4e27cd65 // fmla v5.4s, v11.4s, v7.4s
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2ece03 // fmla v3.4s, v16.4s, v14.4s
+	WORD $0x4e2dce04 // fmla v4.4s, v16.4s, v13.4s
+	WORD $0x4e2cce05 // fmla v5.4s, v16.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e29cd84 // fmla v4.4s, v12.4s, v9.4s
-	WORD $0x4e28cd85 // fmla v5.4s, v12.4s, v8.4s
-	WORD $0x4e27cd86 // fmla v6.4s, v12.4s, v7.4s
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece24 // fmla v4.4s, v17.4s, v14.4s
+	WORD $0x4e2dce25 // fmla v5.4s, v17.4s, v13.4s
+	WORD $0x4e2cce26 // fmla v6.4s, v17.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016d // ldr q13, [x11, #0]
-	WORD $0x4e29cda5 // fmla v5.4s, v13.4s, v9.4s
-	WORD $0x4e28cda6 // fmla v6.4s, v13.4s, v8.4s
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2ece45 // fmla v5.4s, v18.4s, v14.4s
+	WORD $0x4e2dce46 // fmla v6.4s, v18.4s, v13.4s
+	WORD $0x4e2cce47 // fmla v7.4s, v18.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecde6 // fmla v6.4s, v15.4s, v14.4s
+	WORD $0x4e2dcde7 // fmla v7.4s, v15.4s, v13.4s
+	WORD $0x4e2ccde8 // fmla v8.4s, v15.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2ece07 // fmla v7.4s, v16.4s, v14.4s
+	WORD $0x4e2dce08 // fmla v8.4s, v16.4s, v13.4s
+	WORD $0x4e2cce09 // fmla v9.4s, v16.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece28 // fmla v8.4s, v17.4s, v14.4s
+	WORD $0x4e2dce29 // fmla v9.4s, v17.4s, v13.4s
+	WORD $0x4e2cce2a // fmla v10.4s, v17.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2ece49 // fmla v9.4s, v18.4s, v14.4s
+	WORD $0x4e2dce4a // fmla v10.4s, v18.4s, v13.4s
+	WORD $0x4e2cce4b // fmla v11.4s, v18.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecdea // fmla v10.4s, v15.4s, v14.4s
+	WORD $0x4e2dcdeb // fmla v11.4s, v15.4s, v13.4s
 	ADD R1, R11
 	CMP $0, R5
 	BNE l14
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e29cd46 // fmla v6.4s, v10.4s, v9.4s
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2ece0b // fmla v11.4s, v16.4s, v14.4s
 l14:
 	MOVD (depthwiseArgs_activate)(R0), R16
 	CMP $0, R16
 	BEQ l15
-	WORD $0x4f00e407 // movi v7.16b, #0
-	WORD $0x3dc028e9 // ldr q9, [x7, #160]
-	WORD $0x4ea76c08 // smin v8.4s, v0.4s, v7.4s
-	WORD $0x4e29cd00 // fmla v0.4s, v8.4s, v9.4s
-	WORD $0x4ea76c28 // smin v8.4s, v1.4s, v7.4s
-	WORD $0x4e29cd01 // fmla v1.4s, v8.4s, v9.4s
-	WORD $0x4ea76c48 // smin v8.4s, v2.4s, v7.4s
-	WORD $0x4e29cd02 // fmla v2.4s, v8.4s, v9.4s
-	WORD $0x4ea76c68 // smin v8.4s, v3.4s, v7.4s
-	WORD $0x4e29cd03 // fmla v3.4s, v8.4s, v9.4s
-	WORD $0x4ea76c88 // smin v8.4s, v4.4s, v7.4s
-	WORD $0x4e29cd04 // fmla v4.4s, v8.4s, v9.4s
-	WORD $0x4ea76ca8 // smin v8.4s, v5.4s, v7.4s
-	WORD $0x4e29cd05 // fmla v5.4s, v8.4s, v9.4s
-	WORD $0x4ea76cc8 // smin v8.4s, v6.4s, v7.4s
-	WORD $0x4e29cd06 // fmla v6.4s, v8.4s, v9.4s
+	WORD $0x4f00e40c // movi v12.16b, #0
+	WORD $0x3dc028ee // ldr q14, [x7, #160]
+	WORD $0x4eac6c0d // smin v13.4s, v0.4s, v12.4s
+	WORD $0x4e2ecda0 // fmla v0.4s, v13.4s, v14.4s
+	WORD $0x4eac6c2d // smin v13.4s, v1.4s, v12.4s
+	WORD $0x4e2ecda1 // fmla v1.4s, v13.4s, v14.4s
+	WORD $0x4eac6c4d // smin v13.4s, v2.4s, v12.4s
+	WORD $0x4e2ecda2 // fmla v2.4s, v13.4s, v14.4s
+	WORD $0x4eac6c6d // smin v13.4s, v3.4s, v12.4s
+	WORD $0x4e2ecda3 // fmla v3.4s, v13.4s, v14.4s
+	WORD $0x4eac6c8d // smin v13.4s, v4.4s, v12.4s
+	WORD $0x4e2ecda4 // fmla v4.4s, v13.4s, v14.4s
+	WORD $0x4eac6cad // smin v13.4s, v5.4s, v12.4s
+	WORD $0x4e2ecda5 // fmla v5.4s, v13.4s, v14.4s
+	WORD $0x4eac6ccd // smin v13.4s, v6.4s, v12.4s
+	WORD $0x4e2ecda6 // fmla v6.4s, v13.4s, v14.4s
+	WORD $0x4eac6ced // smin v13.4s, v7.4s, v12.4s
+	WORD $0x4e2ecda7 // fmla v7.4s, v13.4s, v14.4s
+	WORD $0x4eac6d0d // smin v13.4s, v8.4s, v12.4s
+	WORD $0x4e2ecda8 // fmla v8.4s, v13.4s, v14.4s
+	WORD $0x4eac6d2d // smin v13.4s, v9.4s, v12.4s
+	WORD $0x4e2ecda9 // fmla v9.4s, v13.4s, v14.4s
+	WORD $0x4eac6d4d // smin v13.4s, v10.4s, v12.4s
+	WORD $0x4e2ecdaa // fmla v10.4s, v13.4s, v14.4s
+	WORD $0x4eac6d6d // smin v13.4s, v11.4s, v12.4s
+	WORD $0x4e2ecdab // fmla v11.4s, v13.4s, v14.4s
 l15:
 	MOVD R10, R11
 	WORD $0x3d800160 // str q0, [x11, #0]
@@ -2106,13 +2196,23 @@ l15:
 	ADD R1, R11
 	WORD $0x3d800166 // str q6, [x11, #0]
 	ADD R1, R11
+	WORD $0x3d800167 // str q7, [x11, #0]
+	ADD R1, R11
+	WORD $0x3d800168 // str q8, [x11, #0]
+	ADD R1, R11
+	WORD $0x3d800169 // str q9, [x11, #0]
+	ADD R1, R11
+	WORD $0x3d80016a // str q10, [x11, #0]
+	ADD R1, R11
+	WORD $0x3d80016b // str q11, [x11, #0]
+	ADD R1, R11
 	ADD $176, R7
 	ADD $16, R9
 	ADD $16, R10
 	SUBS $1, R8
 	BNE l8
 	MOVD $0, R4
-	MOVD $7, R11
+	MOVD $12, R11
 	MUL R1, R11
 	ADD R11, R2
 	ADD R11<<0, R6, R6
@@ -2121,7 +2221,7 @@ l15:
 	JMP l3
 l4:
 	MOVD (depthwiseArgs_tile)(R0), R16
-	CMP $6, R16
+	CMP $7, R16
 	BNE l16
 	MOVD (depthwiseArgs_srcBytes)(R0), R1
 	MOVD (depthwiseArgs_dst)(R0), R2
@@ -2149,152 +2249,170 @@ l20:
 	WORD $0x4ea01c03 // mov v3.16b, v0.16b
 	WORD $0x4ea01c04 // mov v4.16b, v0.16b
 	WORD $0x4ea01c05 // mov v5.16b, v0.16b
-	WORD $0xad409ce6 // ldp q6, q7, [x7, #16]
-	WORD $0x3dc00ce8 // ldr q8, [x7, #48]
+	WORD $0x4ea01c06 // mov v6.16b, v0.16b
+	WORD $0xad40a0e7 // ldp q7, q8, [x7, #16]
+	WORD $0x3dc00ce9 // ldr q9, [x7, #48]
 	MOVD (depthwiseArgs_rows+0)(R0), R11
 	ADD R9, R11
 	CMP $0, R4
 	BNE l21
-	WORD $0x3dc00169 // ldr q9, [x11, #0]
-	WORD $0x4e26cd20 // fmla v0.4s, v9.4s, v6.4s
-l21:
-	ADD R1, R11
 	WORD $0x3dc0016a // ldr q10, [x11, #0]
 	WORD $0x4e27cd40 // fmla v0.4s, v10.4s, v7.4s
-	WORD $0x4e26cd41 // fmla v1.4s, v10.4s, v6.4s
+l21:
 	ADD R1, R11
 	WORD $0x3dc0016b // ldr q11, [x11, #0]
 	WORD $0x4e28cd60 // fmla v0.4s, v11.4s, v8.4s
 	WORD $0x4e27cd61 // fmla v1.4s, v11.4s, v7.4s
-	WORD $0x4e26cd62 // fmla v2.4s, v11.4s, v6.4s
 	ADD R1, R11
 	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e29cd80 // fmla v0.4s, v12.4s, v9.4s
 	WORD $0x4e28cd81 // fmla v1.4s, v12.4s, v8.4s
 	WORD $0x4e27cd82 // fmla v2.4s, v12.4s, v7.4s
-	WORD $0x4e26cd83 // fmla v3.4s, v12.4s, v6.4s
 	ADD R1, R11
-	WORD $0x3dc00169 // ldr q9, [x11, #0]
-	WORD $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
-	WORD $0x4e27cd23 // fmla v3.4s, v9.4s, v7.4s
-	WORD $0x4e26cd24 // fmla v4.4s, v9.4s, v6.4s
+	WORD $0x3dc0016d // ldr q13, [x11, #0]
+	WORD $0x4e29cda1 // fmla v1.4s, v13.4s, v9.4s
+	WORD $0x4e28cda2 // fmla v2.4s, v13.4s, v8.4s
+	WORD $0x4e27cda3 // fmla v3.4s, v13.4s, v7.4s
 	ADD R1, R11
 	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e29cd42 // fmla v2.4s, v10.4s, v9.4s
 	WORD $0x4e28cd43 // fmla v3.4s, v10.4s, v8.4s
 	WORD $0x4e27cd44 // fmla v4.4s, v10.4s, v7.4s
-	WORD $0x4e26cd45 // fmla v5.4s, v10.4s, v6.4s
 	ADD R1, R11
 	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e29cd63 // fmla v3.4s, v11.4s, v9.4s
 	WORD $0x4e28cd64 // fmla v4.4s, v11.4s, v8.4s
 	WORD $0x4e27cd65 // fmla v5.4s, v11.4s, v7.4s
 	ADD R1, R11
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e29cd84 // fmla v4.4s, v12.4s, v9.4s
+	WORD $0x4e28cd85 // fmla v5.4s, v12.4s, v8.4s
+	WORD $0x4e27cd86 // fmla v6.4s, v12.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016d // ldr q13, [x11, #0]
+	WORD $0x4e29cda5 // fmla v5.4s, v13.4s, v9.4s
+	WORD $0x4e28cda6 // fmla v6.4s, v13.4s, v8.4s
+	ADD R1, R11
 	CMP $0, R5
 	BNE l22
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e28cd85 // fmla v5.4s, v12.4s, v8.4s
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e29cd46 // fmla v6.4s, v10.4s, v9.4s
 l22:
-	WORD $0xad421ce6 // ldp q6, q7, [x7, #64]
-	WORD $0x3dc018e8 // ldr q8, [x7, #96]
+	WORD $0xad4220e7 // ldp q7, q8, [x7, #64]
+	WORD $0x3dc018e9 // ldr q9, [x7, #96]
 	MOVD (depthwiseArgs_rows+24)(R0), R11
 	ADD R9, R11
 	CMP $0, R4
 	BNE l23
-	WORD $0x3dc00169 // ldr q9, [x11, #0]
-	WORD $0x4e26cd20 // fmla v0.4s, v9.4s, v6.4s
-l23:
-	ADD R1, R11
 	WORD $0x3dc0016a // ldr q10, [x11, #0]
 	WORD $0x4e27cd40 // fmla v0.4s, v10.4s, v7.4s
-	WORD $0x4e26cd41 // fmla v1.4s, v10.4s, v6.4s
+l23:
 	ADD R1, R11
 	WORD $0x3dc0016b // ldr q11, [x11, #0]
 	WORD $0x4e28cd60 // fmla v0.4s, v11.4s, v8.4s
 	WORD $0x4e27cd61 // fmla v1.4s, v11.4s, v7.4s
-	WORD $0x4e26cd62 // fmla v2.4s, v11.4s, v6.4s
 	ADD R1, R11
 	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e29cd80 // fmla v0.4s, v12.4s, v9.4s
 	WORD $0x4e28cd81 // fmla v1.4s, v12.4s, v8.4s
 	WORD $0x4e27cd82 // fmla v2.4s, v12.4s, v7.4s
-	WORD $0x4e26cd83 // fmla v3.4s, v12.4s, v6.4s
 	ADD R1, R11
-	WORD $0x3dc00169 // ldr q9, [x11, #0]
-	WORD $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
-	WORD $0x4e27cd23 // fmla v3.4s, v9.4s, v7.4s
-	WORD $0x4e26cd24 // fmla v4.4s, v9.4s, v6.4s
+	WORD $0x3dc0016d // ldr q13, [x11, #0]
+	WORD $0x4e29cda1 // fmla v1.4s, v13.4s, v9.4s
+	WORD $0x4e28cda2 // fmla v2.4s, v13.4s, v8.4s
+	WORD $0x4e27cda3 // fmla v3.4s, v13.4s, v7.4s
 	ADD R1, R11
 	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e29cd42 // fmla v2.4s, v10.4s, v9.4s
 	WORD $0x4e28cd43 // fmla v3.4s, v10.4s, v8.4s
 	WORD $0x4e27cd44 // fmla v4.4s, v10.4s, v7.4s
-	WORD $0x4e26cd45 // fmla v5.4s, v10.4s, v6.4s
 	ADD R1, R11
 	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e29cd63 // fmla v3.4s, v11.4s, v9.4s
 	WORD $0x4e28cd64 // fmla v4.4s, v11.4s, v8.4s
 	WORD $0x4e27cd65 // fmla v5.4s, v11.4s, v7.4s
 	ADD R1, R11
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e29cd84 // fmla v4.4s, v12.4s, v9.4s
+	WORD $0x4e28cd85 // fmla v5.4s, v12.4s, v8.4s
+	WORD $0x4e27cd86 // fmla v6.4s, v12.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016d // ldr q13, [x11, #0]
+	WORD $0x4e29cda5 // fmla v5.4s, v13.4s, v9.4s
+	WORD $0x4e28cda6 // fmla v6.4s, v13.4s, v8.4s
+	ADD R1, R11
 	CMP $0, R5
 	BNE l24
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e28cd85 // fmla v5.4s, v12.4s, v8.4s
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e29cd46 // fmla v6.4s, v10.4s, v9.4s
 l24:
-	WORD $0xad439ce6 // ldp q6, q7, [x7, #112]
-	WORD $0x3dc024e8 // ldr q8, [x7, #144]
+	WORD $0xad43a0e7 // ldp q7, q8, [x7, #112]
+	WORD $0x3dc024e9 // ldr q9, [x7, #144]
 	MOVD (depthwiseArgs_rows+48)(R0), R11
 	ADD R9, R11
 	CMP $0, R4
 	BNE l25
-	WORD $0x3dc00169 // ldr q9, [x11, #0]
-	WORD $0x4e26cd20 // fmla v0.4s, v9.4s, v6.4s
-l25:
-	ADD R1, R11
 	WORD $0x3dc0016a // ldr q10, [x11, #0]
 	WORD $0x4e27cd40 // fmla v0.4s, v10.4s, v7.4s
-	WORD $0x4e26cd41 // fmla v1.4s, v10.4s, v6.4s
+l25:
 	ADD R1, R11
 	WORD $0x3dc0016b // ldr q11, [x11, #0]
 	WORD $0x4e28cd60 // fmla v0.4s, v11.4s, v8.4s
 	WORD $0x4e27cd61 // fmla v1.4s, v11.4s, v7.4s
-	WORD $0x4e26cd62 // fmla v2.4s, v11.4s, v6.4s
 	ADD R1, R11
 	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e29cd80 // fmla v0.4s, v12.4s, v9.4s
 	WORD $0x4e28cd81 // fmla v1.4s, v12.4s, v8.4s
 	WORD $0x4e27cd82 // fmla v2.4s, v12.4s, v7.4s
-	WORD $0x4e26cd83 // fmla v3.4s, v12.4s, v6.4s
 	ADD R1, R11
-	WORD $0x3dc00169 // ldr q9, [x11, #0]
-	WORD $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
-	WORD $0x4e27cd23 // fmla v3.4s, v9.4s, v7.4s
-	WORD $0x4e26cd24 // fmla v4.4s, v9.4s, v6.4s
+	WORD $0x3dc0016d // ldr q13, [x11, #0]
+	WORD $0x4e29cda1 // fmla v1.4s, v13.4s, v9.4s
+	WORD $0x4e28cda2 // fmla v2.4s, v13.4s, v8.4s
+	WORD $0x4e27cda3 // fmla v3.4s, v13.4s, v7.4s
 	ADD R1, R11
 	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e29cd42 // fmla v2.4s, v10.4s, v9.4s
 	WORD $0x4e28cd43 // fmla v3.4s, v10.4s, v8.4s
 	WORD $0x4e27cd44 // fmla v4.4s, v10.4s, v7.4s
-	WORD $0x4e26cd45 // fmla v5.4s, v10.4s, v6.4s
 	ADD R1, R11
 	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e29cd63 // fmla v3.4s, v11.4s, v9.4s
 	WORD $0x4e28cd64 // fmla v4.4s, v11.4s, v8.4s
 	WORD $0x4e27cd65 // fmla v5.4s, v11.4s, v7.4s
 	ADD R1, R11
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e29cd84 // fmla v4.4s, v12.4s, v9.4s
+	WORD $0x4e28cd85 // fmla v5.4s, v12.4s, v8.4s
+	WORD $0x4e27cd86 // fmla v6.4s, v12.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016d // ldr q13, [x11, #0]
+	WORD $0x4e29cda5 // fmla v5.4s, v13.4s, v9.4s
+	WORD $0x4e28cda6 // fmla v6.4s, v13.4s, v8.4s
+	ADD R1, R11
 	CMP $0, R5
 	BNE l26
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e28cd85 // fmla v5.4s, v12.4s, v8.4s
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e29cd46 // fmla v6.4s, v10.4s, v9.4s
 l26:
 	MOVD (depthwiseArgs_activate)(R0), R16
 	CMP $0, R16
 	BEQ l27
-	WORD $0x4f00e406 // movi v6.16b, #0
-	WORD $0x3dc028e8 // ldr q8, [x7, #160]
-	WORD $0x4ea66c07 // smin v7.4s, v0.4s, v6.4s
-	WORD $0x4e28cce0 // fmla v0.4s, v7.4s, v8.4s
-	WORD $0x4ea66c27 // smin v7.4s, v1.4s, v6.4s
-	WORD $0x4e28cce1 // fmla v1.4s, v7.4s, v8.4s
-	WORD $0x4ea66c47 // smin v7.4s, v2.4s, v6.4s
-	WORD $0x4e28cce2 // fmla v2.4s, v7.4s, v8.4s
-	WORD $0x4ea66c67 // smin v7.4s, v3.4s, v6.4s
-	WORD $0x4e28cce3 // fmla v3.4s, v7.4s, v8.4s
-	WORD $0x4ea66c87 // smin v7.4s, v4.4s, v6.4s
-	WORD $0x4e28cce4 // fmla v4.4s, v7.4s, v8.4s
-	WORD $0x4ea66ca7 // smin v7.4s, v5.4s, v6.4s
-	WORD $0x4e28cce5 // fmla v5.4s, v7.4s, v8.4s
+	WORD $0x4f00e407 // movi v7.16b, #0
+	WORD $0x3dc028e9 // ldr q9, [x7, #160]
+	WORD $0x4ea76c08 // smin v8.4s, v0.4s, v7.4s
+	WORD $0x4e29cd00 // fmla v0.4s, v8.4s, v9.4s
+	WORD $0x4ea76c28 // smin v8.4s, v1.4s, v7.4s
+	WORD $0x4e29cd01 // fmla v1.4s, v8.4s, v9.4s
+	WORD $0x4ea76c48 // smin v8.4s, v2.4s, v7.4s
+	WORD $0x4e29cd02 // fmla v2.4s, v8.4s, v9.4s
+	WORD $0x4ea76c68 // smin v8.4s, v3.4s, v7.4s
+	WORD $0x4e29cd03 // fmla v3.4s, v8.4s, v9.4s
+	WORD $0x4ea76c88 // smin v8.4s, v4.4s, v7.4s
+	WORD $0x4e29cd04 // fmla v4.4s, v8.4s, v9.4s
+	WORD $0x4ea76ca8 // smin v8.4s, v5.4s, v7.4s
+	WORD $0x4e29cd05 // fmla v5.4s, v8.4s, v9.4s
+	WORD $0x4ea76cc8 // smin v8.4s, v6.4s, v7.4s
+	WORD $0x4e29cd06 // fmla v6.4s, v8.4s, v9.4s
 l27:
 	MOVD R10, R11
 	WORD $0x3d800160 // str q0, [x11, #0]
@@ -2309,13 +2427,15 @@ l27:
 	ADD R1, R11
 	WORD $0x3d800165 // str q5, [x11, #0]
 	ADD R1, R11
+	WORD $0x3d800166 // str q6, [x11, #0]
+	ADD R1, R11
 	ADD $176, R7
 	ADD $16, R9
 	ADD $16, R10
 	SUBS $1, R8
 	BNE l20
 	MOVD $0, R4
-	MOVD $6, R11
+	MOVD $7, R11
 	MUL R1, R11
 	ADD R11, R2
 	ADD R11<<0, R6, R6
@@ -2324,7 +2444,7 @@ l27:
 	JMP l3
 l16:
 	MOVD (depthwiseArgs_tile)(R0), R16
-	CMP $3, R16
+	CMP $6, R16
 	BNE l28
 	MOVD (depthwiseArgs_srcBytes)(R0), R1
 	MOVD (depthwiseArgs_dst)(R0), R2
@@ -2349,454 +2469,156 @@ l32:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4ea01c01 // mov v1.16b, v0.16b
 	WORD $0x4ea01c02 // mov v2.16b, v0.16b
-	WORD $0xad4090e3 // ldp q3, q4, [x7, #16]
-	WORD $0x3dc00ce5 // ldr q5, [x7, #48]
+	WORD $0x4ea01c03 // mov v3.16b, v0.16b
+	WORD $0x4ea01c04 // mov v4.16b, v0.16b
+	WORD $0x4ea01c05 // mov v5.16b, v0.16b
+	WORD $0xad409ce6 // ldp q6, q7, [x7, #16]
+	WORD $0x3dc00ce8 // ldr q8, [x7, #48]
 	MOVD (depthwiseArgs_rows+0)(R0), R11
 	ADD R9, R11
 	CMP $0, R4
 	BNE l33
-	WORD $0x3dc00166 // ldr q6, [x11, #0]
-	WORD $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
+	WORD $0x3dc00169 // ldr q9, [x11, #0]
+	WORD $0x4e26cd20 // fmla v0.4s, v9.4s, v6.4s
 l33:
 	ADD R1, R11
-	WORD $0x3dc00167 // ldr q7, [x11, #0]
-	WORD $0x4e24cce0 // fmla v0.4s, v7.4s, v4.4s
-	WORD $0x4e23cce1 // fmla v1.4s, v7.4s, v3.4s
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e27cd40 // fmla v0.4s, v10.4s, v7.4s
+	WORD $0x4e26cd41 // fmla v1.4s, v10.4s, v6.4s
 	ADD R1, R11
-	WORD $0x3dc00168 // ldr q8, [x11, #0]
-	WORD $0x4e25cd00 // fmla v0.4s, v8.4s, v5.4s
-	WORD $0x4e24cd01 // fmla v1.4s, v8.4s, v4.4s
-	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd60 // fmla v0.4s, v11.4s, v8.4s
+	WORD $0x4e27cd61 // fmla v1.4s, v11.4s, v7.4s
+	WORD $0x4e26cd62 // fmla v2.4s, v11.4s, v6.4s
+	ADD R1, R11
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e28cd81 // fmla v1.4s, v12.4s, v8.4s
+	WORD $0x4e27cd82 // fmla v2.4s, v12.4s, v7.4s
+	WORD $0x4e26cd83 // fmla v3.4s, v12.4s, v6.4s
 	ADD R1, R11
 	WORD $0x3dc00169 // ldr q9, [x11, #0]
-	WORD $0x4e25cd21 // fmla v1.4s, v9.4s, v5.4s
-	WORD $0x4e24cd22 // fmla v2.4s, v9.4s, v4.4s
+	WORD $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
+	WORD $0x4e27cd23 // fmla v3.4s, v9.4s, v7.4s
+	WORD $0x4e26cd24 // fmla v4.4s, v9.4s, v6.4s
+	ADD R1, R11
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e28cd43 // fmla v3.4s, v10.4s, v8.4s
+	WORD $0x4e27cd44 // fmla v4.4s, v10.4s, v7.4s
+	WORD $0x4e26cd45 // fmla v5.4s, v10.4s, v6.4s
+	ADD R1, R11
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd64 // fmla v4.4s, v11.4s, v8.4s
+	WORD $0x4e27cd65 // fmla v5.4s, v11.4s, v7.4s
 	ADD R1, R11
 	CMP $0, R5
 	BNE l34
-	WORD $0x3dc00166 // ldr q6, [x11, #0]
-	WORD $0x4e25ccc2 // fmla v2.4s, v6.4s, v5.4s
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e28cd85 // fmla v5.4s, v12.4s, v8.4s
 l34:
-	WORD $0xad4210e3 // ldp q3, q4, [x7, #64]
-	WORD $0x3dc018e5 // ldr q5, [x7, #96]
+	WORD $0xad421ce6 // ldp q6, q7, [x7, #64]
+	WORD $0x3dc018e8 // ldr q8, [x7, #96]
 	MOVD (depthwiseArgs_rows+24)(R0), R11
 	ADD R9, R11
 	CMP $0, R4
 	BNE l35
-	WORD $0x3dc00166 // ldr q6, [x11, #0]
-	WORD $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
+	WORD $0x3dc00169 // ldr q9, [x11, #0]
+	WORD $0x4e26cd20 // fmla v0.4s, v9.4s, v6.4s
 l35:
 	ADD R1, R11
-	WORD $0x3dc00167 // ldr q7, [x11, #0]
-	WORD $0x4e24cce0 // fmla v0.4s, v7.4s, v4.4s
-	WORD $0x4e23cce1 // fmla v1.4s, v7.4s, v3.4s
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e27cd40 // fmla v0.4s, v10.4s, v7.4s
+	WORD $0x4e26cd41 // fmla v1.4s, v10.4s, v6.4s
 	ADD R1, R11
-	WORD $0x3dc00168 // ldr q8, [x11, #0]
-	WORD $0x4e25cd00 // fmla v0.4s, v8.4s, v5.4s
-	WORD $0x4e24cd01 // fmla v1.4s, v8.4s, v4.4s
-	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd60 // fmla v0.4s, v11.4s, v8.4s
+	WORD $0x4e27cd61 // fmla v1.4s, v11.4s, v7.4s
+	WORD $0x4e26cd62 // fmla v2.4s, v11.4s, v6.4s
+	ADD R1, R11
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e28cd81 // fmla v1.4s, v12.4s, v8.4s
+	WORD $0x4e27cd82 // fmla v2.4s, v12.4s, v7.4s
+	WORD $0x4e26cd83 // fmla v3.4s, v12.4s, v6.4s
 	ADD R1, R11
 	WORD $0x3dc00169 // ldr q9, [x11, #0]
-	WORD $0x4e25cd21 // fmla v1.4s, v9.4s, v5.4s
-	WORD $0x4e24cd22 // fmla v2.4s, v9.4s, v4.4s
+	WORD $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
+	WORD $0x4e27cd23 // fmla v3.4s, v9.4s, v7.4s
+	WORD $0x4e26cd24 // fmla v4.4s, v9.4s, v6.4s
+	ADD R1, R11
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e28cd43 // fmla v3.4s, v10.4s, v8.4s
+	WORD $0x4e27cd44 // fmla v4.4s, v10.4s, v7.4s
+	WORD $0x4e26cd45 // fmla v5.4s, v10.4s, v6.4s
+	ADD R1, R11
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd64 // fmla v4.4s, v11.4s, v8.4s
+	WORD $0x4e27cd65 // fmla v5.4s, v11.4s, v7.4s
 	ADD R1, R11
 	CMP $0, R5
 	BNE l36
-	WORD $0x3dc00166 // ldr q6, [x11, #0]
-	WORD $0x4e25ccc2 // fmla v2.4s, v6.4s, v5.4s
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e28cd85 // fmla v5.4s, v12.4s, v8.4s
 l36:
-	WORD $0xad4390e3 // ldp q3, q4, [x7, #112]
-	WORD $0x3dc024e5 // ldr q5, [x7, #144]
+	WORD $0xad439ce6 // ldp q6, q7, [x7, #112]
+	WORD $0x3dc024e8 // ldr q8, [x7, #144]
 	MOVD (depthwiseArgs_rows+48)(R0), R11
 	ADD R9, R11
 	CMP $0, R4
 	BNE l37
-	WORD $0x3dc00166 // ldr q6, [x11, #0]
-	WORD $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
+	WORD $0x3dc00169 // ldr q9, [x11, #0]
+	WORD $0x4e26cd20 // fmla v0.4s, v9.4s, v6.4s
 l37:
 	ADD R1, R11
-	WORD $0x3dc00167 // ldr q7, [x11, #0]
-	WORD $0x4e24cce0 // fmla v0.4s, v7.4s, v4.4s
-	WORD $0x4e23cce1 // fmla v1.4s, v7.4s, v3.4s
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e27cd40 // fmla v0.4s, v10.4s, v7.4s
+	WORD $0x4e26cd41 // fmla v1.4s, v10.4s, v6.4s
 	ADD R1, R11
-	WORD $0x3dc00168 // ldr q8, [x11, #0]
-	WORD $0x4e25cd00 // fmla v0.4s, v8.4s, v5.4s
-	WORD $0x4e24cd01 // fmla v1.4s, v8.4s, v4.4s
-	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd60 // fmla v0.4s, v11.4s, v8.4s
+	WORD $0x4e27cd61 // fmla v1.4s, v11.4s, v7.4s
+	WORD $0x4e26cd62 // fmla v2.4s, v11.4s, v6.4s
+	ADD R1, R11
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e28cd81 // fmla v1.4s, v12.4s, v8.4s
+	WORD $0x4e27cd82 // fmla v2.4s, v12.4s, v7.4s
+	WORD $0x4e26cd83 // fmla v3.4s, v12.4s, v6.4s
 	ADD R1, R11
 	WORD $0x3dc00169 // ldr q9, [x11, #0]
-	WORD $0x4e25cd21 // fmla v1.4s, v9.4s, v5.4s
-	WORD $0x4e24cd22 // fmla v2.4s, v9.4s, v4.4s
+	WORD $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
+	WORD $0x4e27cd23 // fmla v3.4s, v9.4s, v7.4s
+	WORD $0x4e26cd24 // fmla v4.4s, v9.4s, v6.4s
+	ADD R1, R11
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e28cd43 // fmla v3.4s, v10.4s, v8.4s
+	WORD $0x4e27cd44 // fmla v4.4s, v10.4s, v7.4s
+	WORD $0x4e26cd45 // fmla v5.4s, v10.4s, v6.4s
+	ADD R1, R11
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd64 // fmla v4.4s, v11.4s, v8.4s
+	WORD $0x4e27cd65 // fmla v5.4s, v11.4s, v7.4s
 	ADD R1, R11
 	CMP $0, R5
 	BNE l38
-	WORD $0x3dc00166 // ldr q6, [x11, #0]
-	WORD $0x4e25ccc2 // fmla v2.4s, v6.4s, v5.4s
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e28cd85 // fmla v5.4s, v12.4s, v8.4s
 l38:
 	MOVD (depthwiseArgs_activate)(R0), R16
 	CMP $0, R16
 	BEQ l39
-	WORD $0x4f00e403 // movi v3.16b, #0
-	WORD $0x3dc028e5 // ldr q5, [x7, #160]
-	WORD $0x4ea36c04 // smin v4.4s, v0.4s, v3.4s
-	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
-	WORD $0x4ea36c24 // smin v4.4s, v1.4s, v3.4s
-	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
-	WORD $0x4ea36c44 // smin v4.4s, v2.4s, v3.4s
-	WORD $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
+	WORD $0x4f00e406 // movi v6.16b, #0
+	WORD $0x3dc028e8 // ldr q8, [x7, #160]
+	WORD $0x4ea66c07 // smin v7.4s, v0.4s, v6.4s
+	WORD $0x4e28cce0 // fmla v0.4s, v7.4s, v8.4s
+	WORD $0x4ea66c27 // smin v7.4s, v1.4s, v6.4s
+	WORD $0x4e28cce1 // fmla v1.4s, v7.4s, v8.4s
+	WORD $0x4ea66c47 // smin v7.4s, v2.4s, v6.4s
+	WORD $0x4e28cce2 // fmla v2.4s, v7.4s, v8.4s
+	WORD $0x4ea66c67 // smin v7.4s, v3.4s, v6.4s
+	WORD $0x4e28cce3 // fmla v3.4s, v7.4s, v8.4s
+	WORD $0x4ea66c87 // smin v7.4s, v4.4s, v6.4s
+	WORD $0x4e28cce4 // fmla v4.4s, v7.4s, v8.4s
+	WORD $0x4ea66ca7 // smin v7.4s, v5.4s, v6.4s
+	WORD $0x4e28cce5 // fmla v5.4s, v7.4s, v8.4s
 l39:
-	MOVD R10, R11
-	WORD $0x3d800160 // str q0, [x11, #0]
-	ADD R1, R11
-	WORD $0x3d800161 // str q1, [x11, #0]
-	ADD R1, R11
-	WORD $0x3d800162 // str q2, [x11, #0]
-	ADD R1, R11
-	ADD $176, R7
-	ADD $16, R9
-	ADD $16, R10
-	SUBS $1, R8
-	BNE l32
-	MOVD $0, R4
-	MOVD $3, R11
-	MUL R1, R11
-	ADD R11, R2
-	ADD R11<<0, R6, R6
-	SUBS $1, R3
-	BNE l30
-	JMP l3
-l28:
-	MOVD (depthwiseArgs_srcBytes)(R0), R1
-	MOVD (depthwiseArgs_dst)(R0), R2
-	MOVD (depthwiseArgs_tiles)(R0), R3
-	MOVD (depthwiseArgs_padLeft)(R0), R4
-	MOVD $0, R5
-	MOVD $0, R6
-	CMP $0, R4
-	BEQ l40
-	SUB R1, R6
-l40:
-l41:
-	CMP $1, R3
-	BNE l42
-	MOVD (depthwiseArgs_padRight)(R0), R5
-l42:
-	MOVD (depthwiseArgs_weights)(R0), R7
-	MOVD (depthwiseArgs_vectors)(R0), R8
-	MOVD R6, R9
-	MOVD R2, R10
-l43:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0xad4088e1 // ldp q1, q2, [x7, #16]
-	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	MOVD (depthwiseArgs_rows+0)(R0), R11
-	ADD R9, R11
-	CMP $0, R4
-	BNE l44
-	WORD $0x3dc00164 // ldr q4, [x11, #0]
-	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
-l44:
-	ADD R1, R11
-	WORD $0x3dc00165 // ldr q5, [x11, #0]
-	WORD $0x4e22cca0 // fmla v0.4s, v5.4s, v2.4s
-	ADD R1, R11
-	CMP $0, R5
-	BNE l45
-	WORD $0x3dc00166 // ldr q6, [x11, #0]
-	WORD $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
-l45:
-	WORD $0xad4208e1 // ldp q1, q2, [x7, #64]
-	WORD $0x3dc018e3 // ldr q3, [x7, #96]
-	MOVD (depthwiseArgs_rows+24)(R0), R11
-	ADD R9, R11
-	CMP $0, R4
-	BNE l46
-	WORD $0x3dc00164 // ldr q4, [x11, #0]
-	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
-l46:
-	ADD R1, R11
-	WORD $0x3dc00165 // ldr q5, [x11, #0]
-	WORD $0x4e22cca0 // fmla v0.4s, v5.4s, v2.4s
-	ADD R1, R11
-	CMP $0, R5
-	BNE l47
-	WORD $0x3dc00166 // ldr q6, [x11, #0]
-	WORD $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
-l47:
-	WORD $0xad4388e1 // ldp q1, q2, [x7, #112]
-	WORD $0x3dc024e3 // ldr q3, [x7, #144]
-	MOVD (depthwiseArgs_rows+48)(R0), R11
-	ADD R9, R11
-	CMP $0, R4
-	BNE l48
-	WORD $0x3dc00164 // ldr q4, [x11, #0]
-	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
-l48:
-	ADD R1, R11
-	WORD $0x3dc00165 // ldr q5, [x11, #0]
-	WORD $0x4e22cca0 // fmla v0.4s, v5.4s, v2.4s
-	ADD R1, R11
-	CMP $0, R5
-	BNE l49
-	WORD $0x3dc00166 // ldr q6, [x11, #0]
-	WORD $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
-l49:
-	MOVD (depthwiseArgs_activate)(R0), R16
-	CMP $0, R16
-	BEQ l50
-	WORD $0x4f00e401 // movi v1.16b, #0
-	WORD $0x3dc028e3 // ldr q3, [x7, #160]
-	WORD $0x4ea16c02 // smin v2.4s, v0.4s, v1.4s
-	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-l50:
-	MOVD R10, R11
-	WORD $0x3d800160 // str q0, [x11, #0]
-	ADD R1, R11
-	ADD $176, R7
-	ADD $16, R9
-	ADD $16, R10
-	SUBS $1, R8
-	BNE l43
-	MOVD $0, R4
-	MOVD $1, R11
-	MUL R1, R11
-	ADD R11, R2
-	ADD R11<<0, R6, R6
-	SUBS $1, R3
-	BNE l41
-l3:
-	JMP l1
-l2:
-	MOVD (depthwiseArgs_tile)(R0), R16
-	CMP $7, R16
-	BNE l52
-	MOVD (depthwiseArgs_srcBytes)(R0), R1
-	MOVD (depthwiseArgs_dst)(R0), R2
-	MOVD (depthwiseArgs_tiles)(R0), R3
-	MOVD (depthwiseArgs_padLeft)(R0), R4
-	MOVD $0, R5
-	MOVD $0, R6
-	CMP $0, R4
-	BEQ l53
-	SUB R1, R6
-l53:
-l54:
-	CMP $1, R3
-	BNE l55
-	MOVD (depthwiseArgs_padRight)(R0), R5
-l55:
-	MOVD (depthwiseArgs_weights)(R0), R7
-	MOVD (depthwiseArgs_vectors)(R0), R8
-	MOVD R6, R9
-	MOVD R2, R10
-l56:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ea01c01 // mov v1.16b, v0.16b
-	WORD $0x4ea01c02 // mov v2.16b, v0.16b
-	WORD $0x4ea01c03 // mov v3.16b, v0.16b
-	WORD $0x4ea01c04 // mov v4.16b, v0.16b
-	WORD $0x4ea01c05 // mov v5.16b, v0.16b
-	WORD $0x4ea01c06 // mov v6.16b, v0.16b
-	WORD $0xad40a0e7 // ldp q7, q8, [x7, #16]
-	WORD $0x3dc00ce9 // ldr q9, [x7, #48]
-	MOVD (depthwiseArgs_rows+0)(R0), R11
-	ADD R9, R11
-	CMP $0, R4
-	BNE l57
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e27cd40 // fmla v0.4s, v10.4s, v7.4s
-l57:
-	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e28cd60 // fmla v0.4s, v11.4s, v8.4s
-	ADD R1, R11
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e29cd80 // fmla v0.4s, v12.4s, v9.4s
-	WORD $0x4e27cd81 // fmla v1.4s, v12.4s, v7.4s
-	ADD R1, R11
-	WORD $0x3dc0016d // ldr q13, [x11, #0]
-	WORD $0x4e28cda1 // fmla v1.4s, v13.4s, v8.4s
-	ADD R1, R11
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e29cd41 // fmla v1.4s, v10.4s, v9.4s
-	WORD $0x4e27cd42 // fmla v2.4s, v10.4s, v7.4s
-	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
-	ADD R1, R11
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e29cd82 // fmla v2.4s, v12.4s, v9.4s
-	WORD $0x4e27cd83 // fmla v3.4s, v12.4s, v7.4s
-	ADD R1, R11
-	WORD $0x3dc0016d // ldr q13, [x11, #0]
-	WORD $0x4e28cda3 // fmla v3.4s, v13.4s, v8.4s
-	ADD R1, R11
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e29cd43 // fmla v3.4s, v10.4s, v9.4s
-	WORD $0x4e27cd44 // fmla v4.4s, v10.4s, v7.4s
-	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e28cd64 // fmla v4.4s, v11.4s, v8.4s
-	ADD R1, R11
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e29cd84 // fmla v4.4s, v12.4s, v9.4s
-	WORD $0x4e27cd85 // fmla v5.4s, v12.4s, v7.4s
-	ADD R1, R11
-	WORD $0x3dc0016d // ldr q13, [x11, #0]
-	WORD $0x4e28cda5 // fmla v5.4s, v13.4s, v8.4s
-	ADD R1, R11
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e29cd45 // fmla v5.4s, v10.4s, v9.4s
-	WORD $0x4e27cd46 // fmla v6.4s, v10.4s, v7.4s
-	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
-	ADD R1, R11
-	CMP $0, R5
-	BNE l58
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e29cd86 // fmla v6.4s, v12.4s, v9.4s
-l58:
-	WORD $0xad4220e7 // ldp q7, q8, [x7, #64]
-	WORD $0x3dc018e9 // ldr q9, [x7, #96]
-	MOVD (depthwiseArgs_rows+24)(R0), R11
-	ADD R9, R11
-	CMP $0, R4
-	BNE l59
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e27cd40 // fmla v0.4s, v10.4s, v7.4s
-l59:
-	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e28cd60 // fmla v0.4s, v11.4s, v8.4s
-	ADD R1, R11
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e29cd80 // fmla v0.4s, v12.4s, v9.4s
-	WORD $0x4e27cd81 // fmla v1.4s, v12.4s, v7.4s
-	ADD R1, R11
-	WORD $0x3dc0016d // ldr q13, [x11, #0]
-	WORD $0x4e28cda1 // fmla v1.4s, v13.4s, v8.4s
-	ADD R1, R11
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e29cd41 // fmla v1.4s, v10.4s, v9.4s
-	WORD $0x4e27cd42 // fmla v2.4s, v10.4s, v7.4s
-	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
-	ADD R1, R11
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e29cd82 // fmla v2.4s, v12.4s, v9.4s
-	WORD $0x4e27cd83 // fmla v3.4s, v12.4s, v7.4s
-	ADD R1, R11
-	WORD $0x3dc0016d // ldr q13, [x11, #0]
-	WORD $0x4e28cda3 // fmla v3.4s, v13.4s, v8.4s
-	ADD R1, R11
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e29cd43 // fmla v3.4s, v10.4s, v9.4s
-	WORD $0x4e27cd44 // fmla v4.4s, v10.4s, v7.4s
-	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e28cd64 // fmla v4.4s, v11.4s, v8.4s
-	ADD R1, R11
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e29cd84 // fmla v4.4s, v12.4s, v9.4s
-	WORD $0x4e27cd85 // fmla v5.4s, v12.4s, v7.4s
-	ADD R1, R11
-	WORD $0x3dc0016d // ldr q13, [x11, #0]
-	WORD $0x4e28cda5 // fmla v5.4s, v13.4s, v8.4s
-	ADD R1, R11
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e29cd45 // fmla v5.4s, v10.4s, v9.4s
-	WORD $0x4e27cd46 // fmla v6.4s, v10.4s, v7.4s
-	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
-	ADD R1, R11
-	CMP $0, R5
-	BNE l60
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e29cd86 // fmla v6.4s, v12.4s, v9.4s
-l60:
-	WORD $0xad43a0e7 // ldp q7, q8, [x7, #112]
-	WORD $0x3dc024e9 // ldr q9, [x7, #144]
-	MOVD (depthwiseArgs_rows+48)(R0), R11
-	ADD R9, R11
-	CMP $0, R4
-	BNE l61
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e27cd40 // fmla v0.4s, v10.4s, v7.4s
-l61:
-	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e28cd60 // fmla v0.4s, v11.4s, v8.4s
-	ADD R1, R11
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e29cd80 // fmla v0.4s, v12.4s, v9.4s
-	WORD $0x4e27cd81 // fmla v1.4s, v12.4s, v7.4s
-	ADD R1, R11
-	WORD $0x3dc0016d // ldr q13, [x11, #0]
-	WORD $0x4e28cda1 // fmla v1.4s, v13.4s, v8.4s
-	ADD R1, R11
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e29cd41 // fmla v1.4s, v10.4s, v9.4s
-	WORD $0x4e27cd42 // fmla v2.4s, v10.4s, v7.4s
-	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
-	ADD R1, R11
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e29cd82 // fmla v2.4s, v12.4s, v9.4s
-	WORD $0x4e27cd83 // fmla v3.4s, v12.4s, v7.4s
-	ADD R1, R11
-	WORD $0x3dc0016d // ldr q13, [x11, #0]
-	WORD $0x4e28cda3 // fmla v3.4s, v13.4s, v8.4s
-	ADD R1, R11
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e29cd43 // fmla v3.4s, v10.4s, v9.4s
-	WORD $0x4e27cd44 // fmla v4.4s, v10.4s, v7.4s
-	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e28cd64 // fmla v4.4s, v11.4s, v8.4s
-	ADD R1, R11
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e29cd84 // fmla v4.4s, v12.4s, v9.4s
-	WORD $0x4e27cd85 // fmla v5.4s, v12.4s, v7.4s
-	ADD R1, R11
-	WORD $0x3dc0016d // ldr q13, [x11, #0]
-	WORD $0x4e28cda5 // fmla v5.4s, v13.4s, v8.4s
-	ADD R1, R11
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e29cd45 // fmla v5.4s, v10.4s, v9.4s
-	WORD $0x4e27cd46 // fmla v6.4s, v10.4s, v7.4s
-	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
-	ADD R1, R11
-	CMP $0, R5
-	BNE l62
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e29cd86 // fmla v6.4s, v12.4s, v9.4s
-l62:
-	MOVD (depthwiseArgs_activate)(R0), R16
-	CMP $0, R16
-	BEQ l63
-	WORD $0x4f00e407 // movi v7.16b, #0
-	WORD $0x3dc028e9 // ldr q9, [x7, #160]
-	WORD $0x4ea76c08 // smin v8.4s, v0.4s, v7.4s
-	WORD $0x4e29cd00 // fmla v0.4s, v8.4s, v9.4s
-	WORD $0x4ea76c28 // smin v8.4s, v1.4s, v7.4s
-	WORD $0x4e29cd01 // fmla v1.4s, v8.4s, v9.4s
-	WORD $0x4ea76c48 // smin v8.4s, v2.4s, v7.4s
-	WORD $0x4e29cd02 // fmla v2.4s, v8.4s, v9.4s
-	WORD $0x4ea76c68 // smin v8.4s, v3.4s, v7.4s
-	WORD $0x4e29cd03 // fmla v3.4s, v8.4s, v9.4s
-	WORD $0x4ea76c88 // smin v8.4s, v4.4s, v7.4s
-	WORD $0x4e29cd04 // fmla v4.4s, v8.4s, v9.4s
-	WORD $0x4ea76ca8 // smin v8.4s, v5.4s, v7.4s
-	WORD $0x4e29cd05 // fmla v5.4s, v8.4s, v9.4s
-	WORD $0x4ea76cc8 // smin v8.4s, v6.4s, v7.4s
-	WORD $0x4e29cd06 // fmla v6.4s, v8.4s, v9.4s
-l63:
 	MOVD R10, R11
 	WORD $0x3d800160 // str q0, [x11, #0]
 	ADD R1, R11
@@ -2810,24 +2632,266 @@ l63:
 	ADD R1, R11
 	WORD $0x3d800165 // str q5, [x11, #0]
 	ADD R1, R11
-	WORD $0x3d800166 // str q6, [x11, #0]
+	ADD $176, R7
+	ADD $16, R9
+	ADD $16, R10
+	SUBS $1, R8
+	BNE l32
+	MOVD $0, R4
+	MOVD $6, R11
+	MUL R1, R11
+	ADD R11, R2
+	ADD R11<<0, R6, R6
+	SUBS $1, R3
+	BNE l30
+	JMP l3
+l28:
+	MOVD (depthwiseArgs_tile)(R0), R16
+	CMP $3, R16
+	BNE l40
+	MOVD (depthwiseArgs_srcBytes)(R0), R1
+	MOVD (depthwiseArgs_dst)(R0), R2
+	MOVD (depthwiseArgs_tiles)(R0), R3
+	MOVD (depthwiseArgs_padLeft)(R0), R4
+	MOVD $0, R5
+	MOVD $0, R6
+	CMP $0, R4
+	BEQ l41
+	SUB R1, R6
+l41:
+l42:
+	CMP $1, R3
+	BNE l43
+	MOVD (depthwiseArgs_padRight)(R0), R5
+l43:
+	MOVD (depthwiseArgs_weights)(R0), R7
+	MOVD (depthwiseArgs_vectors)(R0), R8
+	MOVD R6, R9
+	MOVD R2, R10
+l44:
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4ea01c01 // mov v1.16b, v0.16b
+	WORD $0x4ea01c02 // mov v2.16b, v0.16b
+	WORD $0xad4090e3 // ldp q3, q4, [x7, #16]
+	WORD $0x3dc00ce5 // ldr q5, [x7, #48]
+	MOVD (depthwiseArgs_rows+0)(R0), R11
+	ADD R9, R11
+	CMP $0, R4
+	BNE l45
+	WORD $0x3dc00166 // ldr q6, [x11, #0]
+	WORD $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
+l45:
+	ADD R1, R11
+	WORD $0x3dc00167 // ldr q7, [x11, #0]
+	WORD $0x4e24cce0 // fmla v0.4s, v7.4s, v4.4s
+	WORD $0x4e23cce1 // fmla v1.4s, v7.4s, v3.4s
+	ADD R1, R11
+	WORD $0x3dc00168 // ldr q8, [x11, #0]
+	WORD $0x4e25cd00 // fmla v0.4s, v8.4s, v5.4s
+	WORD $0x4e24cd01 // fmla v1.4s, v8.4s, v4.4s
+	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
+	ADD R1, R11
+	WORD $0x3dc00169 // ldr q9, [x11, #0]
+	WORD $0x4e25cd21 // fmla v1.4s, v9.4s, v5.4s
+	WORD $0x4e24cd22 // fmla v2.4s, v9.4s, v4.4s
+	ADD R1, R11
+	CMP $0, R5
+	BNE l46
+	WORD $0x3dc00166 // ldr q6, [x11, #0]
+	WORD $0x4e25ccc2 // fmla v2.4s, v6.4s, v5.4s
+l46:
+	WORD $0xad4210e3 // ldp q3, q4, [x7, #64]
+	WORD $0x3dc018e5 // ldr q5, [x7, #96]
+	MOVD (depthwiseArgs_rows+24)(R0), R11
+	ADD R9, R11
+	CMP $0, R4
+	BNE l47
+	WORD $0x3dc00166 // ldr q6, [x11, #0]
+	WORD $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
+l47:
+	ADD R1, R11
+	WORD $0x3dc00167 // ldr q7, [x11, #0]
+	WORD $0x4e24cce0 // fmla v0.4s, v7.4s, v4.4s
+	WORD $0x4e23cce1 // fmla v1.4s, v7.4s, v3.4s
+	ADD R1, R11
+	WORD $0x3dc00168 // ldr q8, [x11, #0]
+	WORD $0x4e25cd00 // fmla v0.4s, v8.4s, v5.4s
+	WORD $0x4e24cd01 // fmla v1.4s, v8.4s, v4.4s
+	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
+	ADD R1, R11
+	WORD $0x3dc00169 // ldr q9, [x11, #0]
+	WORD $0x4e25cd21 // fmla v1.4s, v9.4s, v5.4s
+	WORD $0x4e24cd22 // fmla v2.4s, v9.4s, v4.4s
+	ADD R1, R11
+	CMP $0, R5
+	BNE l48
+	WORD $0x3dc00166 // ldr q6, [x11, #0]
+	WORD $0x4e25ccc2 // fmla v2.4s, v6.4s, v5.4s
+l48:
+	WORD $0xad4390e3 // ldp q3, q4, [x7, #112]
+	WORD $0x3dc024e5 // ldr q5, [x7, #144]
+	MOVD (depthwiseArgs_rows+48)(R0), R11
+	ADD R9, R11
+	CMP $0, R4
+	BNE l49
+	WORD $0x3dc00166 // ldr q6, [x11, #0]
+	WORD $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
+l49:
+	ADD R1, R11
+	WORD $0x3dc00167 // ldr q7, [x11, #0]
+	WORD $0x4e24cce0 // fmla v0.4s, v7.4s, v4.4s
+	WORD $0x4e23cce1 // fmla v1.4s, v7.4s, v3.4s
+	ADD R1, R11
+	WORD $0x3dc00168 // ldr q8, [x11, #0]
+	WORD $0x4e25cd00 // fmla v0.4s, v8.4s, v5.4s
+	WORD $0x4e24cd01 // fmla v1.4s, v8.4s, v4.4s
+	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
+	ADD R1, R11
+	WORD $0x3dc00169 // ldr q9, [x11, #0]
+	WORD $0x4e25cd21 // fmla v1.4s, v9.4s, v5.4s
+	WORD $0x4e24cd22 // fmla v2.4s, v9.4s, v4.4s
+	ADD R1, R11
+	CMP $0, R5
+	BNE l50
+	WORD $0x3dc00166 // ldr q6, [x11, #0]
+	WORD $0x4e25ccc2 // fmla v2.4s, v6.4s, v5.4s
+l50:
+	MOVD (depthwiseArgs_activate)(R0), R16
+	CMP $0, R16
+	BEQ l51
+	WORD $0x4f00e403 // movi v3.16b, #0
+	WORD $0x3dc028e5 // ldr q5, [x7, #160]
+	WORD $0x4ea36c04 // smin v4.4s, v0.4s, v3.4s
+	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
+	WORD $0x4ea36c24 // smin v4.4s, v1.4s, v3.4s
+	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
+	WORD $0x4ea36c44 // smin v4.4s, v2.4s, v3.4s
+	WORD $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
+l51:
+	MOVD R10, R11
+	WORD $0x3d800160 // str q0, [x11, #0]
+	ADD R1, R11
+	WORD $0x3d800161 // str q1, [x11, #0]
+	ADD R1, R11
+	WORD $0x3d800162 // str q2, [x11, #0]
 	ADD R1, R11
 	ADD $176, R7
 	ADD $16, R9
 	ADD $16, R10
 	SUBS $1, R8
-	BNE l56
+	BNE l44
 	MOVD $0, R4
-	MOVD $7, R11
+	MOVD $3, R11
 	MUL R1, R11
 	ADD R11, R2
-	ADD R11<<1, R6, R6
+	ADD R11<<0, R6, R6
 	SUBS $1, R3
-	BNE l54
-	JMP l51
+	BNE l42
+	JMP l3
+l40:
+	MOVD (depthwiseArgs_srcBytes)(R0), R1
+	MOVD (depthwiseArgs_dst)(R0), R2
+	MOVD (depthwiseArgs_tiles)(R0), R3
+	MOVD (depthwiseArgs_padLeft)(R0), R4
+	MOVD $0, R5
+	MOVD $0, R6
+	CMP $0, R4
+	BEQ l52
+	SUB R1, R6
 l52:
+l53:
+	CMP $1, R3
+	BNE l54
+	MOVD (depthwiseArgs_padRight)(R0), R5
+l54:
+	MOVD (depthwiseArgs_weights)(R0), R7
+	MOVD (depthwiseArgs_vectors)(R0), R8
+	MOVD R6, R9
+	MOVD R2, R10
+l55:
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0xad4088e1 // ldp q1, q2, [x7, #16]
+	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
+	MOVD (depthwiseArgs_rows+0)(R0), R11
+	ADD R9, R11
+	CMP $0, R4
+	BNE l56
+	WORD $0x3dc00164 // ldr q4, [x11, #0]
+	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
+l56:
+	ADD R1, R11
+	WORD $0x3dc00165 // ldr q5, [x11, #0]
+	WORD $0x4e22cca0 // fmla v0.4s, v5.4s, v2.4s
+	ADD R1, R11
+	CMP $0, R5
+	BNE l57
+	WORD $0x3dc00166 // ldr q6, [x11, #0]
+	WORD $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
+l57:
+	WORD $0xad4208e1 // ldp q1, q2, [x7, #64]
+	WORD $0x3dc018e3 // ldr q3, [x7, #96]
+	MOVD (depthwiseArgs_rows+24)(R0), R11
+	ADD R9, R11
+	CMP $0, R4
+	BNE l58
+	WORD $0x3dc00164 // ldr q4, [x11, #0]
+	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
+l58:
+	ADD R1, R11
+	WORD $0x3dc00165 // ldr q5, [x11, #0]
+	WORD $0x4e22cca0 // fmla v0.4s, v5.4s, v2.4s
+	ADD R1, R11
+	CMP $0, R5
+	BNE l59
+	WORD $0x3dc00166 // ldr q6, [x11, #0]
+	WORD $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
+l59:
+	WORD $0xad4388e1 // ldp q1, q2, [x7, #112]
+	WORD $0x3dc024e3 // ldr q3, [x7, #144]
+	MOVD (depthwiseArgs_rows+48)(R0), R11
+	ADD R9, R11
+	CMP $0, R4
+	BNE l60
+	WORD $0x3dc00164 // ldr q4, [x11, #0]
+	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
+l60:
+	ADD R1, R11
+	WORD $0x3dc00165 // ldr q5, [x11, #0]
+	WORD $0x4e22cca0 // fmla v0.4s, v5.4s, v2.4s
+	ADD R1, R11
+	CMP $0, R5
+	BNE l61
+	WORD $0x3dc00166 // ldr q6, [x11, #0]
+	WORD $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
+l61:
+	MOVD (depthwiseArgs_activate)(R0), R16
+	CMP $0, R16
+	BEQ l62
+	WORD $0x4f00e401 // movi v1.16b, #0
+	WORD $0x3dc028e3 // ldr q3, [x7, #160]
+	WORD $0x4ea16c02 // smin v2.4s, v0.4s, v1.4s
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+l62:
+	MOVD R10, R11
+	WORD $0x3d800160 // str q0, [x11, #0]
+	ADD R1, R11
+	ADD $176, R7
+	ADD $16, R9
+	ADD $16, R10
+	SUBS $1, R8
+	BNE l55
+	MOVD $0, R4
+	MOVD $1, R11
+	MUL R1, R11
+	ADD R11, R2
+	ADD R11<<0, R6, R6
+	SUBS $1, R3
+	BNE l53
+l3:
+	JMP l1
+l2:
 	MOVD (depthwiseArgs_tile)(R0), R16
-	CMP $6, R16
+	CMP $12, R16
 	BNE l64
 	MOVD (depthwiseArgs_srcBytes)(R0), R1
 	MOVD (depthwiseArgs_dst)(R0), R2
@@ -2855,182 +2919,326 @@ l68:
 	WORD $0x4ea01c03 // mov v3.16b, v0.16b
 	WORD $0x4ea01c04 // mov v4.16b, v0.16b
 	WORD $0x4ea01c05 // mov v5.16b, v0.16b
-	WORD $0xad409ce6 // ldp q6, q7, [x7, #16]
-	WORD $0x3dc00ce8 // ldr q8, [x7, #48]
+	WORD $0x4ea01c06 // mov v6.16b, v0.16b
+	WORD $0x4ea01c07 // mov v7.16b, v0.16b
+	WORD $0x4ea01c08 // mov v8.16b, v0.16b
+	WORD $0x4ea01c09 // mov v9.16b, v0.16b
+	WORD $0x4ea01c0a // mov v10.16b, v0.16b
+	WORD $0x4ea01c0b // mov v11.16b, v0.16b
+	WORD $0xad40b4ec // ldp q12, q13, [x7, #16]
+	WORD $0x3dc00cee // ldr q14, [x7, #48]
 	MOVD (depthwiseArgs_rows+0)(R0), R11
 	ADD R9, R11
 	CMP $0, R4
 	BNE l69
-	WORD $0x3dc00169 // ldr q9, [x11, #0]
-	WORD $0x4e26cd20 // fmla v0.4s, v9.4s, v6.4s
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ccde0 // fmla v0.4s, v15.4s, v12.4s
 l69:
 	ADD R1, R11
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e27cd40 // fmla v0.4s, v10.4s, v7.4s
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2dce00 // fmla v0.4s, v16.4s, v13.4s
 	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e28cd60 // fmla v0.4s, v11.4s, v8.4s
-	WORD $0x4e26cd61 // fmla v1.4s, v11.4s, v6.4s
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece20 // fmla v0.4s, v17.4s, v14.4s
+	WORD $0x4e2cce21 // fmla v1.4s, v17.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e27cd81 // fmla v1.4s, v12.4s, v7.4s
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2dce41 // fmla v1.4s, v18.4s, v13.4s
 	ADD R1, R11
-	WORD $0x3dc00169 // ldr q9, [x11, #0]
-	WORD $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
-	WORD $0x4e26cd22 // fmla v2.4s, v9.4s, v6.4s
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecde1 // fmla v1.4s, v15.4s, v14.4s
+	WORD $0x4e2ccde2 // fmla v2.4s, v15.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e27cd42 // fmla v2.4s, v10.4s, v7.4s
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2dce02 // fmla v2.4s, v16.4s, v13.4s
 	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
-	WORD $0x4e26cd63 // fmla v3.4s, v11.4s, v6.4s
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece22 // fmla v2.4s, v17.4s, v14.4s
+	WORD $0x4e2cce23 // fmla v3.4s, v17.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e27cd83 // fmla v3.4s, v12.4s, v7.4s
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2dce43 // fmla v3.4s, v18.4s, v13.4s
 	ADD R1, R11
-	WORD $0x3dc00169 // ldr q9, [x11, #0]
-	WORD $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
-	WORD $0x4e26cd24 // fmla v4.4s, v9.4s, v6.4s
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecde3 // fmla v3.4s, v15.4s, v14.4s
+	WORD $0x4e2ccde4 // fmla v4.4s, v15.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e27cd44 // fmla v4.4s, v10.4s, v7.4s
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2dce04 // fmla v4.4s, v16.4s, v13.4s
 	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e28cd64 // fmla v4.4s, v11.4s, v8.4s
-	WORD $0x4e26cd65 // fmla v5.4s, v11.4s, v6.4s
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece24 // fmla v4.4s, v17.4s, v14.4s
+	WORD $0x4e2cce25 // fmla v5.4s, v17.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e27cd85 // fmla v5.4s, v12.4s, v7.4s
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2dce45 // fmla v5.4s, v18.4s, v13.4s
+	ADD R1, R11
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecde5 // fmla v5.4s, v15.4s, v14.4s
+	WORD $0x4e2ccde6 // fmla v6.4s, v15.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2dce06 // fmla v6.4s, v16.4s, v13.4s
+	ADD R1, R11
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece26 // fmla v6.4s, v17.4s, v14.4s
+	WORD $0x4e2cce27 // fmla v7.4s, v17.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2dce47 // fmla v7.4s, v18.4s, v13.4s
+	ADD R1, R11
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecde7 // fmla v7.4s, v15.4s, v14.4s
+	WORD $0x4e2ccde8 // fmla v8.4s, v15.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2dce08 // fmla v8.4s, v16.4s, v13.4s
+	ADD R1, R11
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece28 // fmla v8.4s, v17.4s, v14.4s
+	WORD $0x4e2cce29 // fmla v9.4s, v17.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2dce49 // fmla v9.4s, v18.4s, v13.4s
+	ADD R1, R11
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecde9 // fmla v9.4s, v15.4s, v14.4s
+	WORD $0x4e2ccdea // fmla v10.4s, v15.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2dce0a // fmla v10.4s, v16.4s, v13.4s
+	ADD R1, R11
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece2a // fmla v10.4s, v17.4s, v14.4s
+	WORD $0x4e2cce2b // fmla v11.4s, v17.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2dce4b // fmla v11.4s, v18.4s, v13.4s
 	ADD R1, R11
 	CMP $0, R5
 	BNE l70
-	WORD $0x3dc00169 // ldr q9, [x11, #0]
-	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecdeb // fmla v11.4s, v15.4s, v14.4s
 l70:
-	WORD $0xad421ce6 // ldp q6, q7, [x7, #64]
-	WORD $0x3dc018e8 // ldr q8, [x7, #96]
+	WORD $0xad4234ec // ldp q12, q13, [x7, #64]
+	WORD $0x3dc018ee // ldr q14, [x7, #96]
 	MOVD (depthwiseArgs_rows+24)(R0), R11
 	ADD R9, R11
 	CMP $0, R4
 	BNE l71
-	WORD $0x3dc00169 // ldr q9, [x11, #0]
-	WORD $0x4e26cd20 // fmla v0.4s, v9.4s, v6.4s
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ccde0 // fmla v0.4s, v15.4s, v12.4s
 l71:
 	ADD R1, R11
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e27cd40 // fmla v0.4s, v10.4s, v7.4s
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2dce00 // fmla v0.4s, v16.4s, v13.4s
 	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e28cd60 // fmla v0.4s, v11.4s, v8.4s
-	WORD $0x4e26cd61 // fmla v1.4s, v11.4s, v6.4s
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece20 // fmla v0.4s, v17.4s, v14.4s
+	WORD $0x4e2cce21 // fmla v1.4s, v17.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e27cd81 // fmla v1.4s, v12.4s, v7.4s
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2dce41 // fmla v1.4s, v18.4s, v13.4s
 	ADD R1, R11
-	WORD $0x3dc00169 // ldr q9, [x11, #0]
-	WORD $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
-	WORD $0x4e26cd22 // fmla v2.4s, v9.4s, v6.4s
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecde1 // fmla v1.4s, v15.4s, v14.4s
+	WORD $0x4e2ccde2 // fmla v2.4s, v15.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e27cd42 // fmla v2.4s, v10.4s, v7.4s
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2dce02 // fmla v2.4s, v16.4s, v13.4s
 	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
-	WORD $0x4e26cd63 // fmla v3.4s, v11.4s, v6.4s
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece22 // fmla v2.4s, v17.4s, v14.4s
+	WORD $0x4e2cce23 // fmla v3.4s, v17.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e27cd83 // fmla v3.4s, v12.4s, v7.4s
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2dce43 // fmla v3.4s, v18.4s, v13.4s
 	ADD R1, R11
-	WORD $0x3dc00169 // ldr q9, [x11, #0]
-	WORD $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
-	WORD $0x4e26cd24 // fmla v4.4s, v9.4s, v6.4s
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecde3 // fmla v3.4s, v15.4s, v14.4s
+	WORD $0x4e2ccde4 // fmla v4.4s, v15.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e27cd44 // fmla v4.4s, v10.4s, v7.4s
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2dce04 // fmla v4.4s, v16.4s, v13.4s
 	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e28cd64 // fmla v4.4s, v11.4s, v8.4s
-	WORD $0x4e26cd65 // fmla v5.4s, v11.4s, v6.4s
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece24 // fmla v4.4s, v17.4s, v14.4s
+	WORD $0x4e2cce25 // fmla v5.4s, v17.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e27cd85 // fmla v5.4s, v12.4s, v7.4s
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2dce45 // fmla v5.4s, v18.4s, v13.4s
+	ADD R1, R11
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecde5 // fmla v5.4s, v15.4s, v14.4s
+	WORD $0x4e2ccde6 // fmla v6.4s, v15.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2dce06 // fmla v6.4s, v16.4s, v13.4s
+	ADD R1, R11
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece26 // fmla v6.4s, v17.4s, v14.4s
+	WORD $0x4e2cce27 // fmla v7.4s, v17.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2dce47 // fmla v7.4s, v18.4s, v13.4s
+	ADD R1, R11
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecde7 // fmla v7.4s, v15.4s, v14.4s
+	WORD $0x4e2ccde8 // fmla v8.4s, v15.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2dce08 // fmla v8.4s, v16.4s, v13.4s
+	ADD R1, R11
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece28 // fmla v8.4s, v17.4s, v14.4s
+	WORD $0x4e2cce29 // fmla v9.4s, v17.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2dce49 // fmla v9.4s, v18.4s, v13.4s
+	ADD R1, R11
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecde9 // fmla v9.4s, v15.4s, v14.4s
+	WORD $0x4e2ccdea // fmla v10.4s, v15.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2dce0a // fmla v10.4s, v16.4s, v13.4s
+	ADD R1, R11
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece2a // fmla v10.4s, v17.4s, v14.4s
+	WORD $0x4e2cce2b // fmla v11.4s, v17.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2dce4b // fmla v11.4s, v18.4s, v13.4s
 	ADD R1, R11
 	CMP $0, R5
 	BNE l72
-	WORD $0x3dc00169 // ldr q9, [x11, #0]
-	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecdeb // fmla v11.4s, v15.4s, v14.4s
 l72:
-	WORD $0xad439ce6 // ldp q6, q7, [x7, #112]
-	WORD $0x3dc024e8 // ldr q8, [x7, #144]
+	WORD $0xad43b4ec // ldp q12, q13, [x7, #112]
+	WORD $0x3dc024ee // ldr q14, [x7, #144]
 	MOVD (depthwiseArgs_rows+48)(R0), R11
 	ADD R9, R11
 	CMP $0, R4
 	BNE l73
-	WORD $0x3dc00169 // ldr q9, [x11, #0]
-	WORD $0x4e26cd20 // fmla v0.4s, v9.4s, v6.4s
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ccde0 // fmla v0.4s, v15.4s, v12.4s
 l73:
 	ADD R1, R11
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e27cd40 // fmla v0.4s, v10.4s, v7.4s
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2dce00 // fmla v0.4s, v16.4s, v13.4s
 	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e28cd60 // fmla v0.4s, v11.4s, v8.4s
-	WORD $0x4e26cd61 // fmla v1.4s, v11.4s, v6.4s
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece20 // fmla v0.4s, v17.4s, v14.4s
+	WORD $0x4e2cce21 // fmla v1.4s, v17.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e27cd81 // fmla v1.4s, v12.4s, v7.4s
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2dce41 // fmla v1.4s, v18.4s, v13.4s
 	ADD R1, R11
-	WORD $0x3dc00169 // ldr q9, [x11, #0]
-	WORD $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
-	WORD $0x4e26cd22 // fmla v2.4s, v9.4s, v6.4s
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecde1 // fmla v1.4s, v15.4s, v14.4s
+	WORD $0x4e2ccde2 // fmla v2.4s, v15.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e27cd42 // fmla v2.4s, v10.4s, v7.4s
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2dce02 // fmla v2.4s, v16.4s, v13.4s
 	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
-	WORD $0x4e26cd63 // fmla v3.4s, v11.4s, v6.4s
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece22 // fmla v2.4s, v17.4s, v14.4s
+	WORD $0x4e2cce23 // fmla v3.4s, v17.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e27cd83 // fmla v3.4s, v12.4s, v7.4s
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2dce43 // fmla v3.4s, v18.4s, v13.4s
 	ADD R1, R11
-	WORD $0x3dc00169 // ldr q9, [x11, #0]
-	WORD $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
-	WORD $0x4e26cd24 // fmla v4.4s, v9.4s, v6.4s
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecde3 // fmla v3.4s, v15.4s, v14.4s
+	WORD $0x4e2ccde4 // fmla v4.4s, v15.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016a // ldr q10, [x11, #0]
-	WORD $0x4e27cd44 // fmla v4.4s, v10.4s, v7.4s
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2dce04 // fmla v4.4s, v16.4s, v13.4s
 	ADD R1, R11
-	WORD $0x3dc0016b // ldr q11, [x11, #0]
-	WORD $0x4e28cd64 // fmla v4.4s, v11.4s, v8.4s
-	WORD $0x4e26cd65 // fmla v5.4s, v11.4s, v6.4s
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece24 // fmla v4.4s, v17.4s, v14.4s
+	WORD $0x4e2cce25 // fmla v5.4s, v17.4s, v12.4s
 	ADD R1, R11
-	WORD $0x3dc0016c // ldr q12, [x11, #0]
-	WORD $0x4e27cd85 // fmla v5.4s, v12.4s, v7.4s
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2dce45 // fmla v5.4s, v18.4s, v13.4s
+	ADD R1, R11
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecde5 // fmla v5.4s, v15.4s, v14.4s
+	WORD $0x4e2ccde6 // fmla v6.4s, v15.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2dce06 // fmla v6.4s, v16.4s, v13.4s
+	ADD R1, R11
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece26 // fmla v6.4s, v17.4s, v14.4s
+	WORD $0x4e2cce27 // fmla v7.4s, v17.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2dce47 // fmla v7.4s, v18.4s, v13.4s
+	ADD R1, R11
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecde7 // fmla v7.4s, v15.4s, v14.4s
+	WORD $0x4e2ccde8 // fmla v8.4s, v15.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2dce08 // fmla v8.4s, v16.4s, v13.4s
+	ADD R1, R11
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece28 // fmla v8.4s, v17.4s, v14.4s
+	WORD $0x4e2cce29 // fmla v9.4s, v17.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2dce49 // fmla v9.4s, v18.4s, v13.4s
+	ADD R1, R11
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecde9 // fmla v9.4s, v15.4s, v14.4s
+	WORD $0x4e2ccdea // fmla v10.4s, v15.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00170 // ldr q16, [x11, #0]
+	WORD $0x4e2dce0a // fmla v10.4s, v16.4s, v13.4s
+	ADD R1, R11
+	WORD $0x3dc00171 // ldr q17, [x11, #0]
+	WORD $0x4e2ece2a // fmla v10.4s, v17.4s, v14.4s
+	WORD $0x4e2cce2b // fmla v11.4s, v17.4s, v12.4s
+	ADD R1, R11
+	WORD $0x3dc00172 // ldr q18, [x11, #0]
+	WORD $0x4e2dce4b // fmla v11.4s, v18.4s, v13.4s
 	ADD R1, R11
 	CMP $0, R5
 	BNE l74
-	WORD $0x3dc00169 // ldr q9, [x11, #0]
-	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	WORD $0x3dc0016f // ldr q15, [x11, #0]
+	WORD $0x4e2ecdeb // fmla v11.4s, v15.4s, v14.4s
 l74:
 	MOVD (depthwiseArgs_activate)(R0), R16
 	CMP $0, R16
 	BEQ l75
-	WORD $0x4f00e406 // movi v6.16b, #0
-	WORD $0x3dc028e8 // ldr q8, [x7, #160]
-	WORD $0x4ea66c07 // smin v7.4s, v0.4s, v6.4s
-	WORD $0x4e28cce0 // fmla v0.4s, v7.4s, v8.4s
-	WORD $0x4ea66c27 // smin v7.4s, v1.4s, v6.4s
-	WORD $0x4e28cce1 // fmla v1.4s, v7.4s, v8.4s
-	WORD $0x4ea66c47 // smin v7.4s, v2.4s, v6.4s
-	WORD $0x4e28cce2 // fmla v2.4s, v7.4s, v8.4s
-	WORD $0x4ea66c67 // smin v7.4s, v3.4s, v6.4s
-	WORD $0x4e28cce3 // fmla v3.4s, v7.4s, v8.4s
-	WORD $0x4ea66c87 // smin v7.4s, v4.4s, v6.4s
-	WORD $0x4e28cce4 // fmla v4.4s, v7.4s, v8.4s
-	WORD $0x4ea66ca7 // smin v7.4s, v5.4s, v6.4s
-	WORD $0x4e28cce5 // fmla v5.4s, v7.4s, v8.4s
+	WORD $0x4f00e40c // movi v12.16b, #0
+	WORD $0x3dc028ee // ldr q14, [x7, #160]
+	WORD $0x4eac6c0d // smin v13.4s, v0.4s, v12.4s
+	WORD $0x4e2ecda0 // fmla v0.4s, v13.4s, v14.4s
+	WORD $0x4eac6c2d // smin v13.4s, v1.4s, v12.4s
+	WORD $0x4e2ecda1 // fmla v1.4s, v13.4s, v14.4s
+	WORD $0x4eac6c4d // smin v13.4s, v2.4s, v12.4s
+	WORD $0x4e2ecda2 // fmla v2.4s, v13.4s, v14.4s
+	WORD $0x4eac6c6d // smin v13.4s, v3.4s, v12.4s
+	WORD $0x4e2ecda3 // fmla v3.4s, v13.4s, v14.4s
+	WORD $0x4eac6c8d // smin v13.4s, v4.4s, v12.4s
+	WORD $0x4e2ecda4 // fmla v4.4s, v13.4s, v14.4s
+	WORD $0x4eac6cad // smin v13.4s, v5.4s, v12.4s
+	WORD $0x4e2ecda5 // fmla v5.4s, v13.4s, v14.4s
+	WORD $0x4eac6ccd // smin v13.4s, v6.4s, v12.4s
+	WORD $0x4e2ecda6 // fmla v6.4s, v13.4s, v14.4s
+	WORD $0x4eac6ced // smin v13.4s, v7.4s, v12.4s
+	WORD $0x4e2ecda7 // fmla v7.4s, v13.4s, v14.4s
+	WORD $0x4eac6d0d // smin v13.4s, v8.4s, v12.4s
+	WORD $0x4e2ecda8 // fmla v8.4s, v13.4s, v14.4s
+	WORD $0x4eac6d2d // smin v13.4s, v9.4s, v12.4s
+	WORD $0x4e2ecda9 // fmla v9.4s, v13.4s, v14.4s
+	WORD $0x4eac6d4d // smin v13.4s, v10.4s, v12.4s
+	WORD $0x4e2ecdaa // fmla v10.4s, v13.4s, v14.4s
+	WORD $0x4eac6d6d // smin v13.4s, v11.4s, v12.4s
+	WORD $0x4e2ecdab // fmla v11.4s, v13.4s, v14.4s
 l75:
 	MOVD R10, R11
 	WORD $0x3d800160 // str q0, [x11, #0]
@@ -3045,22 +3253,34 @@ l75:
 	ADD R1, R11
 	WORD $0x3d800165 // str q5, [x11, #0]
 	ADD R1, R11
+	WORD $0x3d800166 // str q6, [x11, #0]
+	ADD R1, R11
+	WORD $0x3d800167 // str q7, [x11, #0]
+	ADD R1, R11
+	WORD $0x3d800168 // str q8, [x11, #0]
+	ADD R1, R11
+	WORD $0x3d800169 // str q9, [x11, #0]
+	ADD R1, R11
+	WORD $0x3d80016a // str q10, [x11, #0]
+	ADD R1, R11
+	WORD $0x3d80016b // str q11, [x11, #0]
+	ADD R1, R11
 	ADD $176, R7
 	ADD $16, R9
 	ADD $16, R10
 	SUBS $1, R8
 	BNE l68
 	MOVD $0, R4
-	MOVD $6, R11
+	MOVD $12, R11
 	MUL R1, R11
 	ADD R11, R2
 	ADD R11<<1, R6, R6
 	SUBS $1, R3
 	BNE l66
-	JMP l51
+	JMP l63
 l64:
 	MOVD (depthwiseArgs_tile)(R0), R16
-	CMP $3, R16
+	CMP $7, R16
 	BNE l76
 	MOVD (depthwiseArgs_srcBytes)(R0), R1
 	MOVD (depthwiseArgs_dst)(R0), R2
@@ -3085,15 +3305,507 @@ l80:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4ea01c01 // mov v1.16b, v0.16b
 	WORD $0x4ea01c02 // mov v2.16b, v0.16b
+	WORD $0x4ea01c03 // mov v3.16b, v0.16b
+	WORD $0x4ea01c04 // mov v4.16b, v0.16b
+	WORD $0x4ea01c05 // mov v5.16b, v0.16b
+	WORD $0x4ea01c06 // mov v6.16b, v0.16b
+	WORD $0xad40a0e7 // ldp q7, q8, [x7, #16]
+	WORD $0x3dc00ce9 // ldr q9, [x7, #48]
+	MOVD (depthwiseArgs_rows+0)(R0), R11
+	ADD R9, R11
+	CMP $0, R4
+	BNE l81
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e27cd40 // fmla v0.4s, v10.4s, v7.4s
+l81:
+	ADD R1, R11
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd60 // fmla v0.4s, v11.4s, v8.4s
+	ADD R1, R11
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e29cd80 // fmla v0.4s, v12.4s, v9.4s
+	WORD $0x4e27cd81 // fmla v1.4s, v12.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016d // ldr q13, [x11, #0]
+	WORD $0x4e28cda1 // fmla v1.4s, v13.4s, v8.4s
+	ADD R1, R11
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e29cd41 // fmla v1.4s, v10.4s, v9.4s
+	WORD $0x4e27cd42 // fmla v2.4s, v10.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
+	ADD R1, R11
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e29cd82 // fmla v2.4s, v12.4s, v9.4s
+	WORD $0x4e27cd83 // fmla v3.4s, v12.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016d // ldr q13, [x11, #0]
+	WORD $0x4e28cda3 // fmla v3.4s, v13.4s, v8.4s
+	ADD R1, R11
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e29cd43 // fmla v3.4s, v10.4s, v9.4s
+	WORD $0x4e27cd44 // fmla v4.4s, v10.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd64 // fmla v4.4s, v11.4s, v8.4s
+	ADD R1, R11
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e29cd84 // fmla v4.4s, v12.4s, v9.4s
+	WORD $0x4e27cd85 // fmla v5.4s, v12.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016d // ldr q13, [x11, #0]
+	WORD $0x4e28cda5 // fmla v5.4s, v13.4s, v8.4s
+	ADD R1, R11
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e29cd45 // fmla v5.4s, v10.4s, v9.4s
+	WORD $0x4e27cd46 // fmla v6.4s, v10.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
+	ADD R1, R11
+	CMP $0, R5
+	BNE l82
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e29cd86 // fmla v6.4s, v12.4s, v9.4s
+l82:
+	WORD $0xad4220e7 // ldp q7, q8, [x7, #64]
+	WORD $0x3dc018e9 // ldr q9, [x7, #96]
+	MOVD (depthwiseArgs_rows+24)(R0), R11
+	ADD R9, R11
+	CMP $0, R4
+	BNE l83
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e27cd40 // fmla v0.4s, v10.4s, v7.4s
+l83:
+	ADD R1, R11
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd60 // fmla v0.4s, v11.4s, v8.4s
+	ADD R1, R11
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e29cd80 // fmla v0.4s, v12.4s, v9.4s
+	WORD $0x4e27cd81 // fmla v1.4s, v12.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016d // ldr q13, [x11, #0]
+	WORD $0x4e28cda1 // fmla v1.4s, v13.4s, v8.4s
+	ADD R1, R11
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e29cd41 // fmla v1.4s, v10.4s, v9.4s
+	WORD $0x4e27cd42 // fmla v2.4s, v10.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
+	ADD R1, R11
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e29cd82 // fmla v2.4s, v12.4s, v9.4s
+	WORD $0x4e27cd83 // fmla v3.4s, v12.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016d // ldr q13, [x11, #0]
+	WORD $0x4e28cda3 // fmla v3.4s, v13.4s, v8.4s
+	ADD R1, R11
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e29cd43 // fmla v3.4s, v10.4s, v9.4s
+	WORD $0x4e27cd44 // fmla v4.4s, v10.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd64 // fmla v4.4s, v11.4s, v8.4s
+	ADD R1, R11
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e29cd84 // fmla v4.4s, v12.4s, v9.4s
+	WORD $0x4e27cd85 // fmla v5.4s, v12.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016d // ldr q13, [x11, #0]
+	WORD $0x4e28cda5 // fmla v5.4s, v13.4s, v8.4s
+	ADD R1, R11
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e29cd45 // fmla v5.4s, v10.4s, v9.4s
+	WORD $0x4e27cd46 // fmla v6.4s, v10.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
+	ADD R1, R11
+	CMP $0, R5
+	BNE l84
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e29cd86 // fmla v6.4s, v12.4s, v9.4s
+l84:
+	WORD $0xad43a0e7 // ldp q7, q8, [x7, #112]
+	WORD $0x3dc024e9 // ldr q9, [x7, #144]
+	MOVD (depthwiseArgs_rows+48)(R0), R11
+	ADD R9, R11
+	CMP $0, R4
+	BNE l85
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e27cd40 // fmla v0.4s, v10.4s, v7.4s
+l85:
+	ADD R1, R11
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd60 // fmla v0.4s, v11.4s, v8.4s
+	ADD R1, R11
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e29cd80 // fmla v0.4s, v12.4s, v9.4s
+	WORD $0x4e27cd81 // fmla v1.4s, v12.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016d // ldr q13, [x11, #0]
+	WORD $0x4e28cda1 // fmla v1.4s, v13.4s, v8.4s
+	ADD R1, R11
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e29cd41 // fmla v1.4s, v10.4s, v9.4s
+	WORD $0x4e27cd42 // fmla v2.4s, v10.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
+	ADD R1, R11
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e29cd82 // fmla v2.4s, v12.4s, v9.4s
+	WORD $0x4e27cd83 // fmla v3.4s, v12.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016d // ldr q13, [x11, #0]
+	WORD $0x4e28cda3 // fmla v3.4s, v13.4s, v8.4s
+	ADD R1, R11
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e29cd43 // fmla v3.4s, v10.4s, v9.4s
+	WORD $0x4e27cd44 // fmla v4.4s, v10.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd64 // fmla v4.4s, v11.4s, v8.4s
+	ADD R1, R11
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e29cd84 // fmla v4.4s, v12.4s, v9.4s
+	WORD $0x4e27cd85 // fmla v5.4s, v12.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016d // ldr q13, [x11, #0]
+	WORD $0x4e28cda5 // fmla v5.4s, v13.4s, v8.4s
+	ADD R1, R11
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e29cd45 // fmla v5.4s, v10.4s, v9.4s
+	WORD $0x4e27cd46 // fmla v6.4s, v10.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd66 // fmla v6.4s, v11.4s, v8.4s
+	ADD R1, R11
+	CMP $0, R5
+	BNE l86
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e29cd86 // fmla v6.4s, v12.4s, v9.4s
+l86:
+	MOVD (depthwiseArgs_activate)(R0), R16
+	CMP $0, R16
+	BEQ l87
+	WORD $0x4f00e407 // movi v7.16b, #0
+	WORD $0x3dc028e9 // ldr q9, [x7, #160]
+	WORD $0x4ea76c08 // smin v8.4s, v0.4s, v7.4s
+	WORD $0x4e29cd00 // fmla v0.4s, v8.4s, v9.4s
+	WORD $0x4ea76c28 // smin v8.4s, v1.4s, v7.4s
+	WORD $0x4e29cd01 // fmla v1.4s, v8.4s, v9.4s
+	WORD $0x4ea76c48 // smin v8.4s, v2.4s, v7.4s
+	WORD $0x4e29cd02 // fmla v2.4s, v8.4s, v9.4s
+	WORD $0x4ea76c68 // smin v8.4s, v3.4s, v7.4s
+	WORD $0x4e29cd03 // fmla v3.4s, v8.4s, v9.4s
+	WORD $0x4ea76c88 // smin v8.4s, v4.4s, v7.4s
+	WORD $0x4e29cd04 // fmla v4.4s, v8.4s, v9.4s
+	WORD $0x4ea76ca8 // smin v8.4s, v5.4s, v7.4s
+	WORD $0x4e29cd05 // fmla v5.4s, v8.4s, v9.4s
+	WORD $0x4ea76cc8 // smin v8.4s, v6.4s, v7.4s
+	WORD $0x4e29cd06 // fmla v6.4s, v8.4s, v9.4s
+l87:
+	MOVD R10, R11
+	WORD $0x3d800160 // str q0, [x11, #0]
+	ADD R1, R11
+	WORD $0x3d800161 // str q1, [x11, #0]
+	ADD R1, R11
+	WORD $0x3d800162 // str q2, [x11, #0]
+	ADD R1, R11
+	WORD $0x3d800163 // str q3, [x11, #0]
+	ADD R1, R11
+	WORD $0x3d800164 // str q4, [x11, #0]
+	ADD R1, R11
+	WORD $0x3d800165 // str q5, [x11, #0]
+	ADD R1, R11
+	WORD $0x3d800166 // str q6, [x11, #0]
+	ADD R1, R11
+	ADD $176, R7
+	ADD $16, R9
+	ADD $16, R10
+	SUBS $1, R8
+	BNE l80
+	MOVD $0, R4
+	MOVD $7, R11
+	MUL R1, R11
+	ADD R11, R2
+	ADD R11<<1, R6, R6
+	SUBS $1, R3
+	BNE l78
+	JMP l63
+l76:
+	MOVD (depthwiseArgs_tile)(R0), R16
+	CMP $6, R16
+	BNE l88
+	MOVD (depthwiseArgs_srcBytes)(R0), R1
+	MOVD (depthwiseArgs_dst)(R0), R2
+	MOVD (depthwiseArgs_tiles)(R0), R3
+	MOVD (depthwiseArgs_padLeft)(R0), R4
+	MOVD $0, R5
+	MOVD $0, R6
+	CMP $0, R4
+	BEQ l89
+	SUB R1, R6
+l89:
+l90:
+	CMP $1, R3
+	BNE l91
+	MOVD (depthwiseArgs_padRight)(R0), R5
+l91:
+	MOVD (depthwiseArgs_weights)(R0), R7
+	MOVD (depthwiseArgs_vectors)(R0), R8
+	MOVD R6, R9
+	MOVD R2, R10
+l92:
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4ea01c01 // mov v1.16b, v0.16b
+	WORD $0x4ea01c02 // mov v2.16b, v0.16b
+	WORD $0x4ea01c03 // mov v3.16b, v0.16b
+	WORD $0x4ea01c04 // mov v4.16b, v0.16b
+	WORD $0x4ea01c05 // mov v5.16b, v0.16b
+	WORD $0xad409ce6 // ldp q6, q7, [x7, #16]
+	WORD $0x3dc00ce8 // ldr q8, [x7, #48]
+	MOVD (depthwiseArgs_rows+0)(R0), R11
+	ADD R9, R11
+	CMP $0, R4
+	BNE l93
+	WORD $0x3dc00169 // ldr q9, [x11, #0]
+	WORD $0x4e26cd20 // fmla v0.4s, v9.4s, v6.4s
+l93:
+	ADD R1, R11
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e27cd40 // fmla v0.4s, v10.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd60 // fmla v0.4s, v11.4s, v8.4s
+	WORD $0x4e26cd61 // fmla v1.4s, v11.4s, v6.4s
+	ADD R1, R11
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e27cd81 // fmla v1.4s, v12.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc00169 // ldr q9, [x11, #0]
+	WORD $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
+	WORD $0x4e26cd22 // fmla v2.4s, v9.4s, v6.4s
+	ADD R1, R11
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e27cd42 // fmla v2.4s, v10.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
+	WORD $0x4e26cd63 // fmla v3.4s, v11.4s, v6.4s
+	ADD R1, R11
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e27cd83 // fmla v3.4s, v12.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc00169 // ldr q9, [x11, #0]
+	WORD $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
+	WORD $0x4e26cd24 // fmla v4.4s, v9.4s, v6.4s
+	ADD R1, R11
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e27cd44 // fmla v4.4s, v10.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd64 // fmla v4.4s, v11.4s, v8.4s
+	WORD $0x4e26cd65 // fmla v5.4s, v11.4s, v6.4s
+	ADD R1, R11
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e27cd85 // fmla v5.4s, v12.4s, v7.4s
+	ADD R1, R11
+	CMP $0, R5
+	BNE l94
+	WORD $0x3dc00169 // ldr q9, [x11, #0]
+	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+l94:
+	WORD $0xad421ce6 // ldp q6, q7, [x7, #64]
+	WORD $0x3dc018e8 // ldr q8, [x7, #96]
+	MOVD (depthwiseArgs_rows+24)(R0), R11
+	ADD R9, R11
+	CMP $0, R4
+	BNE l95
+	WORD $0x3dc00169 // ldr q9, [x11, #0]
+	WORD $0x4e26cd20 // fmla v0.4s, v9.4s, v6.4s
+l95:
+	ADD R1, R11
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e27cd40 // fmla v0.4s, v10.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd60 // fmla v0.4s, v11.4s, v8.4s
+	WORD $0x4e26cd61 // fmla v1.4s, v11.4s, v6.4s
+	ADD R1, R11
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e27cd81 // fmla v1.4s, v12.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc00169 // ldr q9, [x11, #0]
+	WORD $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
+	WORD $0x4e26cd22 // fmla v2.4s, v9.4s, v6.4s
+	ADD R1, R11
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e27cd42 // fmla v2.4s, v10.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
+	WORD $0x4e26cd63 // fmla v3.4s, v11.4s, v6.4s
+	ADD R1, R11
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e27cd83 // fmla v3.4s, v12.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc00169 // ldr q9, [x11, #0]
+	WORD $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
+	WORD $0x4e26cd24 // fmla v4.4s, v9.4s, v6.4s
+	ADD R1, R11
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e27cd44 // fmla v4.4s, v10.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd64 // fmla v4.4s, v11.4s, v8.4s
+	WORD $0x4e26cd65 // fmla v5.4s, v11.4s, v6.4s
+	ADD R1, R11
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e27cd85 // fmla v5.4s, v12.4s, v7.4s
+	ADD R1, R11
+	CMP $0, R5
+	BNE l96
+	WORD $0x3dc00169 // ldr q9, [x11, #0]
+	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+l96:
+	WORD $0xad439ce6 // ldp q6, q7, [x7, #112]
+	WORD $0x3dc024e8 // ldr q8, [x7, #144]
+	MOVD (depthwiseArgs_rows+48)(R0), R11
+	ADD R9, R11
+	CMP $0, R4
+	BNE l97
+	WORD $0x3dc00169 // ldr q9, [x11, #0]
+	WORD $0x4e26cd20 // fmla v0.4s, v9.4s, v6.4s
+l97:
+	ADD R1, R11
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e27cd40 // fmla v0.4s, v10.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd60 // fmla v0.4s, v11.4s, v8.4s
+	WORD $0x4e26cd61 // fmla v1.4s, v11.4s, v6.4s
+	ADD R1, R11
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e27cd81 // fmla v1.4s, v12.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc00169 // ldr q9, [x11, #0]
+	WORD $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
+	WORD $0x4e26cd22 // fmla v2.4s, v9.4s, v6.4s
+	ADD R1, R11
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e27cd42 // fmla v2.4s, v10.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd62 // fmla v2.4s, v11.4s, v8.4s
+	WORD $0x4e26cd63 // fmla v3.4s, v11.4s, v6.4s
+	ADD R1, R11
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e27cd83 // fmla v3.4s, v12.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc00169 // ldr q9, [x11, #0]
+	WORD $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
+	WORD $0x4e26cd24 // fmla v4.4s, v9.4s, v6.4s
+	ADD R1, R11
+	WORD $0x3dc0016a // ldr q10, [x11, #0]
+	WORD $0x4e27cd44 // fmla v4.4s, v10.4s, v7.4s
+	ADD R1, R11
+	WORD $0x3dc0016b // ldr q11, [x11, #0]
+	WORD $0x4e28cd64 // fmla v4.4s, v11.4s, v8.4s
+	WORD $0x4e26cd65 // fmla v5.4s, v11.4s, v6.4s
+	ADD R1, R11
+	WORD $0x3dc0016c // ldr q12, [x11, #0]
+	WORD $0x4e27cd85 // fmla v5.4s, v12.4s, v7.4s
+	ADD R1, R11
+	CMP $0, R5
+	BNE l98
+	WORD $0x3dc00169 // ldr q9, [x11, #0]
+	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+l98:
+	MOVD (depthwiseArgs_activate)(R0), R16
+	CMP $0, R16
+	BEQ l99
+	WORD $0x4f00e406 // movi v6.16b, #0
+	WORD $0x3dc028e8 // ldr q8, [x7, #160]
+	WORD $0x4ea66c07 // smin v7.4s, v0.4s, v6.4s
+	WORD $0x4e28cce0 // fmla v0.4s, v7.4s, v8.4s
+	WORD $0x4ea66c27 // smin v7.4s, v1.4s, v6.4s
+	WORD $0x4e28cce1 // fmla v1.4s, v7.4s, v8.4s
+	WORD $0x4ea66c47 // smin v7.4s, v2.4s, v6.4s
+	WORD $0x4e28cce2 // fmla v2.4s, v7.4s, v8.4s
+	WORD $0x4ea66c67 // smin v7.4s, v3.4s, v6.4s
+	WORD $0x4e28cce3 // fmla v3.4s, v7.4s, v8.4s
+	WORD $0x4ea66c87 // smin v7.4s, v4.4s, v6.4s
+	WORD $0x4e28cce4 // fmla v4.4s, v7.4s, v8.4s
+	WORD $0x4ea66ca7 // smin v7.4s, v5.4s, v6.4s
+	WORD $0x4e28cce5 // fmla v5.4s, v7.4s, v8.4s
+l99:
+	MOVD R10, R11
+	WORD $0x3d800160 // str q0, [x11, #0]
+	ADD R1, R11
+	WORD $0x3d800161 // str q1, [x11, #0]
+	ADD R1, R11
+	WORD $0x3d800162 // str q2, [x11, #0]
+	ADD R1, R11
+	WORD $0x3d800163 // str q3, [x11, #0]
+	ADD R1, R11
+	WORD $0x3d800164 // str q4, [x11, #0]
+	ADD R1, R11
+	WORD $0x3d800165 // str q5, [x11, #0]
+	ADD R1, R11
+	ADD $176, R7
+	ADD $16, R9
+	ADD $16, R10
+	SUBS $1, R8
+	BNE l92
+	MOVD $0, R4
+	MOVD $6, R11
+	MUL R1, R11
+	ADD R11, R2
+	ADD R11<<1, R6, R6
+	SUBS $1, R3
+	BNE l90
+	JMP l63
+l88:
+	MOVD (depthwiseArgs_tile)(R0), R16
+	CMP $3, R16
+	BNE l100
+	MOVD (depthwiseArgs_srcBytes)(R0), R1
+	MOVD (depthwiseArgs_dst)(R0), R2
+	MOVD (depthwiseArgs_tiles)(R0), R3
+	MOVD (depthwiseArgs_padLeft)(R0), R4
+	MOVD $0, R5
+	MOVD $0, R6
+	CMP $0, R4
+	BEQ l101
+	SUB R1, R6
+l101:
+l102:
+	CMP $1, R3
+	BNE l103
+	MOVD (depthwiseArgs_padRight)(R0), R5
+l103:
+	MOVD (depthwiseArgs_weights)(R0), R7
+	MOVD (depthwiseArgs_vectors)(R0), R8
+	MOVD R6, R9
+	MOVD R2, R10
+l104:
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4ea01c01 // mov v1.16b, v0.16b
+	WORD $0x4ea01c02 // mov v2.16b, v0.16b
 	WORD $0xad4090e3 // ldp q3, q4, [x7, #16]
 	WORD $0x3dc00ce5 // ldr q5, [x7, #48]
 	MOVD (depthwiseArgs_rows+0)(R0), R11
 	ADD R9, R11
 	CMP $0, R4
-	BNE l81
+	BNE l105
 	WORD $0x3dc00166 // ldr q6, [x11, #0]
 	WORD $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
-l81:
+l105:
 	ADD R1, R11
 	WORD $0x3dc00167 // ldr q7, [x11, #0]
 	WORD $0x4e24cce0 // fmla v0.4s, v7.4s, v4.4s
@@ -3113,19 +3825,19 @@ l81:
 	WORD $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
 	ADD R1, R11
 	CMP $0, R5
-	BNE l82
+	BNE l106
 	WORD $0x3dc00168 // ldr q8, [x11, #0]
 	WORD $0x4e25cd02 // fmla v2.4s, v8.4s, v5.4s
-l82:
+l106:
 	WORD $0xad4210e3 // ldp q3, q4, [x7, #64]
 	WORD $0x3dc018e5 // ldr q5, [x7, #96]
 	MOVD (depthwiseArgs_rows+24)(R0), R11
 	ADD R9, R11
 	CMP $0, R4
-	BNE l83
+	BNE l107
 	WORD $0x3dc00166 // ldr q6, [x11, #0]
 	WORD $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
-l83:
+l107:
 	ADD R1, R11
 	WORD $0x3dc00167 // ldr q7, [x11, #0]
 	WORD $0x4e24cce0 // fmla v0.4s, v7.4s, v4.4s
@@ -3145,19 +3857,19 @@ l83:
 	WORD $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
 	ADD R1, R11
 	CMP $0, R5
-	BNE l84
+	BNE l108
 	WORD $0x3dc00168 // ldr q8, [x11, #0]
 	WORD $0x4e25cd02 // fmla v2.4s, v8.4s, v5.4s
-l84:
+l108:
 	WORD $0xad4390e3 // ldp q3, q4, [x7, #112]
 	WORD $0x3dc024e5 // ldr q5, [x7, #144]
 	MOVD (depthwiseArgs_rows+48)(R0), R11
 	ADD R9, R11
 	CMP $0, R4
-	BNE l85
+	BNE l109
 	WORD $0x3dc00166 // ldr q6, [x11, #0]
 	WORD $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
-l85:
+l109:
 	ADD R1, R11
 	WORD $0x3dc00167 // ldr q7, [x11, #0]
 	WORD $0x4e24cce0 // fmla v0.4s, v7.4s, v4.4s
@@ -3177,13 +3889,13 @@ l85:
 	WORD $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
 	ADD R1, R11
 	CMP $0, R5
-	BNE l86
+	BNE l110
 	WORD $0x3dc00168 // ldr q8, [x11, #0]
 	WORD $0x4e25cd02 // fmla v2.4s, v8.4s, v5.4s
-l86:
+l110:
 	MOVD (depthwiseArgs_activate)(R0), R16
 	CMP $0, R16
-	BEQ l87
+	BEQ l111
 	WORD $0x4f00e403 // movi v3.16b, #0
 	WORD $0x3dc028e5 // ldr q5, [x7, #160]
 	WORD $0x4ea36c04 // smin v4.4s, v0.4s, v3.4s
@@ -3192,7 +3904,7 @@ l86:
 	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
 	WORD $0x4ea36c44 // smin v4.4s, v2.4s, v3.4s
 	WORD $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
-l87:
+l111:
 	MOVD R10, R11
 	WORD $0x3d800160 // str q0, [x11, #0]
 	ADD R1, R11
@@ -3204,16 +3916,16 @@ l87:
 	ADD $16, R9
 	ADD $16, R10
 	SUBS $1, R8
-	BNE l80
+	BNE l104
 	MOVD $0, R4
 	MOVD $3, R11
 	MUL R1, R11
 	ADD R11, R2
 	ADD R11<<1, R6, R6
 	SUBS $1, R3
-	BNE l78
-	JMP l51
-l76:
+	BNE l102
+	JMP l63
+l100:
 	MOVD (depthwiseArgs_srcBytes)(R0), R1
 	MOVD (depthwiseArgs_dst)(R0), R2
 	MOVD (depthwiseArgs_tiles)(R0), R3
@@ -3221,82 +3933,82 @@ l76:
 	MOVD $0, R5
 	MOVD $0, R6
 	CMP $0, R4
-	BEQ l88
+	BEQ l112
 	SUB R1, R6
-l88:
-l89:
+l112:
+l113:
 	CMP $1, R3
-	BNE l90
+	BNE l114
 	MOVD (depthwiseArgs_padRight)(R0), R5
-l90:
+l114:
 	MOVD (depthwiseArgs_weights)(R0), R7
 	MOVD (depthwiseArgs_vectors)(R0), R8
 	MOVD R6, R9
 	MOVD R2, R10
-l91:
+l115:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0xad4088e1 // ldp q1, q2, [x7, #16]
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
 	MOVD (depthwiseArgs_rows+0)(R0), R11
 	ADD R9, R11
 	CMP $0, R4
-	BNE l92
+	BNE l116
 	WORD $0x3dc00164 // ldr q4, [x11, #0]
 	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
-l92:
+l116:
 	ADD R1, R11
 	WORD $0x3dc00165 // ldr q5, [x11, #0]
 	WORD $0x4e22cca0 // fmla v0.4s, v5.4s, v2.4s
 	ADD R1, R11
 	CMP $0, R5
-	BNE l93
+	BNE l117
 	WORD $0x3dc00166 // ldr q6, [x11, #0]
 	WORD $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
-l93:
+l117:
 	WORD $0xad4208e1 // ldp q1, q2, [x7, #64]
 	WORD $0x3dc018e3 // ldr q3, [x7, #96]
 	MOVD (depthwiseArgs_rows+24)(R0), R11
 	ADD R9, R11
 	CMP $0, R4
-	BNE l94
+	BNE l118
 	WORD $0x3dc00164 // ldr q4, [x11, #0]
 	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
-l94:
+l118:
 	ADD R1, R11
 	WORD $0x3dc00165 // ldr q5, [x11, #0]
 	WORD $0x4e22cca0 // fmla v0.4s, v5.4s, v2.4s
 	ADD R1, R11
 	CMP $0, R5
-	BNE l95
+	BNE l119
 	WORD $0x3dc00166 // ldr q6, [x11, #0]
 	WORD $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
-l95:
+l119:
 	WORD $0xad4388e1 // ldp q1, q2, [x7, #112]
 	WORD $0x3dc024e3 // ldr q3, [x7, #144]
 	MOVD (depthwiseArgs_rows+48)(R0), R11
 	ADD R9, R11
 	CMP $0, R4
-	BNE l96
+	BNE l120
 	WORD $0x3dc00164 // ldr q4, [x11, #0]
 	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
-l96:
+l120:
 	ADD R1, R11
 	WORD $0x3dc00165 // ldr q5, [x11, #0]
 	WORD $0x4e22cca0 // fmla v0.4s, v5.4s, v2.4s
 	ADD R1, R11
 	CMP $0, R5
-	BNE l97
+	BNE l121
 	WORD $0x3dc00166 // ldr q6, [x11, #0]
 	WORD $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
-l97:
+l121:
 	MOVD (depthwiseArgs_activate)(R0), R16
 	CMP $0, R16
-	BEQ l98
+	BEQ l122
 	WORD $0x4f00e401 // movi v1.16b, #0
 	WORD $0x3dc028e3 // ldr q3, [x7, #160]
 	WORD $0x4ea16c02 // smin v2.4s, v0.4s, v1.4s
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-l98:
+l122:
 	MOVD R10, R11
 	WORD $0x3d800160 // str q0, [x11, #0]
 	ADD R1, R11
@@ -3304,15 +4016,15 @@ l98:
 	ADD $16, R9
 	ADD $16, R10
 	SUBS $1, R8
-	BNE l91
+	BNE l115
 	MOVD $0, R4
 	MOVD $1, R11
 	MUL R1, R11
 	ADD R11, R2
 	ADD R11<<1, R6, R6
 	SUBS $1, R3
-	BNE l89
-l51:
+	BNE l113
+l63:
 l1:
 	RET
 

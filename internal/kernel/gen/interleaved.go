@@ -172,7 +172,7 @@ func stem(f *simd.Func) {
 
 func depthwise(f *simd.Func) {
 	f.Switch(simd.Field("stride"), []int{1, 2}, func(stride int) {
-		f.Switch(simd.Field("tile"), []int{7, 6, 3, 1}, func(tile int) { depthwiseTiles(f, stride, tile) })
+		f.Switch(simd.Field("tile"), []int{12, 7, 6, 3, 1}, func(tile int) { depthwiseTiles(f, stride, tile) })
 	})
 }
 
@@ -216,7 +216,7 @@ func depthwiseTiles(f *simd.Func, stride, tile int) {
 
 // depthwiseRow adds one input row, at p, to a tile. It leaves out the columns that are padding.
 func depthwiseRow(f *simd.Func, sums [][]simd.Vec, taps []simd.Vec, stride int, p, step, padLeft, padRight simd.Reg) {
-	inputs, columns := f.Vecs(4), stride*(len(sums)-1)+3
+	inputs, columns := f.Vecs(min(f.Free(), 4)), stride*(len(sums)-1)+3
 	for column := range columns {
 		use := func() {
 			in := inputs[column%len(inputs)]
