@@ -32,7 +32,7 @@ type Camera struct {
 	// Three buffers go round, so that neither side waits for the other or copies:
 	// Run fills one, the newest waits in between, and Next's caller looks at the third.
 	filling, shown *arrival
-	decoder        decoder
+	decoder        idleDecoder
 	arrived        chan struct{} // wakes Next
 	woken          chan struct{} // wakes Run
 
@@ -70,7 +70,7 @@ func NewCamera(settings configs.Camera, log *slog.Logger) (*Camera, error) {
 		onChange: func(Health) {},
 		epoch:    now,
 		filling:  new(arrival), newest: new(arrival), shown: new(arrival),
-		decoder: decoder{rotate: settings.Rotate},
+		decoder: idleDecoder{decoder: decoder{rotate: settings.Rotate}},
 		arrived: make(chan struct{}, 1), woken: make(chan struct{}, 1),
 		health: Health{State: Starting, Since: now},
 	}, nil
@@ -125,7 +125,7 @@ func (c *Camera) publish(from *connection) {
 // decodeShown returns nil for a frame that cannot be used.
 func (c *Camera) decodeShown() *picture.Picture {
 	conn := c.shown.connection
-	pic, err := c.decoder.decode(&c.shown.packet)
+	pic, err := c.decoder.decodeAt(&c.shown.packet, c.shown.at)
 	if err != nil {
 		c.mu.Lock()
 		c.health.Broken++

@@ -1,0 +1,123 @@
+package capture
+
+import (
+	"bytes"
+	"image"
+	"image/jpeg"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"testing"
+	"time"
+
+	"edged/internal/picture"
+)
+
+// noisyJPEG is a grey scene with fresh noise, and a square of 8×8 that is so much brighter.
+func noisyJPEG(random *rand.Rand, brighter uint8) []byte {
+	img := image.NewGray(image.Rect(0, 0, 96, 64))
+	for i := range img.Pix {
+		if img.Pix[i] = uint8(100 + random.IntN(8)); image.Pt(i%96, i/96).In(image.Rect(44, 28, 52, 36)) {
+			img.Pix[i] += brighter
+		}
+	}
+	var out bytes.Buffer
+	_ = jpeg.Encode(&out, img, nil)
+	return out.Bytes()
+}
+
+func blockMeans(t *testing.T, file []byte) (means []int32) {
+	p, err := decodeFrameImage(file)
+	mustWork(t, err)
+	var blocks picture.Plane
+	new(picture.Sampler).Shrink(&blocks, p, 8)
+	for _, v := range blocks.Pix {
+		means = append(means, 8*(int32(v)-128))
+	}
+	return means
+}
+
+func TestOutlineHoldsTheMeansOfTheDecodedBlocks(t *testing.T) {
+	const scene = "testsrc2=s=160x96,noise=alls=30,lutyuv=y=val/2+64"
+	files := map[string][]byte{"no tables": bytes.Replace(flatJPEG(32, 16, orange()), standardHuffmanSegment(), nil, 1)}
+	for name, options := range map[string][]string{
+		"4:2:0":    {"-pix_fmt", "yuvj420p", "-q", "1"},
+		"4:2:2":    {"-pix_fmt", "yuvj422p", "-huffman", "default"},
+		"4:4:4":    {"-pix_fmt", "yuvj444p", "-q", "20"},
+		"restarts": {"-pix_fmt", "yuvj420p", "-slices", "3", "-threads", "3", "-thread_type", "slice"},
+	} {
+		file, err := os.ReadFile(encoded(t, "a.jpg", scene, append(options, "-frames", "1")...))
+		mustWork(t, err)
+		files[name] = file
+	}
+	if !bytes.Contains(files["restarts"], []byte{0xFF, markerFirstRestart}) {
+		t.Error("ffmpeg wrote no restart marker")
+	}
+	var r outliner
+	for name, file := range files {
+		var o outline
+		want, ok := blockMeans(t, file), r.read(&o, file)
+		// The file's order is not that of the rows.
+		slices.Sort(want)
+		slices.Sort(o.means)
+		if !ok || !slices.EqualFunc(o.means, want, func(a, b int32) bool { return max(a-b, b-a) <= 8 }) {
+			t.Errorf("%s: got %v, %v; want %v", name, ok, o.means, want)
+		}
+		if r.read(&o, file[:len(file)-4]) {
+			t.Errorf("%s: a cut file has an outline", name)
+		}
+	}
+}
+
+func TestOnlyUnchangedFramesGoUndecoded(t *testing.T) {
+	var d idleDecoder
+	var last *picture.Picture
+	random, decoded := rand.New(rand.NewPCG(1, 2)), ""
+	for i := range 30 {
+		frame := noisyJPEG(random, uint8(i/20*30))
+		if i == 26 {
+			frame = frame[:len(frame)/2]
+		}
+		pic, err := d.decodeAt(&packet{layout: layout{format: formatImage}, data: frame}, time.Duration(i)*100*time.Millisecond)
+		switch {
+		case err != nil:
+			decoded += "!"
+		case pic == last:
+			decoded += "."
+		default:
+			decoded += "D"
+		}
+		last = pic
+	}
+	if want := "DDDD.........D......DDDD..!DDD"; decoded != want {
+		t.Errorf("got %s, want %s", decoded, want)
+	}
+}
+
+func FuzzOutline(f *testing.F) {
+	f.Add(flatJPEG(24, 8, orange()))
+	f.Add(noisyJPEG(rand.New(rand.NewPCG(1, 2)), 50))
+	f.Fuzz(func(t *testing.T, file []byte) {
+		var o outline
+		if new(outliner).read(&o, file) && 64*len(o.means) < o.w*o.h {
+			t.Errorf("%d blocks cannot cover %d×%d", len(o.means), o.w, o.h)
+		}
+	})
+}
+
+func BenchmarkIdleFrame(b *testing.B) {
+	file, err := os.ReadFile(encoded(b, "a.jpg", "testsrc2=s=1280x720,noise=alls=8", "-pix_fmt", "yuvj422p", "-q", "4", "-frames", "1"))
+	mustWork(b, err)
+	b.Run("decode", func(b *testing.B) {
+		for b.Loop() {
+			_, _ = decodeFrameImage(file)
+		}
+	})
+	b.Run("outline", func(b *testing.B) {
+		var r outliner
+		var o outline
+		for b.Loop() {
+			r.read(&o, file)
+		}
+	})
+}
