@@ -2,6 +2,7 @@ package nn_test
 
 import (
 	"bytes"
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -73,6 +74,7 @@ func TestRandomGraphs(t *testing.T) {
 	}
 	for _, set := range kernel.Available() {
 		t.Run(set.String(), func(t *testing.T) {
+			var last *nn.Runner
 			for seed := range count {
 				b, input, outputs := randomGraph(seed, 50)
 				n, err := nn.LoadFor(set, b.source(t), names(outputs)...)
@@ -80,6 +82,7 @@ func TestRandomGraphs(t *testing.T) {
 					t.Fatalf("seed %d: %v", seed, err)
 				}
 				r := n.NewRunner()
+				r.Share(cmp.Or(last, r))
 				r.RunWhere(make([]float32, len(input.values)), input.w, input.h, 1)
 				for i, got := range r.Run(input.planes(), input.w, input.h) {
 					near := func(got float32, want float64) bool { return math.Abs(float64(got)-want) < 1e-4*(1+math.Abs(want)) }
@@ -87,6 +90,8 @@ func TestRandomGraphs(t *testing.T) {
 						t.Fatalf("seed %d: %s differs from its definition", seed, outputs[i].name)
 					}
 				}
+				last = r
+				r.Run(slices.Repeat([]float32{float32(math.NaN())}, len(input.values)), input.w, input.h)
 			}
 		})
 	}

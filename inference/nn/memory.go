@@ -34,7 +34,7 @@ func (r *Runner) plan(w, h int) bool {
 			scratch = max(scratch, f.sparse.Scratch(f.layout))
 		}
 	}
-	r.memory.rewind()
+	r.memory.rewind(r)
 	r.scratch, r.zeros, r.discard = r.memory.take(scratch), r.memory.take(longest), r.memory.take(longestAlone)
 	clear(r.zeros)
 	for i, o := range r.net.outputs {
@@ -95,8 +95,6 @@ func (r *Runner) place(f *flow, y0, y1 int) (inPlace bool) {
 		} else {
 			if block = r.memory.take(p.length); f.planar {
 				f.layout.Pad(block)
-			} else {
-				clear(block)
 			}
 			p.all = append(p.all, block)
 		}
@@ -141,12 +139,15 @@ func (r *Runner) release(f *flow) {
 }
 
 // arena hands out memory, and keeps it from one size of input to the next.
-type arena struct{ chunks, rests [][]float32 }
+type arena struct {
+	chunks, rests [][]float32
+	user          *Runner // whose plan the blocks follow
+}
 
 // chunkLen is large enough for Go to start a chunk on a page, which aligns every block with a cache line.
-const chunkLen = 128 << 10
+const chunkLen = 96 << 10
 
-func (a *arena) rewind() { a.rests = append(a.rests[:0], a.chunks...) }
+func (a *arena) rewind(user *Runner) { a.rests, a.user = append(a.rests[:0], a.chunks...), user }
 
 // take returns a block that holds whatever it held before.
 func (a *arena) take(n int) []float32 {

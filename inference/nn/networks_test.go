@@ -100,6 +100,23 @@ func TestDetectorForgetsEarlierInputs(t *testing.T) {
 	}
 }
 
+func TestRunnersThatShareMemoryAnswerAsAlone(t *testing.T) {
+	all := networks(t)
+	spoiler := all[0].runner(t, kernel.Active())
+	for _, p := range all {
+		r, input := p.runner(t, kernel.Active()), p.waves(p.side, p.side)
+		want := slices.Clone(r.Run(input, p.side, p.side)[0])
+		r.Share(spoiler)
+		for range 2 {
+			got := r.Run(input, p.side, p.side)[0]
+			spoiler.Run(slices.Repeat([]float32{float32(math.NaN())}, 3*96*96), 96, 96)
+			if !slices.Equal(got, want) {
+				t.Errorf("the %s depends on what ran before or after it", p.name)
+			}
+		}
+	}
+}
+
 func TestRunWhereLeavesOutOnlyBoxesWithoutAScore(t *testing.T) {
 	const w, h = 32, 256
 	p := networks(t)[0]

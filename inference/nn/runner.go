@@ -12,7 +12,7 @@ type Runner struct {
 	net     *Network
 	w, h    int
 	flows   []flow // one for each stage
-	memory  arena
+	memory  *arena
 	pools   []pool
 	input   []float32
 	outputs [][]float32
@@ -42,8 +42,11 @@ type flow struct {
 
 // NewRunner returns a Runner. Its memory grows to what the largest input needs.
 func (n *Network) NewRunner() *Runner {
-	return &Runner{net: n, flows: make([]flow, len(n.stages)), outputs: make([][]float32, len(n.outputs))}
+	return &Runner{net: n, memory: new(arena), flows: make([]flow, len(n.stages)), outputs: make([][]float32, len(n.outputs))}
 }
+
+// Share makes r use the scratch memory of other, which must never run at the same time. Each keeps its own outputs.
+func (r *Runner) Share(other *Runner) { r.memory = other.memory }
 
 // Run computes the outputs, in NHWC order, from the planes R, G and B of w×h values each. They are valid until the
 // next Run. It returns nil for a size that [Network.Shapes] refuses.
@@ -56,7 +59,7 @@ func (r *Runner) RunWhere(input []float32, w, h int, least float32) [][]float32 
 }
 
 func (r *Runner) run(input []float32, w, h int, wanted func(score float32) bool) [][]float32 {
-	if (w != r.w || h != r.h || w == 0) && !r.plan(w, h) {
+	if (w != r.w || h != r.h || w == 0 || r.memory.user != r) && !r.plan(w, h) {
 		return nil
 	}
 	r.input = input[:3*w*h]
