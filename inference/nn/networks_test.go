@@ -174,7 +174,7 @@ func BenchmarkRun(b *testing.B) {
 	for _, p := range networks(b) {
 		sizes := [][2]int{{p.side, p.side}}
 		if p.name == "detector" {
-			sizes = [][2]int{{64, 64}, {128, 128}, {160, 160}, {320, 256}, {640, 480}, {1920, 1088}}
+			sizes = [][2]int{{64, 64}, {96, 96}, {128, 128}, {160, 160}, {320, 256}, {640, 480}, {1920, 1088}}
 		}
 		for _, size := range sizes {
 			w, h := size[0], size[1]
