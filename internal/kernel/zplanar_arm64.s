@@ -20,11 +20,14 @@ TEXT ·copyTilesNEON(SB), NOSPLIT, $0-8
 	MOVD (copyTilesArgs_weights)(R0), R5
 	MOVD (copyTilesArgs_dst)(R0), R6
 	MOVD (copyTilesArgs_channels)(R0), R7
+	MOVD (copyTilesArgs_lineBytes)(R0), R8
+	MOVD (copyTilesArgs_planeBytes)(R0), R9
+	MOVD (copyTilesArgs_tileBytes)(R0), R10
 	MOVD (copyTilesArgs_vectors)(R0), R16
 	CMP $3, R16
 	BNE l2
 l3:
-	MOVD (copyTilesArgs_tiles)(R0), R8
+	MOVD (copyTilesArgs_tiles)(R0), R11
 l4:
 	WORD $0xad400420 // ldp q0, q1, [x1, #0]
 	WORD $0x3dc00822 // ldr q2, [x1, #32]
@@ -36,36 +39,31 @@ l4:
 	WORD $0x3dc0088b // ldr q11, [x4, #32]
 	WORD $0xad0004c0 // stp q0, q1, [x6, #0]
 	WORD $0x3d8008c2 // str q2, [x6, #32]
-	MOVD R6, R9
-	MOVD (copyTilesArgs_lineBytes)(R0), R16
-	ADD R16, R9
-	WORD $0xad001123 // stp q3, q4, [x9, #0]
-	WORD $0x3d800925 // str q5, [x9, #32]
-	MOVD (copyTilesArgs_lineBytes)(R0), R16
-	ADD R16, R9
-	WORD $0xad001d26 // stp q6, q7, [x9, #0]
-	WORD $0x3d800928 // str q8, [x9, #32]
-	MOVD (copyTilesArgs_lineBytes)(R0), R16
-	ADD R16, R9
-	WORD $0xad002929 // stp q9, q10, [x9, #0]
-	WORD $0x3d80092b // str q11, [x9, #32]
+	MOVD R6, R12
+	ADD R8, R12
+	WORD $0xad001183 // stp q3, q4, [x12, #0]
+	WORD $0x3d800985 // str q5, [x12, #32]
+	ADD R8, R12
+	WORD $0xad001d86 // stp q6, q7, [x12, #0]
+	WORD $0x3d800988 // str q8, [x12, #32]
+	ADD R8, R12
+	WORD $0xad002989 // stp q9, q10, [x12, #0]
+	WORD $0x3d80098b // str q11, [x12, #32]
 	ADD $48, R1
 	ADD $48, R2
 	ADD $48, R3
 	ADD $48, R4
-	MOVD (copyTilesArgs_tileBytes)(R0), R16
-	ADD R16, R6
-	SUBS $1, R8
+	ADD R10, R6
+	SUBS $1, R11
 	BNE l4
-	MOVD (copyTilesArgs_skipBytes)(R0), R8
-	ADD R8, R1
-	ADD R8, R2
-	ADD R8, R3
-	ADD R8, R4
+	MOVD (copyTilesArgs_skipBytes)(R0), R11
+	ADD R11, R1
+	ADD R11, R2
+	ADD R11, R3
+	ADD R11, R4
 	MOVD (copyTilesArgs_allTilesBytes)(R0), R16
 	SUB R16, R6
-	MOVD (copyTilesArgs_planeBytes)(R0), R16
-	ADD R16, R6
+	ADD R9, R6
 	ADD $48, R5
 	SUBS $1, R7
 	BNE l3
@@ -75,80 +73,70 @@ l2:
 	CMP $2, R16
 	BNE l5
 l6:
-	MOVD (copyTilesArgs_tiles)(R0), R8
+	MOVD (copyTilesArgs_tiles)(R0), R11
 l7:
 	WORD $0xad400420 // ldp q0, q1, [x1, #0]
 	WORD $0xad400c42 // ldp q2, q3, [x2, #0]
 	WORD $0xad401464 // ldp q4, q5, [x3, #0]
 	WORD $0xad401c86 // ldp q6, q7, [x4, #0]
 	WORD $0xad0004c0 // stp q0, q1, [x6, #0]
-	MOVD R6, R9
-	MOVD (copyTilesArgs_lineBytes)(R0), R16
-	ADD R16, R9
-	WORD $0xad000d22 // stp q2, q3, [x9, #0]
-	MOVD (copyTilesArgs_lineBytes)(R0), R16
-	ADD R16, R9
-	WORD $0xad001524 // stp q4, q5, [x9, #0]
-	MOVD (copyTilesArgs_lineBytes)(R0), R16
-	ADD R16, R9
-	WORD $0xad001d26 // stp q6, q7, [x9, #0]
+	MOVD R6, R12
+	ADD R8, R12
+	WORD $0xad000d82 // stp q2, q3, [x12, #0]
+	ADD R8, R12
+	WORD $0xad001584 // stp q4, q5, [x12, #0]
+	ADD R8, R12
+	WORD $0xad001d86 // stp q6, q7, [x12, #0]
 	ADD $32, R1
 	ADD $32, R2
 	ADD $32, R3
 	ADD $32, R4
-	MOVD (copyTilesArgs_tileBytes)(R0), R16
-	ADD R16, R6
-	SUBS $1, R8
+	ADD R10, R6
+	SUBS $1, R11
 	BNE l7
-	MOVD (copyTilesArgs_skipBytes)(R0), R8
-	ADD R8, R1
-	ADD R8, R2
-	ADD R8, R3
-	ADD R8, R4
+	MOVD (copyTilesArgs_skipBytes)(R0), R11
+	ADD R11, R1
+	ADD R11, R2
+	ADD R11, R3
+	ADD R11, R4
 	MOVD (copyTilesArgs_allTilesBytes)(R0), R16
 	SUB R16, R6
-	MOVD (copyTilesArgs_planeBytes)(R0), R16
-	ADD R16, R6
+	ADD R9, R6
 	ADD $48, R5
 	SUBS $1, R7
 	BNE l6
 	JMP l1
 l5:
 l8:
-	MOVD (copyTilesArgs_tiles)(R0), R8
+	MOVD (copyTilesArgs_tiles)(R0), R11
 l9:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x3dc00041 // ldr q1, [x2, #0]
 	WORD $0x3dc00062 // ldr q2, [x3, #0]
 	WORD $0x3dc00083 // ldr q3, [x4, #0]
 	WORD $0x3d8000c0 // str q0, [x6, #0]
-	MOVD R6, R9
-	MOVD (copyTilesArgs_lineBytes)(R0), R16
-	ADD R16, R9
-	WORD $0x3d800121 // str q1, [x9, #0]
-	MOVD (copyTilesArgs_lineBytes)(R0), R16
-	ADD R16, R9
-	WORD $0x3d800122 // str q2, [x9, #0]
-	MOVD (copyTilesArgs_lineBytes)(R0), R16
-	ADD R16, R9
-	WORD $0x3d800123 // str q3, [x9, #0]
+	MOVD R6, R12
+	ADD R8, R12
+	WORD $0x3d800181 // str q1, [x12, #0]
+	ADD R8, R12
+	WORD $0x3d800182 // str q2, [x12, #0]
+	ADD R8, R12
+	WORD $0x3d800183 // str q3, [x12, #0]
 	ADD $16, R1
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
-	MOVD (copyTilesArgs_tileBytes)(R0), R16
-	ADD R16, R6
-	SUBS $1, R8
+	ADD R10, R6
+	SUBS $1, R11
 	BNE l9
-	MOVD (copyTilesArgs_skipBytes)(R0), R8
-	ADD R8, R1
-	ADD R8, R2
-	ADD R8, R3
-	ADD R8, R4
+	MOVD (copyTilesArgs_skipBytes)(R0), R11
+	ADD R11, R1
+	ADD R11, R2
+	ADD R11, R3
+	ADD R11, R4
 	MOVD (copyTilesArgs_allTilesBytes)(R0), R16
 	SUB R16, R6
-	MOVD (copyTilesArgs_planeBytes)(R0), R16
-	ADD R16, R6
+	ADD R9, R6
 	ADD $48, R5
 	SUBS $1, R7
 	BNE l8
@@ -178,11 +166,14 @@ TEXT ·filterTilesNEON(SB), NOSPLIT, $0-8
 	MOVD (filterTilesArgs_weights)(R0), R7
 	MOVD (filterTilesArgs_dst)(R0), R8
 	MOVD (filterTilesArgs_channels)(R0), R9
+	MOVD (filterTilesArgs_lineBytes)(R0), R10
+	MOVD (filterTilesArgs_planeBytes)(R0), R11
+	MOVD (filterTilesArgs_tileBytes)(R0), R12
 	MOVD (filterTilesArgs_vectors)(R0), R16
 	CMP $3, R16
 	BNE l2
 l3:
-	MOVD (filterTilesArgs_tiles)(R0), R10
+	MOVD (filterTilesArgs_tiles)(R0), R13
 l4:
 	WORD $0x3dc004ec // ldr q12, [x7, #16]
 	WORD $0x3cc04040 // ldur q0, [x2, #4]
@@ -348,40 +339,35 @@ l4:
 	WORD $0x4f8c1a4b // fmla v11.4s, v18.4s, v12.s[2]
 	WORD $0xad000500 // stp q0, q1, [x8, #0]
 	WORD $0x3d800902 // str q2, [x8, #32]
-	MOVD R8, R11
-	MOVD (filterTilesArgs_lineBytes)(R0), R16
-	ADD R16, R11
-	WORD $0xad001163 // stp q3, q4, [x11, #0]
-	WORD $0x3d800965 // str q5, [x11, #32]
-	MOVD (filterTilesArgs_lineBytes)(R0), R16
-	ADD R16, R11
-	WORD $0xad001d66 // stp q6, q7, [x11, #0]
-	WORD $0x3d800968 // str q8, [x11, #32]
-	MOVD (filterTilesArgs_lineBytes)(R0), R16
-	ADD R16, R11
-	WORD $0xad002969 // stp q9, q10, [x11, #0]
-	WORD $0x3d80096b // str q11, [x11, #32]
+	MOVD R8, R14
+	ADD R10, R14
+	WORD $0xad0011c3 // stp q3, q4, [x14, #0]
+	WORD $0x3d8009c5 // str q5, [x14, #32]
+	ADD R10, R14
+	WORD $0xad001dc6 // stp q6, q7, [x14, #0]
+	WORD $0x3d8009c8 // str q8, [x14, #32]
+	ADD R10, R14
+	WORD $0xad0029c9 // stp q9, q10, [x14, #0]
+	WORD $0x3d8009cb // str q11, [x14, #32]
 	ADD $48, R1
 	ADD $48, R2
 	ADD $48, R3
 	ADD $48, R4
 	ADD $48, R5
 	ADD $48, R6
-	MOVD (filterTilesArgs_tileBytes)(R0), R16
-	ADD R16, R8
-	SUBS $1, R10
+	ADD R12, R8
+	SUBS $1, R13
 	BNE l4
-	MOVD (filterTilesArgs_skipBytes)(R0), R10
-	ADD R10, R1
-	ADD R10, R2
-	ADD R10, R3
-	ADD R10, R4
-	ADD R10, R5
-	ADD R10, R6
+	MOVD (filterTilesArgs_skipBytes)(R0), R13
+	ADD R13, R1
+	ADD R13, R2
+	ADD R13, R3
+	ADD R13, R4
+	ADD R13, R5
+	ADD R13, R6
 	MOVD (filterTilesArgs_allTilesBytes)(R0), R16
 	SUB R16, R8
-	MOVD (filterTilesArgs_planeBytes)(R0), R16
-	ADD R16, R8
+	ADD R11, R8
 	ADD $48, R7
 	SUBS $1, R9
 	BNE l3
@@ -391,7 +377,7 @@ l2:
 	CMP $2, R16
 	BNE l5
 l6:
-	MOVD (filterTilesArgs_tiles)(R0), R10
+	MOVD (filterTilesArgs_tiles)(R0), R13
 l7:
 	WORD $0x3dc004e8 // ldr q8, [x7, #16]
 	WORD $0x3cc04040 // ldur q0, [x2, #4]
@@ -503,44 +489,39 @@ l7:
 	WORD $0x4f881966 // fmla v6.4s, v11.4s, v8.s[2]
 	WORD $0x4f881987 // fmla v7.4s, v12.4s, v8.s[2]
 	WORD $0xad000500 // stp q0, q1, [x8, #0]
-	MOVD R8, R11
-	MOVD (filterTilesArgs_lineBytes)(R0), R16
-	ADD R16, R11
-	WORD $0xad000d62 // stp q2, q3, [x11, #0]
-	MOVD (filterTilesArgs_lineBytes)(R0), R16
-	ADD R16, R11
-	WORD $0xad001564 // stp q4, q5, [x11, #0]
-	MOVD (filterTilesArgs_lineBytes)(R0), R16
-	ADD R16, R11
-	WORD $0xad001d66 // stp q6, q7, [x11, #0]
+	MOVD R8, R14
+	ADD R10, R14
+	WORD $0xad000dc2 // stp q2, q3, [x14, #0]
+	ADD R10, R14
+	WORD $0xad0015c4 // stp q4, q5, [x14, #0]
+	ADD R10, R14
+	WORD $0xad001dc6 // stp q6, q7, [x14, #0]
 	ADD $32, R1
 	ADD $32, R2
 	ADD $32, R3
 	ADD $32, R4
 	ADD $32, R5
 	ADD $32, R6
-	MOVD (filterTilesArgs_tileBytes)(R0), R16
-	ADD R16, R8
-	SUBS $1, R10
+	ADD R12, R8
+	SUBS $1, R13
 	BNE l7
-	MOVD (filterTilesArgs_skipBytes)(R0), R10
-	ADD R10, R1
-	ADD R10, R2
-	ADD R10, R3
-	ADD R10, R4
-	ADD R10, R5
-	ADD R10, R6
+	MOVD (filterTilesArgs_skipBytes)(R0), R13
+	ADD R13, R1
+	ADD R13, R2
+	ADD R13, R3
+	ADD R13, R4
+	ADD R13, R5
+	ADD R13, R6
 	MOVD (filterTilesArgs_allTilesBytes)(R0), R16
 	SUB R16, R8
-	MOVD (filterTilesArgs_planeBytes)(R0), R16
-	ADD R16, R8
+	ADD R11, R8
 	ADD $48, R7
 	SUBS $1, R9
 	BNE l6
 	JMP l1
 l5:
 l8:
-	MOVD (filterTilesArgs_tiles)(R0), R10
+	MOVD (filterTilesArgs_tiles)(R0), R13
 l9:
 	WORD $0x3dc004e4 // ldr q4, [x7, #16]
 	WORD $0x3cc04040 // ldur q0, [x2, #4]
@@ -599,37 +580,32 @@ l9:
 	WORD $0x4f8418a0 // fmla v0.4s, v5.4s, v4.s[2]
 	WORD $0x4f8418c3 // fmla v3.4s, v6.4s, v4.s[2]
 	WORD $0x3d800100 // str q0, [x8, #0]
-	MOVD R8, R11
-	MOVD (filterTilesArgs_lineBytes)(R0), R16
-	ADD R16, R11
-	WORD $0x3d800161 // str q1, [x11, #0]
-	MOVD (filterTilesArgs_lineBytes)(R0), R16
-	ADD R16, R11
-	WORD $0x3d800162 // str q2, [x11, #0]
-	MOVD (filterTilesArgs_lineBytes)(R0), R16
-	ADD R16, R11
-	WORD $0x3d800163 // str q3, [x11, #0]
+	MOVD R8, R14
+	ADD R10, R14
+	WORD $0x3d8001c1 // str q1, [x14, #0]
+	ADD R10, R14
+	WORD $0x3d8001c2 // str q2, [x14, #0]
+	ADD R10, R14
+	WORD $0x3d8001c3 // str q3, [x14, #0]
 	ADD $16, R1
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R6
-	MOVD (filterTilesArgs_tileBytes)(R0), R16
-	ADD R16, R8
-	SUBS $1, R10
+	ADD R12, R8
+	SUBS $1, R13
 	BNE l9
-	MOVD (filterTilesArgs_skipBytes)(R0), R10
-	ADD R10, R1
-	ADD R10, R2
-	ADD R10, R3
-	ADD R10, R4
-	ADD R10, R5
-	ADD R10, R6
+	MOVD (filterTilesArgs_skipBytes)(R0), R13
+	ADD R13, R1
+	ADD R13, R2
+	ADD R13, R3
+	ADD R13, R4
+	ADD R13, R5
+	ADD R13, R6
 	MOVD (filterTilesArgs_allTilesBytes)(R0), R16
 	SUB R16, R8
-	MOVD (filterTilesArgs_planeBytes)(R0), R16
-	ADD R16, R8
+	ADD R11, R8
 	ADD $48, R7
 	SUBS $1, R9
 	BNE l8
@@ -668,11 +644,14 @@ TEXT ·halveTilesNEON(SB), NOSPLIT, $0-8
 	MOVD (halveTilesArgs_weights)(R0), R10
 	MOVD (halveTilesArgs_dst)(R0), R11
 	MOVD (halveTilesArgs_channels)(R0), R12
+	MOVD (halveTilesArgs_lineBytes)(R0), R13
+	MOVD (halveTilesArgs_planeBytes)(R0), R14
+	MOVD (halveTilesArgs_tileBytes)(R0), R15
 	MOVD (halveTilesArgs_vectors)(R0), R16
 	CMP $3, R16
 	BNE l2
 l3:
-	MOVD (halveTilesArgs_tiles)(R0), R13
+	MOVD (halveTilesArgs_tiles)(R0), R19
 l4:
 	WORD $0x3dc00140 // ldr q0, [x10, #0]
 	WORD $0x3dc00541 // ldr q1, [x10, #16]
@@ -750,16 +729,13 @@ l4:
 	WORD $0x4f821126 // fmla v6.4s, v9.4s, v2.s[0]
 	WORD $0x4f821925 // fmla v5.4s, v9.4s, v2.s[2]
 	WORD $0x3d800963 // str q3, [x11, #32]
-	MOVD R11, R14
-	MOVD (halveTilesArgs_lineBytes)(R0), R16
-	ADD R16, R14
-	WORD $0x3d8009c4 // str q4, [x14, #32]
-	MOVD (halveTilesArgs_lineBytes)(R0), R16
-	ADD R16, R14
-	WORD $0x3d8009c5 // str q5, [x14, #32]
-	MOVD (halveTilesArgs_lineBytes)(R0), R16
-	ADD R16, R14
-	WORD $0x3d8009c6 // str q6, [x14, #32]
+	MOVD R11, R20
+	ADD R13, R20
+	WORD $0x3d800a84 // str q4, [x20, #32]
+	ADD R13, R20
+	WORD $0x3d800a85 // str q5, [x20, #32]
+	ADD R13, R20
+	WORD $0x3d800a86 // str q6, [x20, #32]
 	ADD $32, R2, R16
 	WORD $0x4c408a07 // ld2 {v7.4s, v8.4s}, [x16]
 	ADD $40, R2, R16
@@ -833,16 +809,13 @@ l4:
 	WORD $0x4f821126 // fmla v6.4s, v9.4s, v2.s[0]
 	WORD $0x4f821925 // fmla v5.4s, v9.4s, v2.s[2]
 	WORD $0x3d800563 // str q3, [x11, #16]
-	MOVD R11, R14
-	MOVD (halveTilesArgs_lineBytes)(R0), R16
-	ADD R16, R14
-	WORD $0x3d8005c4 // str q4, [x14, #16]
-	MOVD (halveTilesArgs_lineBytes)(R0), R16
-	ADD R16, R14
-	WORD $0x3d8005c5 // str q5, [x14, #16]
-	MOVD (halveTilesArgs_lineBytes)(R0), R16
-	ADD R16, R14
-	WORD $0x3d8005c6 // str q6, [x14, #16]
+	MOVD R11, R20
+	ADD R13, R20
+	WORD $0x3d800684 // str q4, [x20, #16]
+	ADD R13, R20
+	WORD $0x3d800685 // str q5, [x20, #16]
+	ADD R13, R20
+	WORD $0x3d800686 // str q6, [x20, #16]
 	WORD $0x4c408847 // ld2 {v7.4s, v8.4s}, [x2]
 	ADD $8, R2, R16
 	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
@@ -907,16 +880,13 @@ l4:
 	WORD $0x4f821126 // fmla v6.4s, v9.4s, v2.s[0]
 	WORD $0x4f821925 // fmla v5.4s, v9.4s, v2.s[2]
 	WORD $0x3d800163 // str q3, [x11, #0]
-	MOVD R11, R14
-	MOVD (halveTilesArgs_lineBytes)(R0), R16
-	ADD R16, R14
-	WORD $0x3d8001c4 // str q4, [x14, #0]
-	MOVD (halveTilesArgs_lineBytes)(R0), R16
-	ADD R16, R14
-	WORD $0x3d8001c5 // str q5, [x14, #0]
-	MOVD (halveTilesArgs_lineBytes)(R0), R16
-	ADD R16, R14
-	WORD $0x3d8001c6 // str q6, [x14, #0]
+	MOVD R11, R20
+	ADD R13, R20
+	WORD $0x3d800284 // str q4, [x20, #0]
+	ADD R13, R20
+	WORD $0x3d800285 // str q5, [x20, #0]
+	ADD R13, R20
+	WORD $0x3d800286 // str q6, [x20, #0]
 	ADD $96, R1
 	ADD $96, R2
 	ADD $96, R3
@@ -926,24 +896,22 @@ l4:
 	ADD $96, R7
 	ADD $96, R8
 	ADD $96, R9
-	MOVD (halveTilesArgs_tileBytes)(R0), R16
-	ADD R16, R11
-	SUBS $1, R13
+	ADD R15, R11
+	SUBS $1, R19
 	BNE l4
-	MOVD (halveTilesArgs_skipBytes)(R0), R13
-	ADD R13, R1
-	ADD R13, R2
-	ADD R13, R3
-	ADD R13, R4
-	ADD R13, R5
-	ADD R13, R6
-	ADD R13, R7
-	ADD R13, R8
-	ADD R13, R9
+	MOVD (halveTilesArgs_skipBytes)(R0), R19
+	ADD R19, R1
+	ADD R19, R2
+	ADD R19, R3
+	ADD R19, R4
+	ADD R19, R5
+	ADD R19, R6
+	ADD R19, R7
+	ADD R19, R8
+	ADD R19, R9
 	MOVD (halveTilesArgs_allTilesBytes)(R0), R16
 	SUB R16, R11
-	MOVD (halveTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
+	ADD R14, R11
 	ADD $48, R10
 	SUBS $1, R12
 	BNE l3
@@ -953,7 +921,7 @@ l2:
 	CMP $2, R16
 	BNE l5
 l6:
-	MOVD (halveTilesArgs_tiles)(R0), R13
+	MOVD (halveTilesArgs_tiles)(R0), R19
 l7:
 	WORD $0x3dc00140 // ldr q0, [x10, #0]
 	WORD $0x3dc00541 // ldr q1, [x10, #16]
@@ -1031,16 +999,13 @@ l7:
 	WORD $0x4f821126 // fmla v6.4s, v9.4s, v2.s[0]
 	WORD $0x4f821925 // fmla v5.4s, v9.4s, v2.s[2]
 	WORD $0x3d800563 // str q3, [x11, #16]
-	MOVD R11, R14
-	MOVD (halveTilesArgs_lineBytes)(R0), R16
-	ADD R16, R14
-	WORD $0x3d8005c4 // str q4, [x14, #16]
-	MOVD (halveTilesArgs_lineBytes)(R0), R16
-	ADD R16, R14
-	WORD $0x3d8005c5 // str q5, [x14, #16]
-	MOVD (halveTilesArgs_lineBytes)(R0), R16
-	ADD R16, R14
-	WORD $0x3d8005c6 // str q6, [x14, #16]
+	MOVD R11, R20
+	ADD R13, R20
+	WORD $0x3d800684 // str q4, [x20, #16]
+	ADD R13, R20
+	WORD $0x3d800685 // str q5, [x20, #16]
+	ADD R13, R20
+	WORD $0x3d800686 // str q6, [x20, #16]
 	WORD $0x4c408847 // ld2 {v7.4s, v8.4s}, [x2]
 	ADD $8, R2, R16
 	WORD $0x4c408a09 // ld2 {v9.4s, v10.4s}, [x16]
@@ -1105,16 +1070,13 @@ l7:
 	WORD $0x4f821126 // fmla v6.4s, v9.4s, v2.s[0]
 	WORD $0x4f821925 // fmla v5.4s, v9.4s, v2.s[2]
 	WORD $0x3d800163 // str q3, [x11, #0]
-	MOVD R11, R14
-	MOVD (halveTilesArgs_lineBytes)(R0), R16
-	ADD R16, R14
-	WORD $0x3d8001c4 // str q4, [x14, #0]
-	MOVD (halveTilesArgs_lineBytes)(R0), R16
-	ADD R16, R14
-	WORD $0x3d8001c5 // str q5, [x14, #0]
-	MOVD (halveTilesArgs_lineBytes)(R0), R16
-	ADD R16, R14
-	WORD $0x3d8001c6 // str q6, [x14, #0]
+	MOVD R11, R20
+	ADD R13, R20
+	WORD $0x3d800284 // str q4, [x20, #0]
+	ADD R13, R20
+	WORD $0x3d800285 // str q5, [x20, #0]
+	ADD R13, R20
+	WORD $0x3d800286 // str q6, [x20, #0]
 	ADD $64, R1
 	ADD $64, R2
 	ADD $64, R3
@@ -1124,31 +1086,29 @@ l7:
 	ADD $64, R7
 	ADD $64, R8
 	ADD $64, R9
-	MOVD (halveTilesArgs_tileBytes)(R0), R16
-	ADD R16, R11
-	SUBS $1, R13
+	ADD R15, R11
+	SUBS $1, R19
 	BNE l7
-	MOVD (halveTilesArgs_skipBytes)(R0), R13
-	ADD R13, R1
-	ADD R13, R2
-	ADD R13, R3
-	ADD R13, R4
-	ADD R13, R5
-	ADD R13, R6
-	ADD R13, R7
-	ADD R13, R8
-	ADD R13, R9
+	MOVD (halveTilesArgs_skipBytes)(R0), R19
+	ADD R19, R1
+	ADD R19, R2
+	ADD R19, R3
+	ADD R19, R4
+	ADD R19, R5
+	ADD R19, R6
+	ADD R19, R7
+	ADD R19, R8
+	ADD R19, R9
 	MOVD (halveTilesArgs_allTilesBytes)(R0), R16
 	SUB R16, R11
-	MOVD (halveTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
+	ADD R14, R11
 	ADD $48, R10
 	SUBS $1, R12
 	BNE l6
 	JMP l1
 l5:
 l8:
-	MOVD (halveTilesArgs_tiles)(R0), R13
+	MOVD (halveTilesArgs_tiles)(R0), R19
 l9:
 	WORD $0x3dc00140 // ldr q0, [x10, #0]
 	WORD $0x3dc00541 // ldr q1, [x10, #16]
@@ -1217,16 +1177,13 @@ l9:
 	WORD $0x4f821126 // fmla v6.4s, v9.4s, v2.s[0]
 	WORD $0x4f821925 // fmla v5.4s, v9.4s, v2.s[2]
 	WORD $0x3d800163 // str q3, [x11, #0]
-	MOVD R11, R14
-	MOVD (halveTilesArgs_lineBytes)(R0), R16
-	ADD R16, R14
-	WORD $0x3d8001c4 // str q4, [x14, #0]
-	MOVD (halveTilesArgs_lineBytes)(R0), R16
-	ADD R16, R14
-	WORD $0x3d8001c5 // str q5, [x14, #0]
-	MOVD (halveTilesArgs_lineBytes)(R0), R16
-	ADD R16, R14
-	WORD $0x3d8001c6 // str q6, [x14, #0]
+	MOVD R11, R20
+	ADD R13, R20
+	WORD $0x3d800284 // str q4, [x20, #0]
+	ADD R13, R20
+	WORD $0x3d800285 // str q5, [x20, #0]
+	ADD R13, R20
+	WORD $0x3d800286 // str q6, [x20, #0]
 	ADD $32, R1
 	ADD $32, R2
 	ADD $32, R3
@@ -1236,24 +1193,22 @@ l9:
 	ADD $32, R7
 	ADD $32, R8
 	ADD $32, R9
-	MOVD (halveTilesArgs_tileBytes)(R0), R16
-	ADD R16, R11
-	SUBS $1, R13
+	ADD R15, R11
+	SUBS $1, R19
 	BNE l9
-	MOVD (halveTilesArgs_skipBytes)(R0), R13
-	ADD R13, R1
-	ADD R13, R2
-	ADD R13, R3
-	ADD R13, R4
-	ADD R13, R5
-	ADD R13, R6
-	ADD R13, R7
-	ADD R13, R8
-	ADD R13, R9
+	MOVD (halveTilesArgs_skipBytes)(R0), R19
+	ADD R19, R1
+	ADD R19, R2
+	ADD R19, R3
+	ADD R19, R4
+	ADD R19, R5
+	ADD R19, R6
+	ADD R19, R7
+	ADD R19, R8
+	ADD R19, R9
 	MOVD (halveTilesArgs_allTilesBytes)(R0), R16
 	SUB R16, R11
-	MOVD (halveTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
+	ADD R14, R11
 	ADD $48, R10
 	SUBS $1, R12
 	BNE l8
@@ -1292,11 +1247,14 @@ TEXT ·patchTilesNEON(SB), NOSPLIT, $0-8
 	MOVD (patchTilesArgs_weights)(R0), R10
 	MOVD (patchTilesArgs_dst)(R0), R11
 	MOVD (patchTilesArgs_channels)(R0), R12
+	MOVD (patchTilesArgs_lineBytes)(R0), R13
+	MOVD (patchTilesArgs_planeBytes)(R0), R14
+	MOVD (patchTilesArgs_tileBytes)(R0), R15
 	MOVD (patchTilesArgs_vectors)(R0), R16
 	CMP $3, R16
 	BNE l2
 l3:
-	MOVD (patchTilesArgs_tiles)(R0), R13
+	MOVD (patchTilesArgs_tiles)(R0), R19
 l4:
 	WORD $0x4c408820 // ld2 {v0.4s, v1.4s}, [x1]
 	ADD $8, R1, R16
@@ -1514,40 +1472,30 @@ l4:
 	ADD $96, R7
 	ADD $96, R8
 	ADD $96, R9
-	MOVD (patchTilesArgs_tileBytes)(R0), R16
-	ADD R16, R11
-	SUBS $1, R13
+	ADD R15, R11
+	SUBS $1, R19
 	BNE l4
-	MOVD (patchTilesArgs_skipBytes)(R0), R13
-	ADD R13, R1
-	ADD R13, R2
-	ADD R13, R3
-	ADD R13, R4
-	ADD R13, R5
-	ADD R13, R6
-	ADD R13, R7
-	ADD R13, R8
-	ADD R13, R9
+	MOVD (patchTilesArgs_skipBytes)(R0), R19
+	ADD R19, R1
+	ADD R19, R2
+	ADD R19, R3
+	ADD R19, R4
+	ADD R19, R5
+	ADD R19, R6
+	ADD R19, R7
+	ADD R19, R8
+	ADD R19, R9
 	MOVD (patchTilesArgs_allTilesBytes)(R0), R16
 	SUB R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
+	ADD R14, R11
+	ADD R14, R11
+	ADD R14, R11
+	ADD R14, R11
+	ADD R14, R11
+	ADD R14, R11
+	ADD R14, R11
+	ADD R14, R11
+	ADD R14, R11
 	ADD $48, R10
 	SUBS $1, R12
 	BNE l3
@@ -1557,7 +1505,7 @@ l2:
 	CMP $2, R16
 	BNE l5
 l6:
-	MOVD (patchTilesArgs_tiles)(R0), R13
+	MOVD (patchTilesArgs_tiles)(R0), R19
 l7:
 	WORD $0x4c408820 // ld2 {v0.4s, v1.4s}, [x1]
 	ADD $8, R1, R16
@@ -1703,47 +1651,37 @@ l7:
 	ADD $64, R7
 	ADD $64, R8
 	ADD $64, R9
-	MOVD (patchTilesArgs_tileBytes)(R0), R16
-	ADD R16, R11
-	SUBS $1, R13
+	ADD R15, R11
+	SUBS $1, R19
 	BNE l7
-	MOVD (patchTilesArgs_skipBytes)(R0), R13
-	ADD R13, R1
-	ADD R13, R2
-	ADD R13, R3
-	ADD R13, R4
-	ADD R13, R5
-	ADD R13, R6
-	ADD R13, R7
-	ADD R13, R8
-	ADD R13, R9
+	MOVD (patchTilesArgs_skipBytes)(R0), R19
+	ADD R19, R1
+	ADD R19, R2
+	ADD R19, R3
+	ADD R19, R4
+	ADD R19, R5
+	ADD R19, R6
+	ADD R19, R7
+	ADD R19, R8
+	ADD R19, R9
 	MOVD (patchTilesArgs_allTilesBytes)(R0), R16
 	SUB R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
+	ADD R14, R11
+	ADD R14, R11
+	ADD R14, R11
+	ADD R14, R11
+	ADD R14, R11
+	ADD R14, R11
+	ADD R14, R11
+	ADD R14, R11
+	ADD R14, R11
 	ADD $48, R10
 	SUBS $1, R12
 	BNE l6
 	JMP l1
 l5:
 l8:
-	MOVD (patchTilesArgs_tiles)(R0), R13
+	MOVD (patchTilesArgs_tiles)(R0), R19
 l9:
 	WORD $0x4c408820 // ld2 {v0.4s, v1.4s}, [x1]
 	ADD $8, R1, R16
@@ -1817,40 +1755,30 @@ l9:
 	ADD $32, R7
 	ADD $32, R8
 	ADD $32, R9
-	MOVD (patchTilesArgs_tileBytes)(R0), R16
-	ADD R16, R11
-	SUBS $1, R13
+	ADD R15, R11
+	SUBS $1, R19
 	BNE l9
-	MOVD (patchTilesArgs_skipBytes)(R0), R13
-	ADD R13, R1
-	ADD R13, R2
-	ADD R13, R3
-	ADD R13, R4
-	ADD R13, R5
-	ADD R13, R6
-	ADD R13, R7
-	ADD R13, R8
-	ADD R13, R9
+	MOVD (patchTilesArgs_skipBytes)(R0), R19
+	ADD R19, R1
+	ADD R19, R2
+	ADD R19, R3
+	ADD R19, R4
+	ADD R19, R5
+	ADD R19, R6
+	ADD R19, R7
+	ADD R19, R8
+	ADD R19, R9
 	MOVD (patchTilesArgs_allTilesBytes)(R0), R16
 	SUB R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
-	MOVD (patchTilesArgs_planeBytes)(R0), R16
-	ADD R16, R11
+	ADD R14, R11
+	ADD R14, R11
+	ADD R14, R11
+	ADD R14, R11
+	ADD R14, R11
+	ADD R14, R11
+	ADD R14, R11
+	ADD R14, R11
+	ADD R14, R11
 	ADD $48, R10
 	SUBS $1, R12
 	BNE l8
@@ -1861,76 +1789,71 @@ TEXT ·sparseNEON(SB), NOSPLIT, $0-8
 	MOVD a+0(FP), R0
 	MOVD (sparseArgs_src)(R0), R1
 	MOVD (sparseArgs_inputBytes)(R0), R2
+	MOVD (sparseArgs_pitchBytes)(R0), R3
+	MOVD (sparseArgs_accumulate)(R0), R4
 	MOVD (sparseArgs_height)(R0), R16
 	CMP $4, R16
 	BNE l2
-	MOVD (sparseArgs_rows+0)(R0), R3
-	MOVD (sparseArgs_startBytes)(R0), R16
-	ADD R16, R3
-	MOVD (sparseArgs_rows+24)(R0), R4
-	MOVD (sparseArgs_startBytes)(R0), R16
-	ADD R16, R4
-	MOVD (sparseArgs_rows+48)(R0), R5
+	MOVD (sparseArgs_rows+0)(R0), R5
 	MOVD (sparseArgs_startBytes)(R0), R16
 	ADD R16, R5
-	MOVD (sparseArgs_rows+72)(R0), R6
+	MOVD (sparseArgs_rows+24)(R0), R6
 	MOVD (sparseArgs_startBytes)(R0), R16
 	ADD R16, R6
-	MOVD (sparseArgs_tiles)(R0), R7
+	MOVD (sparseArgs_rows+48)(R0), R7
+	MOVD (sparseArgs_startBytes)(R0), R16
+	ADD R16, R7
+	MOVD (sparseArgs_rows+72)(R0), R8
+	MOVD (sparseArgs_startBytes)(R0), R16
+	ADD R16, R8
+	MOVD (sparseArgs_tiles)(R0), R9
 	MOVD (sparseArgs_vectors)(R0), R16
 	CMP $3, R16
 	BNE l4
 l5:
-	MOVD (sparseArgs_program)(R0), R8
-	MOVD (sparseArgs_channels)(R0), R9
+	MOVD (sparseArgs_program)(R0), R10
+	MOVD (sparseArgs_channels)(R0), R11
 l6:
-	MOVWU 0(R8), R10
-	MOVWU 4(R8), R12
-	LSR $16, R12, R13
-	MOVHU R12, R12
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R12
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R13
-	MOVD R12, R11
-	ADD R13<<0, R3, R14
-	WORD $0xf98001c0 // prfm pldl1keep, [x14, #0]
-	WORD $0xf98011c0 // prfm pldl1keep, [x14, #32]
-	ADD R13<<0, R4, R14
-	WORD $0xf98001c0 // prfm pldl1keep, [x14, #0]
-	WORD $0xf98011c0 // prfm pldl1keep, [x14, #32]
-	ADD R13<<0, R5, R14
-	WORD $0xf98001c0 // prfm pldl1keep, [x14, #0]
-	WORD $0xf98011c0 // prfm pldl1keep, [x14, #32]
-	ADD R13<<0, R6, R14
-	WORD $0xf98001c0 // prfm pldl1keep, [x14, #0]
-	WORD $0xf98011c0 // prfm pldl1keep, [x14, #32]
-	ADD $8, R8, R16
+	MOVWU 0(R10), R12
+	MOVWU 4(R10), R14
+	LSR $16, R14, R15
+	MOVHU R14, R14
+	MUL R3, R14
+	MUL R3, R15
+	MOVD R14, R13
+	ADD R15<<0, R5, R19
+	WORD $0xf9801260 // prfm pldl1keep, [x19, #32]
+	ADD R15<<0, R6, R19
+	WORD $0xf9801260 // prfm pldl1keep, [x19, #32]
+	ADD R15<<0, R7, R19
+	WORD $0xf9801260 // prfm pldl1keep, [x19, #32]
+	ADD R15<<0, R8, R19
+	WORD $0xf9801260 // prfm pldl1keep, [x19, #32]
+	ADD $8, R10, R16
 	WORD $0x4d40ca0c // ld1r {v12.4s}, [x16]
-	MOVD (sparseArgs_accumulate)(R0), R16
-	CMP $1, R16
+	CMP $1, R4
 	BNE l8
-	ADD R11<<0, R3, R12
-	WORD $0xad40398d // ldp q13, q14, [x12, #0]
-	WORD $0x3dc0098f // ldr q15, [x12, #32]
+	ADD R13<<0, R5, R14
+	WORD $0xad4039cd // ldp q13, q14, [x14, #0]
+	WORD $0x3dc009cf // ldr q15, [x14, #32]
 	WORD $0x4e2cd5a0 // fadd v0.4s, v13.4s, v12.4s
 	WORD $0x4e2cd5c1 // fadd v1.4s, v14.4s, v12.4s
 	WORD $0x4e2cd5e2 // fadd v2.4s, v15.4s, v12.4s
-	ADD R11<<0, R4, R12
-	WORD $0xad40398d // ldp q13, q14, [x12, #0]
-	WORD $0x3dc0098f // ldr q15, [x12, #32]
+	ADD R13<<0, R6, R14
+	WORD $0xad4039cd // ldp q13, q14, [x14, #0]
+	WORD $0x3dc009cf // ldr q15, [x14, #32]
 	WORD $0x4e2cd5a3 // fadd v3.4s, v13.4s, v12.4s
 	WORD $0x4e2cd5c4 // fadd v4.4s, v14.4s, v12.4s
 	WORD $0x4e2cd5e5 // fadd v5.4s, v15.4s, v12.4s
-	ADD R11<<0, R5, R12
-	WORD $0xad40398d // ldp q13, q14, [x12, #0]
-	WORD $0x3dc0098f // ldr q15, [x12, #32]
+	ADD R13<<0, R7, R14
+	WORD $0xad4039cd // ldp q13, q14, [x14, #0]
+	WORD $0x3dc009cf // ldr q15, [x14, #32]
 	WORD $0x4e2cd5a6 // fadd v6.4s, v13.4s, v12.4s
 	WORD $0x4e2cd5c7 // fadd v7.4s, v14.4s, v12.4s
 	WORD $0x4e2cd5e8 // fadd v8.4s, v15.4s, v12.4s
-	ADD R11<<0, R6, R12
-	WORD $0xad40398d // ldp q13, q14, [x12, #0]
-	WORD $0x3dc0098f // ldr q15, [x12, #32]
+	ADD R13<<0, R8, R14
+	WORD $0xad4039cd // ldp q13, q14, [x14, #0]
+	WORD $0x3dc009cf // ldr q15, [x14, #32]
 	WORD $0x4e2cd5a9 // fadd v9.4s, v13.4s, v12.4s
 	WORD $0x4e2cd5ca // fadd v10.4s, v14.4s, v12.4s
 	WORD $0x4e2cd5eb // fadd v11.4s, v15.4s, v12.4s
@@ -1949,24 +1872,24 @@ l8:
 	WORD $0x4eac1d8a // mov v10.16b, v12.16b
 	WORD $0x4eac1d8b // mov v11.16b, v12.16b
 l7:
-	ADD $12, R8
+	ADD $12, R10
 	// sparse 4x3
-	CMP $2, R10
+	CMP $2, R12
 	BLT l9
 l10:
-	MOVWU 0(R8), R12
-	LSR $16, R12, R13
-	MOVHU R12, R12
-	WORD $0xfc40410c // ldr d12, [x8, #4]
-	WORD $0x9ba2058c // umaddl x12, w12, w2, x1
-	WORD $0x9ba205ad // umaddl x13, w13, w2, x1
-	ADD $12, R8
-	WORD $0xad40398d // ldp q13, q14, [x12, #0]
-	WORD $0xad41418f // ldp q15, q16, [x12, #32]
-	WORD $0xad424991 // ldp q17, q18, [x12, #64]
-	WORD $0xad435193 // ldp q19, q20, [x12, #96]
-	WORD $0xad445995 // ldp q21, q22, [x12, #128]
-	WORD $0xad456197 // ldp q23, q24, [x12, #160]
+	MOVWU 0(R10), R14
+	LSR $16, R14, R15
+	MOVHU R14, R14
+	WORD $0xfc40414c // ldr d12, [x10, #4]
+	WORD $0x9ba205ce // umaddl x14, w14, w2, x1
+	WORD $0x9ba205ef // umaddl x15, w15, w2, x1
+	ADD $12, R10
+	WORD $0xad4039cd // ldp q13, q14, [x14, #0]
+	WORD $0xad4141cf // ldp q15, q16, [x14, #32]
+	WORD $0xad4249d1 // ldp q17, q18, [x14, #64]
+	WORD $0xad4351d3 // ldp q19, q20, [x14, #96]
+	WORD $0xad4459d5 // ldp q21, q22, [x14, #128]
+	WORD $0xad4561d7 // ldp q23, q24, [x14, #160]
 	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
 	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
@@ -1979,12 +1902,12 @@ l10:
 	WORD $0x4f8c12c9 // fmla v9.4s, v22.4s, v12.s[0]
 	WORD $0x4f8c12ea // fmla v10.4s, v23.4s, v12.s[0]
 	WORD $0x4f8c130b // fmla v11.4s, v24.4s, v12.s[0]
-	WORD $0xad4039ad // ldp q13, q14, [x13, #0]
-	WORD $0xad4141af // ldp q15, q16, [x13, #32]
-	WORD $0xad4249b1 // ldp q17, q18, [x13, #64]
-	WORD $0xad4351b3 // ldp q19, q20, [x13, #96]
-	WORD $0xad4459b5 // ldp q21, q22, [x13, #128]
-	WORD $0xad4561b7 // ldp q23, q24, [x13, #160]
+	WORD $0xad4039ed // ldp q13, q14, [x15, #0]
+	WORD $0xad4141ef // ldp q15, q16, [x15, #32]
+	WORD $0xad4249f1 // ldp q17, q18, [x15, #64]
+	WORD $0xad4351f3 // ldp q19, q20, [x15, #96]
+	WORD $0xad4459f5 // ldp q21, q22, [x15, #128]
+	WORD $0xad4561f7 // ldp q23, q24, [x15, #160]
 	WORD $0x4fac11a0 // fmla v0.4s, v13.4s, v12.s[1]
 	WORD $0x4fac11c1 // fmla v1.4s, v14.4s, v12.s[1]
 	WORD $0x4fac11e2 // fmla v2.4s, v15.4s, v12.s[1]
@@ -1997,22 +1920,22 @@ l10:
 	WORD $0x4fac12c9 // fmla v9.4s, v22.4s, v12.s[1]
 	WORD $0x4fac12ea // fmla v10.4s, v23.4s, v12.s[1]
 	WORD $0x4fac130b // fmla v11.4s, v24.4s, v12.s[1]
-	SUB $2, R10
-	CMP $2, R10
+	SUB $2, R12
+	CMP $2, R12
 	BGE l10
 l9:
-	CMP $0, R10
+	CMP $0, R12
 	BEQ l11
-	MOVWU 0(R8), R12
-	WORD $0xbd40050c // ldr s12, [x8, #4]
-	WORD $0x9ba2058c // umaddl x12, w12, w2, x1
-	ADD $8, R8
-	WORD $0xad40398d // ldp q13, q14, [x12, #0]
-	WORD $0xad41418f // ldp q15, q16, [x12, #32]
-	WORD $0xad424991 // ldp q17, q18, [x12, #64]
-	WORD $0xad435193 // ldp q19, q20, [x12, #96]
-	WORD $0xad445995 // ldp q21, q22, [x12, #128]
-	WORD $0xad456197 // ldp q23, q24, [x12, #160]
+	MOVWU 0(R10), R14
+	WORD $0xbd40054c // ldr s12, [x10, #4]
+	WORD $0x9ba205ce // umaddl x14, w14, w2, x1
+	ADD $8, R10
+	WORD $0xad4039cd // ldp q13, q14, [x14, #0]
+	WORD $0xad4141cf // ldp q15, q16, [x14, #32]
+	WORD $0xad4249d1 // ldp q17, q18, [x14, #64]
+	WORD $0xad4351d3 // ldp q19, q20, [x14, #96]
+	WORD $0xad4459d5 // ldp q21, q22, [x14, #128]
+	WORD $0xad4561d7 // ldp q23, q24, [x14, #160]
 	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
 	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
@@ -2043,27 +1966,27 @@ l11:
 	WORD $0x4eac654a // smax v10.4s, v10.4s, v12.4s
 	WORD $0x4eac656b // smax v11.4s, v11.4s, v12.4s
 l12:
-	ADD R11<<0, R3, R12
-	WORD $0xad000580 // stp q0, q1, [x12, #0]
-	WORD $0x3d800982 // str q2, [x12, #32]
-	ADD R11<<0, R4, R12
-	WORD $0xad001183 // stp q3, q4, [x12, #0]
-	WORD $0x3d800985 // str q5, [x12, #32]
-	ADD R11<<0, R5, R12
-	WORD $0xad001d86 // stp q6, q7, [x12, #0]
-	WORD $0x3d800988 // str q8, [x12, #32]
-	ADD R11<<0, R6, R12
-	WORD $0xad002989 // stp q9, q10, [x12, #0]
-	WORD $0x3d80098b // str q11, [x12, #32]
-	SUBS $1, R9
+	ADD R13<<0, R5, R14
+	WORD $0xad0005c0 // stp q0, q1, [x14, #0]
+	WORD $0x3d8009c2 // str q2, [x14, #32]
+	ADD R13<<0, R6, R14
+	WORD $0xad0011c3 // stp q3, q4, [x14, #0]
+	WORD $0x3d8009c5 // str q5, [x14, #32]
+	ADD R13<<0, R7, R14
+	WORD $0xad001dc6 // stp q6, q7, [x14, #0]
+	WORD $0x3d8009c8 // str q8, [x14, #32]
+	ADD R13<<0, R8, R14
+	WORD $0xad0029c9 // stp q9, q10, [x14, #0]
+	WORD $0x3d8009cb // str q11, [x14, #32]
+	SUBS $1, R11
 	BNE l6
-	ADD $48, R3
-	ADD $48, R4
 	ADD $48, R5
 	ADD $48, R6
+	ADD $48, R7
+	ADD $48, R8
 	MOVD (sparseArgs_tileBytes)(R0), R16
 	ADD R16, R1
-	SUBS $1, R7
+	SUBS $1, R9
 	BNE l5
 	JMP l3
 l4:
@@ -2071,49 +1994,42 @@ l4:
 	CMP $2, R16
 	BNE l13
 l14:
-	MOVD (sparseArgs_program)(R0), R8
-	MOVD (sparseArgs_channels)(R0), R9
+	MOVD (sparseArgs_program)(R0), R10
+	MOVD (sparseArgs_channels)(R0), R11
 l15:
-	MOVWU 0(R8), R10
-	MOVWU 4(R8), R12
-	LSR $16, R12, R13
-	MOVHU R12, R12
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R12
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R13
-	MOVD R12, R11
-	ADD R13<<0, R3, R14
-	WORD $0xf98001c0 // prfm pldl1keep, [x14, #0]
-	WORD $0xf98009c0 // prfm pldl1keep, [x14, #16]
-	ADD R13<<0, R4, R14
-	WORD $0xf98001c0 // prfm pldl1keep, [x14, #0]
-	WORD $0xf98009c0 // prfm pldl1keep, [x14, #16]
-	ADD R13<<0, R5, R14
-	WORD $0xf98001c0 // prfm pldl1keep, [x14, #0]
-	WORD $0xf98009c0 // prfm pldl1keep, [x14, #16]
-	ADD R13<<0, R6, R14
-	WORD $0xf98001c0 // prfm pldl1keep, [x14, #0]
-	WORD $0xf98009c0 // prfm pldl1keep, [x14, #16]
-	ADD $8, R8, R16
+	MOVWU 0(R10), R12
+	MOVWU 4(R10), R14
+	LSR $16, R14, R15
+	MOVHU R14, R14
+	MUL R3, R14
+	MUL R3, R15
+	MOVD R14, R13
+	ADD R15<<0, R5, R19
+	WORD $0xf9800a60 // prfm pldl1keep, [x19, #16]
+	ADD R15<<0, R6, R19
+	WORD $0xf9800a60 // prfm pldl1keep, [x19, #16]
+	ADD R15<<0, R7, R19
+	WORD $0xf9800a60 // prfm pldl1keep, [x19, #16]
+	ADD R15<<0, R8, R19
+	WORD $0xf9800a60 // prfm pldl1keep, [x19, #16]
+	ADD $8, R10, R16
 	WORD $0x4d40ca08 // ld1r {v8.4s}, [x16]
-	MOVD (sparseArgs_accumulate)(R0), R16
-	CMP $1, R16
+	CMP $1, R4
 	BNE l17
-	ADD R11<<0, R3, R12
-	WORD $0xad402989 // ldp q9, q10, [x12, #0]
+	ADD R13<<0, R5, R14
+	WORD $0xad4029c9 // ldp q9, q10, [x14, #0]
 	WORD $0x4e28d520 // fadd v0.4s, v9.4s, v8.4s
 	WORD $0x4e28d541 // fadd v1.4s, v10.4s, v8.4s
-	ADD R11<<0, R4, R12
-	WORD $0xad402989 // ldp q9, q10, [x12, #0]
+	ADD R13<<0, R6, R14
+	WORD $0xad4029c9 // ldp q9, q10, [x14, #0]
 	WORD $0x4e28d522 // fadd v2.4s, v9.4s, v8.4s
 	WORD $0x4e28d543 // fadd v3.4s, v10.4s, v8.4s
-	ADD R11<<0, R5, R12
-	WORD $0xad402989 // ldp q9, q10, [x12, #0]
+	ADD R13<<0, R7, R14
+	WORD $0xad4029c9 // ldp q9, q10, [x14, #0]
 	WORD $0x4e28d524 // fadd v4.4s, v9.4s, v8.4s
 	WORD $0x4e28d545 // fadd v5.4s, v10.4s, v8.4s
-	ADD R11<<0, R6, R12
-	WORD $0xad402989 // ldp q9, q10, [x12, #0]
+	ADD R13<<0, R8, R14
+	WORD $0xad4029c9 // ldp q9, q10, [x14, #0]
 	WORD $0x4e28d526 // fadd v6.4s, v9.4s, v8.4s
 	WORD $0x4e28d547 // fadd v7.4s, v10.4s, v8.4s
 	JMP l16
@@ -2127,22 +2043,22 @@ l17:
 	WORD $0x4ea81d06 // mov v6.16b, v8.16b
 	WORD $0x4ea81d07 // mov v7.16b, v8.16b
 l16:
-	ADD $12, R8
+	ADD $12, R10
 	// sparse 4x2
-	CMP $2, R10
+	CMP $2, R12
 	BLT l18
 l19:
-	MOVWU 0(R8), R12
-	LSR $16, R12, R13
-	MOVHU R12, R12
-	WORD $0xfc404108 // ldr d8, [x8, #4]
-	WORD $0x9ba2058c // umaddl x12, w12, w2, x1
-	WORD $0x9ba205ad // umaddl x13, w13, w2, x1
-	ADD $12, R8
-	WORD $0xad402989 // ldp q9, q10, [x12, #0]
-	WORD $0xad41318b // ldp q11, q12, [x12, #32]
-	WORD $0xad42398d // ldp q13, q14, [x12, #64]
-	WORD $0xad43418f // ldp q15, q16, [x12, #96]
+	MOVWU 0(R10), R14
+	LSR $16, R14, R15
+	MOVHU R14, R14
+	WORD $0xfc404148 // ldr d8, [x10, #4]
+	WORD $0x9ba205ce // umaddl x14, w14, w2, x1
+	WORD $0x9ba205ef // umaddl x15, w15, w2, x1
+	ADD $12, R10
+	WORD $0xad4029c9 // ldp q9, q10, [x14, #0]
+	WORD $0xad4131cb // ldp q11, q12, [x14, #32]
+	WORD $0xad4239cd // ldp q13, q14, [x14, #64]
+	WORD $0xad4341cf // ldp q15, q16, [x14, #96]
 	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
 	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
 	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
@@ -2151,10 +2067,10 @@ l19:
 	WORD $0x4f8811c5 // fmla v5.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e6 // fmla v6.4s, v15.4s, v8.s[0]
 	WORD $0x4f881207 // fmla v7.4s, v16.4s, v8.s[0]
-	WORD $0xad4029a9 // ldp q9, q10, [x13, #0]
-	WORD $0xad4131ab // ldp q11, q12, [x13, #32]
-	WORD $0xad4239ad // ldp q13, q14, [x13, #64]
-	WORD $0xad4341af // ldp q15, q16, [x13, #96]
+	WORD $0xad4029e9 // ldp q9, q10, [x15, #0]
+	WORD $0xad4131eb // ldp q11, q12, [x15, #32]
+	WORD $0xad4239ed // ldp q13, q14, [x15, #64]
+	WORD $0xad4341ef // ldp q15, q16, [x15, #96]
 	WORD $0x4fa81120 // fmla v0.4s, v9.4s, v8.s[1]
 	WORD $0x4fa81141 // fmla v1.4s, v10.4s, v8.s[1]
 	WORD $0x4fa81162 // fmla v2.4s, v11.4s, v8.s[1]
@@ -2163,20 +2079,20 @@ l19:
 	WORD $0x4fa811c5 // fmla v5.4s, v14.4s, v8.s[1]
 	WORD $0x4fa811e6 // fmla v6.4s, v15.4s, v8.s[1]
 	WORD $0x4fa81207 // fmla v7.4s, v16.4s, v8.s[1]
-	SUB $2, R10
-	CMP $2, R10
+	SUB $2, R12
+	CMP $2, R12
 	BGE l19
 l18:
-	CMP $0, R10
+	CMP $0, R12
 	BEQ l20
-	MOVWU 0(R8), R12
-	WORD $0xbd400508 // ldr s8, [x8, #4]
-	WORD $0x9ba2058c // umaddl x12, w12, w2, x1
-	ADD $8, R8
-	WORD $0xad402989 // ldp q9, q10, [x12, #0]
-	WORD $0xad41318b // ldp q11, q12, [x12, #32]
-	WORD $0xad42398d // ldp q13, q14, [x12, #64]
-	WORD $0xad43418f // ldp q15, q16, [x12, #96]
+	MOVWU 0(R10), R14
+	WORD $0xbd400548 // ldr s8, [x10, #4]
+	WORD $0x9ba205ce // umaddl x14, w14, w2, x1
+	ADD $8, R10
+	WORD $0xad4029c9 // ldp q9, q10, [x14, #0]
+	WORD $0xad4131cb // ldp q11, q12, [x14, #32]
+	WORD $0xad4239cd // ldp q13, q14, [x14, #64]
+	WORD $0xad4341cf // ldp q15, q16, [x14, #96]
 	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
 	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
 	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
@@ -2199,63 +2115,60 @@ l20:
 	WORD $0x4ea864c6 // smax v6.4s, v6.4s, v8.4s
 	WORD $0x4ea864e7 // smax v7.4s, v7.4s, v8.4s
 l21:
-	ADD R11<<0, R3, R12
-	WORD $0xad000580 // stp q0, q1, [x12, #0]
-	ADD R11<<0, R4, R12
-	WORD $0xad000d82 // stp q2, q3, [x12, #0]
-	ADD R11<<0, R5, R12
-	WORD $0xad001584 // stp q4, q5, [x12, #0]
-	ADD R11<<0, R6, R12
-	WORD $0xad001d86 // stp q6, q7, [x12, #0]
-	SUBS $1, R9
+	ADD R13<<0, R5, R14
+	WORD $0xad0005c0 // stp q0, q1, [x14, #0]
+	ADD R13<<0, R6, R14
+	WORD $0xad000dc2 // stp q2, q3, [x14, #0]
+	ADD R13<<0, R7, R14
+	WORD $0xad0015c4 // stp q4, q5, [x14, #0]
+	ADD R13<<0, R8, R14
+	WORD $0xad001dc6 // stp q6, q7, [x14, #0]
+	SUBS $1, R11
 	BNE l15
-	ADD $32, R3
-	ADD $32, R4
 	ADD $32, R5
 	ADD $32, R6
+	ADD $32, R7
+	ADD $32, R8
 	MOVD (sparseArgs_tileBytes)(R0), R16
 	ADD R16, R1
-	SUBS $1, R7
+	SUBS $1, R9
 	BNE l14
 	JMP l3
 l13:
 l22:
-	MOVD (sparseArgs_program)(R0), R8
-	MOVD (sparseArgs_channels)(R0), R9
+	MOVD (sparseArgs_program)(R0), R10
+	MOVD (sparseArgs_channels)(R0), R11
 l23:
-	MOVWU 0(R8), R10
-	MOVWU 4(R8), R12
-	LSR $16, R12, R13
-	MOVHU R12, R12
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R12
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R13
-	MOVD R12, R11
-	ADD R13<<0, R3, R14
-	WORD $0xf98001c0 // prfm pldl1keep, [x14, #0]
-	ADD R13<<0, R4, R14
-	WORD $0xf98001c0 // prfm pldl1keep, [x14, #0]
-	ADD R13<<0, R5, R14
-	WORD $0xf98001c0 // prfm pldl1keep, [x14, #0]
-	ADD R13<<0, R6, R14
-	WORD $0xf98001c0 // prfm pldl1keep, [x14, #0]
-	ADD $8, R8, R16
+	MOVWU 0(R10), R12
+	MOVWU 4(R10), R14
+	LSR $16, R14, R15
+	MOVHU R14, R14
+	MUL R3, R14
+	MUL R3, R15
+	MOVD R14, R13
+	ADD R15<<0, R5, R19
+	WORD $0xf9800260 // prfm pldl1keep, [x19, #0]
+	ADD R15<<0, R6, R19
+	WORD $0xf9800260 // prfm pldl1keep, [x19, #0]
+	ADD R15<<0, R7, R19
+	WORD $0xf9800260 // prfm pldl1keep, [x19, #0]
+	ADD R15<<0, R8, R19
+	WORD $0xf9800260 // prfm pldl1keep, [x19, #0]
+	ADD $8, R10, R16
 	WORD $0x4d40ca04 // ld1r {v4.4s}, [x16]
-	MOVD (sparseArgs_accumulate)(R0), R16
-	CMP $1, R16
+	CMP $1, R4
 	BNE l25
-	ADD R11<<0, R3, R12
-	WORD $0x3dc00185 // ldr q5, [x12, #0]
+	ADD R13<<0, R5, R14
+	WORD $0x3dc001c5 // ldr q5, [x14, #0]
 	WORD $0x4e24d4a0 // fadd v0.4s, v5.4s, v4.4s
-	ADD R11<<0, R4, R12
-	WORD $0x3dc00185 // ldr q5, [x12, #0]
+	ADD R13<<0, R6, R14
+	WORD $0x3dc001c5 // ldr q5, [x14, #0]
 	WORD $0x4e24d4a1 // fadd v1.4s, v5.4s, v4.4s
-	ADD R11<<0, R5, R12
-	WORD $0x3dc00185 // ldr q5, [x12, #0]
+	ADD R13<<0, R7, R14
+	WORD $0x3dc001c5 // ldr q5, [x14, #0]
 	WORD $0x4e24d4a2 // fadd v2.4s, v5.4s, v4.4s
-	ADD R11<<0, R6, R12
-	WORD $0x3dc00185 // ldr q5, [x12, #0]
+	ADD R13<<0, R8, R14
+	WORD $0x3dc001c5 // ldr q5, [x14, #0]
 	WORD $0x4e24d4a3 // fadd v3.4s, v5.4s, v4.4s
 	JMP l24
 l25:
@@ -2264,46 +2177,46 @@ l25:
 	WORD $0x4ea41c82 // mov v2.16b, v4.16b
 	WORD $0x4ea41c83 // mov v3.16b, v4.16b
 l24:
-	ADD $12, R8
+	ADD $12, R10
 	WORD $0x4f00e404 // movi v4.16b, #0
 	WORD $0x4f00e405 // movi v5.16b, #0
 	WORD $0x4f00e406 // movi v6.16b, #0
 	WORD $0x4f00e407 // movi v7.16b, #0
 	// sparse 4x1
-	CMP $2, R10
+	CMP $2, R12
 	BLT l26
 l27:
-	MOVWU 0(R8), R12
-	LSR $16, R12, R13
-	MOVHU R12, R12
-	WORD $0xfc404108 // ldr d8, [x8, #4]
-	WORD $0x9ba2058c // umaddl x12, w12, w2, x1
-	WORD $0x9ba205ad // umaddl x13, w13, w2, x1
-	ADD $12, R8
-	WORD $0xad402989 // ldp q9, q10, [x12, #0]
-	WORD $0xad41318b // ldp q11, q12, [x12, #32]
+	MOVWU 0(R10), R14
+	LSR $16, R14, R15
+	MOVHU R14, R14
+	WORD $0xfc404148 // ldr d8, [x10, #4]
+	WORD $0x9ba205ce // umaddl x14, w14, w2, x1
+	WORD $0x9ba205ef // umaddl x15, w15, w2, x1
+	ADD $12, R10
+	WORD $0xad4029c9 // ldp q9, q10, [x14, #0]
+	WORD $0xad4131cb // ldp q11, q12, [x14, #32]
 	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
 	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
 	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
 	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
-	WORD $0xad4029a9 // ldp q9, q10, [x13, #0]
-	WORD $0xad4131ab // ldp q11, q12, [x13, #32]
+	WORD $0xad4029e9 // ldp q9, q10, [x15, #0]
+	WORD $0xad4131eb // ldp q11, q12, [x15, #32]
 	WORD $0x4fa81124 // fmla v4.4s, v9.4s, v8.s[1]
 	WORD $0x4fa81145 // fmla v5.4s, v10.4s, v8.s[1]
 	WORD $0x4fa81166 // fmla v6.4s, v11.4s, v8.s[1]
 	WORD $0x4fa81187 // fmla v7.4s, v12.4s, v8.s[1]
-	SUB $2, R10
-	CMP $2, R10
+	SUB $2, R12
+	CMP $2, R12
 	BGE l27
 l26:
-	CMP $0, R10
+	CMP $0, R12
 	BEQ l28
-	MOVWU 0(R8), R12
-	WORD $0xbd400508 // ldr s8, [x8, #4]
-	WORD $0x9ba2058c // umaddl x12, w12, w2, x1
-	ADD $8, R8
-	WORD $0xad402989 // ldp q9, q10, [x12, #0]
-	WORD $0xad41318b // ldp q11, q12, [x12, #32]
+	MOVWU 0(R10), R14
+	WORD $0xbd400548 // ldr s8, [x10, #4]
+	WORD $0x9ba205ce // umaddl x14, w14, w2, x1
+	ADD $8, R10
+	WORD $0xad4029c9 // ldp q9, q10, [x14, #0]
+	WORD $0xad4131cb // ldp q11, q12, [x14, #32]
 	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
 	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
 	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
@@ -2322,64 +2235,61 @@ l28:
 	WORD $0x4ea46442 // smax v2.4s, v2.4s, v4.4s
 	WORD $0x4ea46463 // smax v3.4s, v3.4s, v4.4s
 l29:
-	ADD R11<<0, R3, R12
-	WORD $0x3d800180 // str q0, [x12, #0]
-	ADD R11<<0, R4, R12
-	WORD $0x3d800181 // str q1, [x12, #0]
-	ADD R11<<0, R5, R12
-	WORD $0x3d800182 // str q2, [x12, #0]
-	ADD R11<<0, R6, R12
-	WORD $0x3d800183 // str q3, [x12, #0]
-	SUBS $1, R9
+	ADD R13<<0, R5, R14
+	WORD $0x3d8001c0 // str q0, [x14, #0]
+	ADD R13<<0, R6, R14
+	WORD $0x3d8001c1 // str q1, [x14, #0]
+	ADD R13<<0, R7, R14
+	WORD $0x3d8001c2 // str q2, [x14, #0]
+	ADD R13<<0, R8, R14
+	WORD $0x3d8001c3 // str q3, [x14, #0]
+	SUBS $1, R11
 	BNE l23
-	ADD $16, R3
-	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R6
+	ADD $16, R7
+	ADD $16, R8
 	MOVD (sparseArgs_tileBytes)(R0), R16
 	ADD R16, R1
-	SUBS $1, R7
+	SUBS $1, R9
 	BNE l22
 l3:
 	JMP l1
 l2:
-	MOVD (sparseArgs_rows+0)(R0), R3
+	MOVD (sparseArgs_rows+0)(R0), R5
 	MOVD (sparseArgs_startBytes)(R0), R16
-	ADD R16, R3
-	MOVD (sparseArgs_tiles)(R0), R4
+	ADD R16, R5
+	MOVD (sparseArgs_tiles)(R0), R6
 	MOVD (sparseArgs_vectors)(R0), R16
 	CMP $12, R16
 	BNE l31
 l32:
-	MOVD (sparseArgs_program)(R0), R5
-	MOVD (sparseArgs_channels)(R0), R6
+	MOVD (sparseArgs_program)(R0), R7
+	MOVD (sparseArgs_channels)(R0), R8
 l33:
-	MOVWU 0(R5), R7
-	MOVWU 4(R5), R9
-	LSR $16, R9, R10
-	MOVHU R9, R9
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R9
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R10
-	MOVD R9, R8
-	ADD R10<<0, R3, R11
-	WORD $0xf9800160 // prfm pldl1keep, [x11, #0]
-	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
-	WORD $0xf9804160 // prfm pldl1keep, [x11, #128]
-	WORD $0xf9805960 // prfm pldl1keep, [x11, #176]
-	ADD $8, R5, R16
+	MOVWU 0(R7), R9
+	MOVWU 4(R7), R11
+	LSR $16, R11, R12
+	MOVHU R11, R11
+	MUL R3, R11
+	MUL R3, R12
+	MOVD R11, R10
+	ADD R12<<0, R5, R13
+	WORD $0xf98001a0 // prfm pldl1keep, [x13, #0]
+	WORD $0xf98021a0 // prfm pldl1keep, [x13, #64]
+	WORD $0xf98041a0 // prfm pldl1keep, [x13, #128]
+	WORD $0xf98059a0 // prfm pldl1keep, [x13, #176]
+	ADD $8, R7, R16
 	WORD $0x4d40ca0c // ld1r {v12.4s}, [x16]
-	MOVD (sparseArgs_accumulate)(R0), R16
-	CMP $1, R16
+	CMP $1, R4
 	BNE l35
-	ADD R8<<0, R3, R9
-	WORD $0xad40392d // ldp q13, q14, [x9, #0]
-	WORD $0xad41412f // ldp q15, q16, [x9, #32]
-	WORD $0xad424931 // ldp q17, q18, [x9, #64]
-	WORD $0xad435133 // ldp q19, q20, [x9, #96]
-	WORD $0xad445935 // ldp q21, q22, [x9, #128]
-	WORD $0xad456137 // ldp q23, q24, [x9, #160]
+	ADD R10<<0, R5, R11
+	WORD $0xad40396d // ldp q13, q14, [x11, #0]
+	WORD $0xad41416f // ldp q15, q16, [x11, #32]
+	WORD $0xad424971 // ldp q17, q18, [x11, #64]
+	WORD $0xad435173 // ldp q19, q20, [x11, #96]
+	WORD $0xad445975 // ldp q21, q22, [x11, #128]
+	WORD $0xad456177 // ldp q23, q24, [x11, #160]
 	WORD $0x4e2cd5a0 // fadd v0.4s, v13.4s, v12.4s
 	WORD $0x4e2cd5c1 // fadd v1.4s, v14.4s, v12.4s
 	WORD $0x4e2cd5e2 // fadd v2.4s, v15.4s, v12.4s
@@ -2407,24 +2317,24 @@ l35:
 	WORD $0x4eac1d8a // mov v10.16b, v12.16b
 	WORD $0x4eac1d8b // mov v11.16b, v12.16b
 l34:
-	ADD $12, R5
+	ADD $12, R7
 	// sparse 1x12
-	CMP $2, R7
+	CMP $2, R9
 	BLT l36
 l37:
-	MOVWU 0(R5), R9
-	LSR $16, R9, R10
-	MOVHU R9, R9
-	WORD $0xfc4040ac // ldr d12, [x5, #4]
-	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
-	WORD $0x9ba2054a // umaddl x10, w10, w2, x1
-	ADD $12, R5
-	WORD $0xad40392d // ldp q13, q14, [x9, #0]
-	WORD $0xad41412f // ldp q15, q16, [x9, #32]
-	WORD $0xad424931 // ldp q17, q18, [x9, #64]
-	WORD $0xad435133 // ldp q19, q20, [x9, #96]
-	WORD $0xad445935 // ldp q21, q22, [x9, #128]
-	WORD $0xad456137 // ldp q23, q24, [x9, #160]
+	MOVWU 0(R7), R11
+	LSR $16, R11, R12
+	MOVHU R11, R11
+	WORD $0xfc4040ec // ldr d12, [x7, #4]
+	WORD $0x9ba2056b // umaddl x11, w11, w2, x1
+	WORD $0x9ba2058c // umaddl x12, w12, w2, x1
+	ADD $12, R7
+	WORD $0xad40396d // ldp q13, q14, [x11, #0]
+	WORD $0xad41416f // ldp q15, q16, [x11, #32]
+	WORD $0xad424971 // ldp q17, q18, [x11, #64]
+	WORD $0xad435173 // ldp q19, q20, [x11, #96]
+	WORD $0xad445975 // ldp q21, q22, [x11, #128]
+	WORD $0xad456177 // ldp q23, q24, [x11, #160]
 	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
 	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
@@ -2437,12 +2347,12 @@ l37:
 	WORD $0x4f8c12c9 // fmla v9.4s, v22.4s, v12.s[0]
 	WORD $0x4f8c12ea // fmla v10.4s, v23.4s, v12.s[0]
 	WORD $0x4f8c130b // fmla v11.4s, v24.4s, v12.s[0]
-	WORD $0xad40394d // ldp q13, q14, [x10, #0]
-	WORD $0xad41414f // ldp q15, q16, [x10, #32]
-	WORD $0xad424951 // ldp q17, q18, [x10, #64]
-	WORD $0xad435153 // ldp q19, q20, [x10, #96]
-	WORD $0xad445955 // ldp q21, q22, [x10, #128]
-	WORD $0xad456157 // ldp q23, q24, [x10, #160]
+	WORD $0xad40398d // ldp q13, q14, [x12, #0]
+	WORD $0xad41418f // ldp q15, q16, [x12, #32]
+	WORD $0xad424991 // ldp q17, q18, [x12, #64]
+	WORD $0xad435193 // ldp q19, q20, [x12, #96]
+	WORD $0xad445995 // ldp q21, q22, [x12, #128]
+	WORD $0xad456197 // ldp q23, q24, [x12, #160]
 	WORD $0x4fac11a0 // fmla v0.4s, v13.4s, v12.s[1]
 	WORD $0x4fac11c1 // fmla v1.4s, v14.4s, v12.s[1]
 	WORD $0x4fac11e2 // fmla v2.4s, v15.4s, v12.s[1]
@@ -2455,22 +2365,22 @@ l37:
 	WORD $0x4fac12c9 // fmla v9.4s, v22.4s, v12.s[1]
 	WORD $0x4fac12ea // fmla v10.4s, v23.4s, v12.s[1]
 	WORD $0x4fac130b // fmla v11.4s, v24.4s, v12.s[1]
-	SUB $2, R7
-	CMP $2, R7
+	SUB $2, R9
+	CMP $2, R9
 	BGE l37
 l36:
-	CMP $0, R7
+	CMP $0, R9
 	BEQ l38
-	MOVWU 0(R5), R9
-	WORD $0xbd4004ac // ldr s12, [x5, #4]
-	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
-	ADD $8, R5
-	WORD $0xad40392d // ldp q13, q14, [x9, #0]
-	WORD $0xad41412f // ldp q15, q16, [x9, #32]
-	WORD $0xad424931 // ldp q17, q18, [x9, #64]
-	WORD $0xad435133 // ldp q19, q20, [x9, #96]
-	WORD $0xad445935 // ldp q21, q22, [x9, #128]
-	WORD $0xad456137 // ldp q23, q24, [x9, #160]
+	MOVWU 0(R7), R11
+	WORD $0xbd4004ec // ldr s12, [x7, #4]
+	WORD $0x9ba2056b // umaddl x11, w11, w2, x1
+	ADD $8, R7
+	WORD $0xad40396d // ldp q13, q14, [x11, #0]
+	WORD $0xad41416f // ldp q15, q16, [x11, #32]
+	WORD $0xad424971 // ldp q17, q18, [x11, #64]
+	WORD $0xad435173 // ldp q19, q20, [x11, #96]
+	WORD $0xad445975 // ldp q21, q22, [x11, #128]
+	WORD $0xad456177 // ldp q23, q24, [x11, #160]
 	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
 	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
@@ -2504,39 +2414,39 @@ l39:
 	MOVD (sparseArgs_mask)(R0), R16
 	CMP $0, R16
 	BEQ l40
-	MOVD (sparseArgs_mask)(R0), R9
-	WORD $0xad40352c // ldp q12, q13, [x9, #0]
+	MOVD (sparseArgs_mask)(R0), R11
+	WORD $0xad40356c // ldp q12, q13, [x11, #0]
 	WORD $0x4e2c1c00 // and v0.16b, v0.16b, v12.16b
 	WORD $0x4e2d1c21 // and v1.16b, v1.16b, v13.16b
-	WORD $0xad41352c // ldp q12, q13, [x9, #32]
+	WORD $0xad41356c // ldp q12, q13, [x11, #32]
 	WORD $0x4e2c1c42 // and v2.16b, v2.16b, v12.16b
 	WORD $0x4e2d1c63 // and v3.16b, v3.16b, v13.16b
-	WORD $0xad42352c // ldp q12, q13, [x9, #64]
+	WORD $0xad42356c // ldp q12, q13, [x11, #64]
 	WORD $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
 	WORD $0x4e2d1ca5 // and v5.16b, v5.16b, v13.16b
-	WORD $0xad43352c // ldp q12, q13, [x9, #96]
+	WORD $0xad43356c // ldp q12, q13, [x11, #96]
 	WORD $0x4e2c1cc6 // and v6.16b, v6.16b, v12.16b
 	WORD $0x4e2d1ce7 // and v7.16b, v7.16b, v13.16b
-	WORD $0xad44352c // ldp q12, q13, [x9, #128]
+	WORD $0xad44356c // ldp q12, q13, [x11, #128]
 	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
 	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
-	WORD $0xad45352c // ldp q12, q13, [x9, #160]
+	WORD $0xad45356c // ldp q12, q13, [x11, #160]
 	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
 	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
 l40:
-	ADD R8<<0, R3, R9
-	WORD $0xad000520 // stp q0, q1, [x9, #0]
-	WORD $0xad010d22 // stp q2, q3, [x9, #32]
-	WORD $0xad021524 // stp q4, q5, [x9, #64]
-	WORD $0xad031d26 // stp q6, q7, [x9, #96]
-	WORD $0xad042528 // stp q8, q9, [x9, #128]
-	WORD $0xad052d2a // stp q10, q11, [x9, #160]
-	SUBS $1, R6
+	ADD R10<<0, R5, R11
+	WORD $0xad000560 // stp q0, q1, [x11, #0]
+	WORD $0xad010d62 // stp q2, q3, [x11, #32]
+	WORD $0xad021564 // stp q4, q5, [x11, #64]
+	WORD $0xad031d66 // stp q6, q7, [x11, #96]
+	WORD $0xad042568 // stp q8, q9, [x11, #128]
+	WORD $0xad052d6a // stp q10, q11, [x11, #160]
+	SUBS $1, R8
 	BNE l33
-	ADD $192, R3
+	ADD $192, R5
 	MOVD (sparseArgs_tileBytes)(R0), R16
 	ADD R16, R1
-	SUBS $1, R4
+	SUBS $1, R6
 	BNE l32
 	JMP l30
 l31:
@@ -2544,35 +2454,32 @@ l31:
 	CMP $11, R16
 	BNE l41
 l42:
-	MOVD (sparseArgs_program)(R0), R5
-	MOVD (sparseArgs_channels)(R0), R6
+	MOVD (sparseArgs_program)(R0), R7
+	MOVD (sparseArgs_channels)(R0), R8
 l43:
-	MOVWU 0(R5), R7
-	MOVWU 4(R5), R9
-	LSR $16, R9, R10
-	MOVHU R9, R9
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R9
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R10
-	MOVD R9, R8
-	ADD R10<<0, R3, R11
-	WORD $0xf9800160 // prfm pldl1keep, [x11, #0]
-	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
-	WORD $0xf9804160 // prfm pldl1keep, [x11, #128]
-	WORD $0xf9805160 // prfm pldl1keep, [x11, #160]
-	ADD $8, R5, R16
+	MOVWU 0(R7), R9
+	MOVWU 4(R7), R11
+	LSR $16, R11, R12
+	MOVHU R11, R11
+	MUL R3, R11
+	MUL R3, R12
+	MOVD R11, R10
+	ADD R12<<0, R5, R13
+	WORD $0xf98001a0 // prfm pldl1keep, [x13, #0]
+	WORD $0xf98021a0 // prfm pldl1keep, [x13, #64]
+	WORD $0xf98041a0 // prfm pldl1keep, [x13, #128]
+	WORD $0xf98051a0 // prfm pldl1keep, [x13, #160]
+	ADD $8, R7, R16
 	WORD $0x4d40ca0b // ld1r {v11.4s}, [x16]
-	MOVD (sparseArgs_accumulate)(R0), R16
-	CMP $1, R16
+	CMP $1, R4
 	BNE l45
-	ADD R8<<0, R3, R9
-	WORD $0xad40352c // ldp q12, q13, [x9, #0]
-	WORD $0xad413d2e // ldp q14, q15, [x9, #32]
-	WORD $0xad424530 // ldp q16, q17, [x9, #64]
-	WORD $0xad434d32 // ldp q18, q19, [x9, #96]
-	WORD $0xad445534 // ldp q20, q21, [x9, #128]
-	WORD $0x3dc02936 // ldr q22, [x9, #160]
+	ADD R10<<0, R5, R11
+	WORD $0xad40356c // ldp q12, q13, [x11, #0]
+	WORD $0xad413d6e // ldp q14, q15, [x11, #32]
+	WORD $0xad424570 // ldp q16, q17, [x11, #64]
+	WORD $0xad434d72 // ldp q18, q19, [x11, #96]
+	WORD $0xad445574 // ldp q20, q21, [x11, #128]
+	WORD $0x3dc02976 // ldr q22, [x11, #160]
 	WORD $0x4e2bd580 // fadd v0.4s, v12.4s, v11.4s
 	WORD $0x4e2bd5a1 // fadd v1.4s, v13.4s, v11.4s
 	WORD $0x4e2bd5c2 // fadd v2.4s, v14.4s, v11.4s
@@ -2598,24 +2505,24 @@ l45:
 	WORD $0x4eab1d69 // mov v9.16b, v11.16b
 	WORD $0x4eab1d6a // mov v10.16b, v11.16b
 l44:
-	ADD $12, R5
+	ADD $12, R7
 	// sparse 1x11
-	CMP $2, R7
+	CMP $2, R9
 	BLT l46
 l47:
-	MOVWU 0(R5), R9
-	LSR $16, R9, R10
-	MOVHU R9, R9
-	WORD $0xfc4040ab // ldr d11, [x5, #4]
-	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
-	WORD $0x9ba2054a // umaddl x10, w10, w2, x1
-	ADD $12, R5
-	WORD $0xad40352c // ldp q12, q13, [x9, #0]
-	WORD $0xad413d2e // ldp q14, q15, [x9, #32]
-	WORD $0xad424530 // ldp q16, q17, [x9, #64]
-	WORD $0xad434d32 // ldp q18, q19, [x9, #96]
-	WORD $0xad445534 // ldp q20, q21, [x9, #128]
-	WORD $0x3dc02936 // ldr q22, [x9, #160]
+	MOVWU 0(R7), R11
+	LSR $16, R11, R12
+	MOVHU R11, R11
+	WORD $0xfc4040eb // ldr d11, [x7, #4]
+	WORD $0x9ba2056b // umaddl x11, w11, w2, x1
+	WORD $0x9ba2058c // umaddl x12, w12, w2, x1
+	ADD $12, R7
+	WORD $0xad40356c // ldp q12, q13, [x11, #0]
+	WORD $0xad413d6e // ldp q14, q15, [x11, #32]
+	WORD $0xad424570 // ldp q16, q17, [x11, #64]
+	WORD $0xad434d72 // ldp q18, q19, [x11, #96]
+	WORD $0xad445574 // ldp q20, q21, [x11, #128]
+	WORD $0x3dc02976 // ldr q22, [x11, #160]
 	WORD $0x4f8b1180 // fmla v0.4s, v12.4s, v11.s[0]
 	WORD $0x4f8b11a1 // fmla v1.4s, v13.4s, v11.s[0]
 	WORD $0x4f8b11c2 // fmla v2.4s, v14.4s, v11.s[0]
@@ -2627,12 +2534,12 @@ l47:
 	WORD $0x4f8b1288 // fmla v8.4s, v20.4s, v11.s[0]
 	WORD $0x4f8b12a9 // fmla v9.4s, v21.4s, v11.s[0]
 	WORD $0x4f8b12ca // fmla v10.4s, v22.4s, v11.s[0]
-	WORD $0xad40354c // ldp q12, q13, [x10, #0]
-	WORD $0xad413d4e // ldp q14, q15, [x10, #32]
-	WORD $0xad424550 // ldp q16, q17, [x10, #64]
-	WORD $0xad434d52 // ldp q18, q19, [x10, #96]
-	WORD $0xad445554 // ldp q20, q21, [x10, #128]
-	WORD $0x3dc02956 // ldr q22, [x10, #160]
+	WORD $0xad40358c // ldp q12, q13, [x12, #0]
+	WORD $0xad413d8e // ldp q14, q15, [x12, #32]
+	WORD $0xad424590 // ldp q16, q17, [x12, #64]
+	WORD $0xad434d92 // ldp q18, q19, [x12, #96]
+	WORD $0xad445594 // ldp q20, q21, [x12, #128]
+	WORD $0x3dc02996 // ldr q22, [x12, #160]
 	WORD $0x4fab1180 // fmla v0.4s, v12.4s, v11.s[1]
 	WORD $0x4fab11a1 // fmla v1.4s, v13.4s, v11.s[1]
 	WORD $0x4fab11c2 // fmla v2.4s, v14.4s, v11.s[1]
@@ -2644,22 +2551,22 @@ l47:
 	WORD $0x4fab1288 // fmla v8.4s, v20.4s, v11.s[1]
 	WORD $0x4fab12a9 // fmla v9.4s, v21.4s, v11.s[1]
 	WORD $0x4fab12ca // fmla v10.4s, v22.4s, v11.s[1]
-	SUB $2, R7
-	CMP $2, R7
+	SUB $2, R9
+	CMP $2, R9
 	BGE l47
 l46:
-	CMP $0, R7
+	CMP $0, R9
 	BEQ l48
-	MOVWU 0(R5), R9
-	WORD $0xbd4004ab // ldr s11, [x5, #4]
-	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
-	ADD $8, R5
-	WORD $0xad40352c // ldp q12, q13, [x9, #0]
-	WORD $0xad413d2e // ldp q14, q15, [x9, #32]
-	WORD $0xad424530 // ldp q16, q17, [x9, #64]
-	WORD $0xad434d32 // ldp q18, q19, [x9, #96]
-	WORD $0xad445534 // ldp q20, q21, [x9, #128]
-	WORD $0x3dc02936 // ldr q22, [x9, #160]
+	MOVWU 0(R7), R11
+	WORD $0xbd4004eb // ldr s11, [x7, #4]
+	WORD $0x9ba2056b // umaddl x11, w11, w2, x1
+	ADD $8, R7
+	WORD $0xad40356c // ldp q12, q13, [x11, #0]
+	WORD $0xad413d6e // ldp q14, q15, [x11, #32]
+	WORD $0xad424570 // ldp q16, q17, [x11, #64]
+	WORD $0xad434d72 // ldp q18, q19, [x11, #96]
+	WORD $0xad445574 // ldp q20, q21, [x11, #128]
+	WORD $0x3dc02976 // ldr q22, [x11, #160]
 	WORD $0x4f8b1180 // fmla v0.4s, v12.4s, v11.s[0]
 	WORD $0x4f8b11a1 // fmla v1.4s, v13.4s, v11.s[0]
 	WORD $0x4f8b11c2 // fmla v2.4s, v14.4s, v11.s[0]
@@ -2691,38 +2598,38 @@ l49:
 	MOVD (sparseArgs_mask)(R0), R16
 	CMP $0, R16
 	BEQ l50
-	MOVD (sparseArgs_mask)(R0), R9
-	WORD $0xad40312b // ldp q11, q12, [x9, #0]
+	MOVD (sparseArgs_mask)(R0), R11
+	WORD $0xad40316b // ldp q11, q12, [x11, #0]
 	WORD $0x4e2b1c00 // and v0.16b, v0.16b, v11.16b
 	WORD $0x4e2c1c21 // and v1.16b, v1.16b, v12.16b
-	WORD $0xad41312b // ldp q11, q12, [x9, #32]
+	WORD $0xad41316b // ldp q11, q12, [x11, #32]
 	WORD $0x4e2b1c42 // and v2.16b, v2.16b, v11.16b
 	WORD $0x4e2c1c63 // and v3.16b, v3.16b, v12.16b
-	WORD $0xad42312b // ldp q11, q12, [x9, #64]
+	WORD $0xad42316b // ldp q11, q12, [x11, #64]
 	WORD $0x4e2b1c84 // and v4.16b, v4.16b, v11.16b
 	WORD $0x4e2c1ca5 // and v5.16b, v5.16b, v12.16b
-	WORD $0xad43312b // ldp q11, q12, [x9, #96]
+	WORD $0xad43316b // ldp q11, q12, [x11, #96]
 	WORD $0x4e2b1cc6 // and v6.16b, v6.16b, v11.16b
 	WORD $0x4e2c1ce7 // and v7.16b, v7.16b, v12.16b
-	WORD $0xad44312b // ldp q11, q12, [x9, #128]
+	WORD $0xad44316b // ldp q11, q12, [x11, #128]
 	WORD $0x4e2b1d08 // and v8.16b, v8.16b, v11.16b
 	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
-	WORD $0x3dc0292b // ldr q11, [x9, #160]
+	WORD $0x3dc0296b // ldr q11, [x11, #160]
 	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 l50:
-	ADD R8<<0, R3, R9
-	WORD $0xad000520 // stp q0, q1, [x9, #0]
-	WORD $0xad010d22 // stp q2, q3, [x9, #32]
-	WORD $0xad021524 // stp q4, q5, [x9, #64]
-	WORD $0xad031d26 // stp q6, q7, [x9, #96]
-	WORD $0xad042528 // stp q8, q9, [x9, #128]
-	WORD $0x3d80292a // str q10, [x9, #160]
-	SUBS $1, R6
+	ADD R10<<0, R5, R11
+	WORD $0xad000560 // stp q0, q1, [x11, #0]
+	WORD $0xad010d62 // stp q2, q3, [x11, #32]
+	WORD $0xad021564 // stp q4, q5, [x11, #64]
+	WORD $0xad031d66 // stp q6, q7, [x11, #96]
+	WORD $0xad042568 // stp q8, q9, [x11, #128]
+	WORD $0x3d80296a // str q10, [x11, #160]
+	SUBS $1, R8
 	BNE l43
-	ADD $176, R3
+	ADD $176, R5
 	MOVD (sparseArgs_tileBytes)(R0), R16
 	ADD R16, R1
-	SUBS $1, R4
+	SUBS $1, R6
 	BNE l42
 	JMP l30
 l41:
@@ -2730,34 +2637,31 @@ l41:
 	CMP $10, R16
 	BNE l51
 l52:
-	MOVD (sparseArgs_program)(R0), R5
-	MOVD (sparseArgs_channels)(R0), R6
+	MOVD (sparseArgs_program)(R0), R7
+	MOVD (sparseArgs_channels)(R0), R8
 l53:
-	MOVWU 0(R5), R7
-	MOVWU 4(R5), R9
-	LSR $16, R9, R10
-	MOVHU R9, R9
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R9
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R10
-	MOVD R9, R8
-	ADD R10<<0, R3, R11
-	WORD $0xf9800160 // prfm pldl1keep, [x11, #0]
-	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
-	WORD $0xf9804160 // prfm pldl1keep, [x11, #128]
-	WORD $0xf9804960 // prfm pldl1keep, [x11, #144]
-	ADD $8, R5, R16
+	MOVWU 0(R7), R9
+	MOVWU 4(R7), R11
+	LSR $16, R11, R12
+	MOVHU R11, R11
+	MUL R3, R11
+	MUL R3, R12
+	MOVD R11, R10
+	ADD R12<<0, R5, R13
+	WORD $0xf98001a0 // prfm pldl1keep, [x13, #0]
+	WORD $0xf98021a0 // prfm pldl1keep, [x13, #64]
+	WORD $0xf98041a0 // prfm pldl1keep, [x13, #128]
+	WORD $0xf98049a0 // prfm pldl1keep, [x13, #144]
+	ADD $8, R7, R16
 	WORD $0x4d40ca0a // ld1r {v10.4s}, [x16]
-	MOVD (sparseArgs_accumulate)(R0), R16
-	CMP $1, R16
+	CMP $1, R4
 	BNE l55
-	ADD R8<<0, R3, R9
-	WORD $0xad40312b // ldp q11, q12, [x9, #0]
-	WORD $0xad41392d // ldp q13, q14, [x9, #32]
-	WORD $0xad42412f // ldp q15, q16, [x9, #64]
-	WORD $0xad434931 // ldp q17, q18, [x9, #96]
-	WORD $0xad445133 // ldp q19, q20, [x9, #128]
+	ADD R10<<0, R5, R11
+	WORD $0xad40316b // ldp q11, q12, [x11, #0]
+	WORD $0xad41396d // ldp q13, q14, [x11, #32]
+	WORD $0xad42416f // ldp q15, q16, [x11, #64]
+	WORD $0xad434971 // ldp q17, q18, [x11, #96]
+	WORD $0xad445173 // ldp q19, q20, [x11, #128]
 	WORD $0x4e2ad560 // fadd v0.4s, v11.4s, v10.4s
 	WORD $0x4e2ad581 // fadd v1.4s, v12.4s, v10.4s
 	WORD $0x4e2ad5a2 // fadd v2.4s, v13.4s, v10.4s
@@ -2781,23 +2685,23 @@ l55:
 	WORD $0x4eaa1d48 // mov v8.16b, v10.16b
 	WORD $0x4eaa1d49 // mov v9.16b, v10.16b
 l54:
-	ADD $12, R5
+	ADD $12, R7
 	// sparse 1x10
-	CMP $2, R7
+	CMP $2, R9
 	BLT l56
 l57:
-	MOVWU 0(R5), R9
-	LSR $16, R9, R10
-	MOVHU R9, R9
-	WORD $0xfc4040aa // ldr d10, [x5, #4]
-	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
-	WORD $0x9ba2054a // umaddl x10, w10, w2, x1
-	ADD $12, R5
-	WORD $0xad40312b // ldp q11, q12, [x9, #0]
-	WORD $0xad41392d // ldp q13, q14, [x9, #32]
-	WORD $0xad42412f // ldp q15, q16, [x9, #64]
-	WORD $0xad434931 // ldp q17, q18, [x9, #96]
-	WORD $0xad445133 // ldp q19, q20, [x9, #128]
+	MOVWU 0(R7), R11
+	LSR $16, R11, R12
+	MOVHU R11, R11
+	WORD $0xfc4040ea // ldr d10, [x7, #4]
+	WORD $0x9ba2056b // umaddl x11, w11, w2, x1
+	WORD $0x9ba2058c // umaddl x12, w12, w2, x1
+	ADD $12, R7
+	WORD $0xad40316b // ldp q11, q12, [x11, #0]
+	WORD $0xad41396d // ldp q13, q14, [x11, #32]
+	WORD $0xad42416f // ldp q15, q16, [x11, #64]
+	WORD $0xad434971 // ldp q17, q18, [x11, #96]
+	WORD $0xad445173 // ldp q19, q20, [x11, #128]
 	WORD $0x4f8a1160 // fmla v0.4s, v11.4s, v10.s[0]
 	WORD $0x4f8a1181 // fmla v1.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11a2 // fmla v2.4s, v13.4s, v10.s[0]
@@ -2808,11 +2712,11 @@ l57:
 	WORD $0x4f8a1247 // fmla v7.4s, v18.4s, v10.s[0]
 	WORD $0x4f8a1268 // fmla v8.4s, v19.4s, v10.s[0]
 	WORD $0x4f8a1289 // fmla v9.4s, v20.4s, v10.s[0]
-	WORD $0xad40314b // ldp q11, q12, [x10, #0]
-	WORD $0xad41394d // ldp q13, q14, [x10, #32]
-	WORD $0xad42414f // ldp q15, q16, [x10, #64]
-	WORD $0xad434951 // ldp q17, q18, [x10, #96]
-	WORD $0xad445153 // ldp q19, q20, [x10, #128]
+	WORD $0xad40318b // ldp q11, q12, [x12, #0]
+	WORD $0xad41398d // ldp q13, q14, [x12, #32]
+	WORD $0xad42418f // ldp q15, q16, [x12, #64]
+	WORD $0xad434991 // ldp q17, q18, [x12, #96]
+	WORD $0xad445193 // ldp q19, q20, [x12, #128]
 	WORD $0x4faa1160 // fmla v0.4s, v11.4s, v10.s[1]
 	WORD $0x4faa1181 // fmla v1.4s, v12.4s, v10.s[1]
 	WORD $0x4faa11a2 // fmla v2.4s, v13.4s, v10.s[1]
@@ -2823,21 +2727,21 @@ l57:
 	WORD $0x4faa1247 // fmla v7.4s, v18.4s, v10.s[1]
 	WORD $0x4faa1268 // fmla v8.4s, v19.4s, v10.s[1]
 	WORD $0x4faa1289 // fmla v9.4s, v20.4s, v10.s[1]
-	SUB $2, R7
-	CMP $2, R7
+	SUB $2, R9
+	CMP $2, R9
 	BGE l57
 l56:
-	CMP $0, R7
+	CMP $0, R9
 	BEQ l58
-	MOVWU 0(R5), R9
-	WORD $0xbd4004aa // ldr s10, [x5, #4]
-	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
-	ADD $8, R5
-	WORD $0xad40312b // ldp q11, q12, [x9, #0]
-	WORD $0xad41392d // ldp q13, q14, [x9, #32]
-	WORD $0xad42412f // ldp q15, q16, [x9, #64]
-	WORD $0xad434931 // ldp q17, q18, [x9, #96]
-	WORD $0xad445133 // ldp q19, q20, [x9, #128]
+	MOVWU 0(R7), R11
+	WORD $0xbd4004ea // ldr s10, [x7, #4]
+	WORD $0x9ba2056b // umaddl x11, w11, w2, x1
+	ADD $8, R7
+	WORD $0xad40316b // ldp q11, q12, [x11, #0]
+	WORD $0xad41396d // ldp q13, q14, [x11, #32]
+	WORD $0xad42416f // ldp q15, q16, [x11, #64]
+	WORD $0xad434971 // ldp q17, q18, [x11, #96]
+	WORD $0xad445173 // ldp q19, q20, [x11, #128]
 	WORD $0x4f8a1160 // fmla v0.4s, v11.4s, v10.s[0]
 	WORD $0x4f8a1181 // fmla v1.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11a2 // fmla v2.4s, v13.4s, v10.s[0]
@@ -2867,35 +2771,35 @@ l59:
 	MOVD (sparseArgs_mask)(R0), R16
 	CMP $0, R16
 	BEQ l60
-	MOVD (sparseArgs_mask)(R0), R9
-	WORD $0xad402d2a // ldp q10, q11, [x9, #0]
+	MOVD (sparseArgs_mask)(R0), R11
+	WORD $0xad402d6a // ldp q10, q11, [x11, #0]
 	WORD $0x4e2a1c00 // and v0.16b, v0.16b, v10.16b
 	WORD $0x4e2b1c21 // and v1.16b, v1.16b, v11.16b
-	WORD $0xad412d2a // ldp q10, q11, [x9, #32]
+	WORD $0xad412d6a // ldp q10, q11, [x11, #32]
 	WORD $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
 	WORD $0x4e2b1c63 // and v3.16b, v3.16b, v11.16b
-	WORD $0xad422d2a // ldp q10, q11, [x9, #64]
+	WORD $0xad422d6a // ldp q10, q11, [x11, #64]
 	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
 	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
-	WORD $0xad432d2a // ldp q10, q11, [x9, #96]
+	WORD $0xad432d6a // ldp q10, q11, [x11, #96]
 	WORD $0x4e2a1cc6 // and v6.16b, v6.16b, v10.16b
 	WORD $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
-	WORD $0xad442d2a // ldp q10, q11, [x9, #128]
+	WORD $0xad442d6a // ldp q10, q11, [x11, #128]
 	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
 	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
 l60:
-	ADD R8<<0, R3, R9
-	WORD $0xad000520 // stp q0, q1, [x9, #0]
-	WORD $0xad010d22 // stp q2, q3, [x9, #32]
-	WORD $0xad021524 // stp q4, q5, [x9, #64]
-	WORD $0xad031d26 // stp q6, q7, [x9, #96]
-	WORD $0xad042528 // stp q8, q9, [x9, #128]
-	SUBS $1, R6
+	ADD R10<<0, R5, R11
+	WORD $0xad000560 // stp q0, q1, [x11, #0]
+	WORD $0xad010d62 // stp q2, q3, [x11, #32]
+	WORD $0xad021564 // stp q4, q5, [x11, #64]
+	WORD $0xad031d66 // stp q6, q7, [x11, #96]
+	WORD $0xad042568 // stp q8, q9, [x11, #128]
+	SUBS $1, R8
 	BNE l53
-	ADD $160, R3
+	ADD $160, R5
 	MOVD (sparseArgs_tileBytes)(R0), R16
 	ADD R16, R1
-	SUBS $1, R4
+	SUBS $1, R6
 	BNE l52
 	JMP l30
 l51:
@@ -2903,33 +2807,30 @@ l51:
 	CMP $9, R16
 	BNE l61
 l62:
-	MOVD (sparseArgs_program)(R0), R5
-	MOVD (sparseArgs_channels)(R0), R6
+	MOVD (sparseArgs_program)(R0), R7
+	MOVD (sparseArgs_channels)(R0), R8
 l63:
-	MOVWU 0(R5), R7
-	MOVWU 4(R5), R9
-	LSR $16, R9, R10
-	MOVHU R9, R9
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R9
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R10
-	MOVD R9, R8
-	ADD R10<<0, R3, R11
-	WORD $0xf9800160 // prfm pldl1keep, [x11, #0]
-	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
-	WORD $0xf9804160 // prfm pldl1keep, [x11, #128]
-	ADD $8, R5, R16
+	MOVWU 0(R7), R9
+	MOVWU 4(R7), R11
+	LSR $16, R11, R12
+	MOVHU R11, R11
+	MUL R3, R11
+	MUL R3, R12
+	MOVD R11, R10
+	ADD R12<<0, R5, R13
+	WORD $0xf98001a0 // prfm pldl1keep, [x13, #0]
+	WORD $0xf98021a0 // prfm pldl1keep, [x13, #64]
+	WORD $0xf98041a0 // prfm pldl1keep, [x13, #128]
+	ADD $8, R7, R16
 	WORD $0x4d40ca09 // ld1r {v9.4s}, [x16]
-	MOVD (sparseArgs_accumulate)(R0), R16
-	CMP $1, R16
+	CMP $1, R4
 	BNE l65
-	ADD R8<<0, R3, R9
-	WORD $0xad402d2a // ldp q10, q11, [x9, #0]
-	WORD $0xad41352c // ldp q12, q13, [x9, #32]
-	WORD $0xad423d2e // ldp q14, q15, [x9, #64]
-	WORD $0xad434530 // ldp q16, q17, [x9, #96]
-	WORD $0x3dc02132 // ldr q18, [x9, #128]
+	ADD R10<<0, R5, R11
+	WORD $0xad402d6a // ldp q10, q11, [x11, #0]
+	WORD $0xad41356c // ldp q12, q13, [x11, #32]
+	WORD $0xad423d6e // ldp q14, q15, [x11, #64]
+	WORD $0xad434570 // ldp q16, q17, [x11, #96]
+	WORD $0x3dc02172 // ldr q18, [x11, #128]
 	WORD $0x4e29d540 // fadd v0.4s, v10.4s, v9.4s
 	WORD $0x4e29d561 // fadd v1.4s, v11.4s, v9.4s
 	WORD $0x4e29d582 // fadd v2.4s, v12.4s, v9.4s
@@ -2951,23 +2852,23 @@ l65:
 	WORD $0x4ea91d27 // mov v7.16b, v9.16b
 	WORD $0x4ea91d28 // mov v8.16b, v9.16b
 l64:
-	ADD $12, R5
+	ADD $12, R7
 	// sparse 1x9
-	CMP $2, R7
+	CMP $2, R9
 	BLT l66
 l67:
-	MOVWU 0(R5), R9
-	LSR $16, R9, R10
-	MOVHU R9, R9
-	WORD $0xfc4040a9 // ldr d9, [x5, #4]
-	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
-	WORD $0x9ba2054a // umaddl x10, w10, w2, x1
-	ADD $12, R5
-	WORD $0xad402d2a // ldp q10, q11, [x9, #0]
-	WORD $0xad41352c // ldp q12, q13, [x9, #32]
-	WORD $0xad423d2e // ldp q14, q15, [x9, #64]
-	WORD $0xad434530 // ldp q16, q17, [x9, #96]
-	WORD $0x3dc02132 // ldr q18, [x9, #128]
+	MOVWU 0(R7), R11
+	LSR $16, R11, R12
+	MOVHU R11, R11
+	WORD $0xfc4040e9 // ldr d9, [x7, #4]
+	WORD $0x9ba2056b // umaddl x11, w11, w2, x1
+	WORD $0x9ba2058c // umaddl x12, w12, w2, x1
+	ADD $12, R7
+	WORD $0xad402d6a // ldp q10, q11, [x11, #0]
+	WORD $0xad41356c // ldp q12, q13, [x11, #32]
+	WORD $0xad423d6e // ldp q14, q15, [x11, #64]
+	WORD $0xad434570 // ldp q16, q17, [x11, #96]
+	WORD $0x3dc02172 // ldr q18, [x11, #128]
 	WORD $0x4f891140 // fmla v0.4s, v10.4s, v9.s[0]
 	WORD $0x4f891161 // fmla v1.4s, v11.4s, v9.s[0]
 	WORD $0x4f891182 // fmla v2.4s, v12.4s, v9.s[0]
@@ -2977,11 +2878,11 @@ l67:
 	WORD $0x4f891206 // fmla v6.4s, v16.4s, v9.s[0]
 	WORD $0x4f891227 // fmla v7.4s, v17.4s, v9.s[0]
 	WORD $0x4f891248 // fmla v8.4s, v18.4s, v9.s[0]
-	WORD $0xad402d4a // ldp q10, q11, [x10, #0]
-	WORD $0xad41354c // ldp q12, q13, [x10, #32]
-	WORD $0xad423d4e // ldp q14, q15, [x10, #64]
-	WORD $0xad434550 // ldp q16, q17, [x10, #96]
-	WORD $0x3dc02152 // ldr q18, [x10, #128]
+	WORD $0xad402d8a // ldp q10, q11, [x12, #0]
+	WORD $0xad41358c // ldp q12, q13, [x12, #32]
+	WORD $0xad423d8e // ldp q14, q15, [x12, #64]
+	WORD $0xad434590 // ldp q16, q17, [x12, #96]
+	WORD $0x3dc02192 // ldr q18, [x12, #128]
 	WORD $0x4fa91140 // fmla v0.4s, v10.4s, v9.s[1]
 	WORD $0x4fa91161 // fmla v1.4s, v11.4s, v9.s[1]
 	WORD $0x4fa91182 // fmla v2.4s, v12.4s, v9.s[1]
@@ -2991,21 +2892,21 @@ l67:
 	WORD $0x4fa91206 // fmla v6.4s, v16.4s, v9.s[1]
 	WORD $0x4fa91227 // fmla v7.4s, v17.4s, v9.s[1]
 	WORD $0x4fa91248 // fmla v8.4s, v18.4s, v9.s[1]
-	SUB $2, R7
-	CMP $2, R7
+	SUB $2, R9
+	CMP $2, R9
 	BGE l67
 l66:
-	CMP $0, R7
+	CMP $0, R9
 	BEQ l68
-	MOVWU 0(R5), R9
-	WORD $0xbd4004a9 // ldr s9, [x5, #4]
-	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
-	ADD $8, R5
-	WORD $0xad402d2a // ldp q10, q11, [x9, #0]
-	WORD $0xad41352c // ldp q12, q13, [x9, #32]
-	WORD $0xad423d2e // ldp q14, q15, [x9, #64]
-	WORD $0xad434530 // ldp q16, q17, [x9, #96]
-	WORD $0x3dc02132 // ldr q18, [x9, #128]
+	MOVWU 0(R7), R11
+	WORD $0xbd4004e9 // ldr s9, [x7, #4]
+	WORD $0x9ba2056b // umaddl x11, w11, w2, x1
+	ADD $8, R7
+	WORD $0xad402d6a // ldp q10, q11, [x11, #0]
+	WORD $0xad41356c // ldp q12, q13, [x11, #32]
+	WORD $0xad423d6e // ldp q14, q15, [x11, #64]
+	WORD $0xad434570 // ldp q16, q17, [x11, #96]
+	WORD $0x3dc02172 // ldr q18, [x11, #128]
 	WORD $0x4f891140 // fmla v0.4s, v10.4s, v9.s[0]
 	WORD $0x4f891161 // fmla v1.4s, v11.4s, v9.s[0]
 	WORD $0x4f891182 // fmla v2.4s, v12.4s, v9.s[0]
@@ -3033,34 +2934,34 @@ l69:
 	MOVD (sparseArgs_mask)(R0), R16
 	CMP $0, R16
 	BEQ l70
-	MOVD (sparseArgs_mask)(R0), R9
-	WORD $0xad402929 // ldp q9, q10, [x9, #0]
+	MOVD (sparseArgs_mask)(R0), R11
+	WORD $0xad402969 // ldp q9, q10, [x11, #0]
 	WORD $0x4e291c00 // and v0.16b, v0.16b, v9.16b
 	WORD $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
-	WORD $0xad412929 // ldp q9, q10, [x9, #32]
+	WORD $0xad412969 // ldp q9, q10, [x11, #32]
 	WORD $0x4e291c42 // and v2.16b, v2.16b, v9.16b
 	WORD $0x4e2a1c63 // and v3.16b, v3.16b, v10.16b
-	WORD $0xad422929 // ldp q9, q10, [x9, #64]
+	WORD $0xad422969 // ldp q9, q10, [x11, #64]
 	WORD $0x4e291c84 // and v4.16b, v4.16b, v9.16b
 	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
-	WORD $0xad432929 // ldp q9, q10, [x9, #96]
+	WORD $0xad432969 // ldp q9, q10, [x11, #96]
 	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
 	WORD $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
-	WORD $0x3dc02129 // ldr q9, [x9, #128]
+	WORD $0x3dc02169 // ldr q9, [x11, #128]
 	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
 l70:
-	ADD R8<<0, R3, R9
-	WORD $0xad000520 // stp q0, q1, [x9, #0]
-	WORD $0xad010d22 // stp q2, q3, [x9, #32]
-	WORD $0xad021524 // stp q4, q5, [x9, #64]
-	WORD $0xad031d26 // stp q6, q7, [x9, #96]
-	WORD $0x3d802128 // str q8, [x9, #128]
-	SUBS $1, R6
+	ADD R10<<0, R5, R11
+	WORD $0xad000560 // stp q0, q1, [x11, #0]
+	WORD $0xad010d62 // stp q2, q3, [x11, #32]
+	WORD $0xad021564 // stp q4, q5, [x11, #64]
+	WORD $0xad031d66 // stp q6, q7, [x11, #96]
+	WORD $0x3d802168 // str q8, [x11, #128]
+	SUBS $1, R8
 	BNE l63
-	ADD $144, R3
+	ADD $144, R5
 	MOVD (sparseArgs_tileBytes)(R0), R16
 	ADD R16, R1
-	SUBS $1, R4
+	SUBS $1, R6
 	BNE l62
 	JMP l30
 l61:
@@ -3068,32 +2969,29 @@ l61:
 	CMP $8, R16
 	BNE l71
 l72:
-	MOVD (sparseArgs_program)(R0), R5
-	MOVD (sparseArgs_channels)(R0), R6
+	MOVD (sparseArgs_program)(R0), R7
+	MOVD (sparseArgs_channels)(R0), R8
 l73:
-	MOVWU 0(R5), R7
-	MOVWU 4(R5), R9
-	LSR $16, R9, R10
-	MOVHU R9, R9
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R9
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R10
-	MOVD R9, R8
-	ADD R10<<0, R3, R11
-	WORD $0xf9800160 // prfm pldl1keep, [x11, #0]
-	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
-	WORD $0xf9803960 // prfm pldl1keep, [x11, #112]
-	ADD $8, R5, R16
+	MOVWU 0(R7), R9
+	MOVWU 4(R7), R11
+	LSR $16, R11, R12
+	MOVHU R11, R11
+	MUL R3, R11
+	MUL R3, R12
+	MOVD R11, R10
+	ADD R12<<0, R5, R13
+	WORD $0xf98001a0 // prfm pldl1keep, [x13, #0]
+	WORD $0xf98021a0 // prfm pldl1keep, [x13, #64]
+	WORD $0xf98039a0 // prfm pldl1keep, [x13, #112]
+	ADD $8, R7, R16
 	WORD $0x4d40ca08 // ld1r {v8.4s}, [x16]
-	MOVD (sparseArgs_accumulate)(R0), R16
-	CMP $1, R16
+	CMP $1, R4
 	BNE l75
-	ADD R8<<0, R3, R9
-	WORD $0xad402929 // ldp q9, q10, [x9, #0]
-	WORD $0xad41312b // ldp q11, q12, [x9, #32]
-	WORD $0xad42392d // ldp q13, q14, [x9, #64]
-	WORD $0xad43412f // ldp q15, q16, [x9, #96]
+	ADD R10<<0, R5, R11
+	WORD $0xad402969 // ldp q9, q10, [x11, #0]
+	WORD $0xad41316b // ldp q11, q12, [x11, #32]
+	WORD $0xad42396d // ldp q13, q14, [x11, #64]
+	WORD $0xad43416f // ldp q15, q16, [x11, #96]
 	WORD $0x4e28d520 // fadd v0.4s, v9.4s, v8.4s
 	WORD $0x4e28d541 // fadd v1.4s, v10.4s, v8.4s
 	WORD $0x4e28d562 // fadd v2.4s, v11.4s, v8.4s
@@ -3113,22 +3011,22 @@ l75:
 	WORD $0x4ea81d06 // mov v6.16b, v8.16b
 	WORD $0x4ea81d07 // mov v7.16b, v8.16b
 l74:
-	ADD $12, R5
+	ADD $12, R7
 	// sparse 1x8
-	CMP $2, R7
+	CMP $2, R9
 	BLT l76
 l77:
-	MOVWU 0(R5), R9
-	LSR $16, R9, R10
-	MOVHU R9, R9
-	WORD $0xfc4040a8 // ldr d8, [x5, #4]
-	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
-	WORD $0x9ba2054a // umaddl x10, w10, w2, x1
-	ADD $12, R5
-	WORD $0xad402929 // ldp q9, q10, [x9, #0]
-	WORD $0xad41312b // ldp q11, q12, [x9, #32]
-	WORD $0xad42392d // ldp q13, q14, [x9, #64]
-	WORD $0xad43412f // ldp q15, q16, [x9, #96]
+	MOVWU 0(R7), R11
+	LSR $16, R11, R12
+	MOVHU R11, R11
+	WORD $0xfc4040e8 // ldr d8, [x7, #4]
+	WORD $0x9ba2056b // umaddl x11, w11, w2, x1
+	WORD $0x9ba2058c // umaddl x12, w12, w2, x1
+	ADD $12, R7
+	WORD $0xad402969 // ldp q9, q10, [x11, #0]
+	WORD $0xad41316b // ldp q11, q12, [x11, #32]
+	WORD $0xad42396d // ldp q13, q14, [x11, #64]
+	WORD $0xad43416f // ldp q15, q16, [x11, #96]
 	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
 	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
 	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
@@ -3137,10 +3035,10 @@ l77:
 	WORD $0x4f8811c5 // fmla v5.4s, v14.4s, v8.s[0]
 	WORD $0x4f8811e6 // fmla v6.4s, v15.4s, v8.s[0]
 	WORD $0x4f881207 // fmla v7.4s, v16.4s, v8.s[0]
-	WORD $0xad402949 // ldp q9, q10, [x10, #0]
-	WORD $0xad41314b // ldp q11, q12, [x10, #32]
-	WORD $0xad42394d // ldp q13, q14, [x10, #64]
-	WORD $0xad43414f // ldp q15, q16, [x10, #96]
+	WORD $0xad402989 // ldp q9, q10, [x12, #0]
+	WORD $0xad41318b // ldp q11, q12, [x12, #32]
+	WORD $0xad42398d // ldp q13, q14, [x12, #64]
+	WORD $0xad43418f // ldp q15, q16, [x12, #96]
 	WORD $0x4fa81120 // fmla v0.4s, v9.4s, v8.s[1]
 	WORD $0x4fa81141 // fmla v1.4s, v10.4s, v8.s[1]
 	WORD $0x4fa81162 // fmla v2.4s, v11.4s, v8.s[1]
@@ -3149,20 +3047,20 @@ l77:
 	WORD $0x4fa811c5 // fmla v5.4s, v14.4s, v8.s[1]
 	WORD $0x4fa811e6 // fmla v6.4s, v15.4s, v8.s[1]
 	WORD $0x4fa81207 // fmla v7.4s, v16.4s, v8.s[1]
-	SUB $2, R7
-	CMP $2, R7
+	SUB $2, R9
+	CMP $2, R9
 	BGE l77
 l76:
-	CMP $0, R7
+	CMP $0, R9
 	BEQ l78
-	MOVWU 0(R5), R9
-	WORD $0xbd4004a8 // ldr s8, [x5, #4]
-	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
-	ADD $8, R5
-	WORD $0xad402929 // ldp q9, q10, [x9, #0]
-	WORD $0xad41312b // ldp q11, q12, [x9, #32]
-	WORD $0xad42392d // ldp q13, q14, [x9, #64]
-	WORD $0xad43412f // ldp q15, q16, [x9, #96]
+	MOVWU 0(R7), R11
+	WORD $0xbd4004e8 // ldr s8, [x7, #4]
+	WORD $0x9ba2056b // umaddl x11, w11, w2, x1
+	ADD $8, R7
+	WORD $0xad402969 // ldp q9, q10, [x11, #0]
+	WORD $0xad41316b // ldp q11, q12, [x11, #32]
+	WORD $0xad42396d // ldp q13, q14, [x11, #64]
+	WORD $0xad43416f // ldp q15, q16, [x11, #96]
 	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
 	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
 	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
@@ -3188,31 +3086,31 @@ l79:
 	MOVD (sparseArgs_mask)(R0), R16
 	CMP $0, R16
 	BEQ l80
-	MOVD (sparseArgs_mask)(R0), R9
-	WORD $0xad402528 // ldp q8, q9, [x9, #0]
+	MOVD (sparseArgs_mask)(R0), R11
+	WORD $0xad402568 // ldp q8, q9, [x11, #0]
 	WORD $0x4e281c00 // and v0.16b, v0.16b, v8.16b
 	WORD $0x4e291c21 // and v1.16b, v1.16b, v9.16b
-	WORD $0xad412528 // ldp q8, q9, [x9, #32]
+	WORD $0xad412568 // ldp q8, q9, [x11, #32]
 	WORD $0x4e281c42 // and v2.16b, v2.16b, v8.16b
 	WORD $0x4e291c63 // and v3.16b, v3.16b, v9.16b
-	WORD $0xad422528 // ldp q8, q9, [x9, #64]
+	WORD $0xad422568 // ldp q8, q9, [x11, #64]
 	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
 	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
-	WORD $0xad432528 // ldp q8, q9, [x9, #96]
+	WORD $0xad432568 // ldp q8, q9, [x11, #96]
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
 	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
 l80:
-	ADD R8<<0, R3, R9
-	WORD $0xad000520 // stp q0, q1, [x9, #0]
-	WORD $0xad010d22 // stp q2, q3, [x9, #32]
-	WORD $0xad021524 // stp q4, q5, [x9, #64]
-	WORD $0xad031d26 // stp q6, q7, [x9, #96]
-	SUBS $1, R6
+	ADD R10<<0, R5, R11
+	WORD $0xad000560 // stp q0, q1, [x11, #0]
+	WORD $0xad010d62 // stp q2, q3, [x11, #32]
+	WORD $0xad021564 // stp q4, q5, [x11, #64]
+	WORD $0xad031d66 // stp q6, q7, [x11, #96]
+	SUBS $1, R8
 	BNE l73
-	ADD $128, R3
+	ADD $128, R5
 	MOVD (sparseArgs_tileBytes)(R0), R16
 	ADD R16, R1
-	SUBS $1, R4
+	SUBS $1, R6
 	BNE l72
 	JMP l30
 l71:
@@ -3220,32 +3118,29 @@ l71:
 	CMP $7, R16
 	BNE l81
 l82:
-	MOVD (sparseArgs_program)(R0), R5
-	MOVD (sparseArgs_channels)(R0), R6
+	MOVD (sparseArgs_program)(R0), R7
+	MOVD (sparseArgs_channels)(R0), R8
 l83:
-	MOVWU 0(R5), R7
-	MOVWU 4(R5), R9
-	LSR $16, R9, R10
-	MOVHU R9, R9
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R9
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R10
-	MOVD R9, R8
-	ADD R10<<0, R3, R11
-	WORD $0xf9800160 // prfm pldl1keep, [x11, #0]
-	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
-	WORD $0xf9803160 // prfm pldl1keep, [x11, #96]
-	ADD $8, R5, R16
+	MOVWU 0(R7), R9
+	MOVWU 4(R7), R11
+	LSR $16, R11, R12
+	MOVHU R11, R11
+	MUL R3, R11
+	MUL R3, R12
+	MOVD R11, R10
+	ADD R12<<0, R5, R13
+	WORD $0xf98001a0 // prfm pldl1keep, [x13, #0]
+	WORD $0xf98021a0 // prfm pldl1keep, [x13, #64]
+	WORD $0xf98031a0 // prfm pldl1keep, [x13, #96]
+	ADD $8, R7, R16
 	WORD $0x4d40ca07 // ld1r {v7.4s}, [x16]
-	MOVD (sparseArgs_accumulate)(R0), R16
-	CMP $1, R16
+	CMP $1, R4
 	BNE l85
-	ADD R8<<0, R3, R9
-	WORD $0xad402528 // ldp q8, q9, [x9, #0]
-	WORD $0xad412d2a // ldp q10, q11, [x9, #32]
-	WORD $0xad42352c // ldp q12, q13, [x9, #64]
-	WORD $0x3dc0192e // ldr q14, [x9, #96]
+	ADD R10<<0, R5, R11
+	WORD $0xad402568 // ldp q8, q9, [x11, #0]
+	WORD $0xad412d6a // ldp q10, q11, [x11, #32]
+	WORD $0xad42356c // ldp q12, q13, [x11, #64]
+	WORD $0x3dc0196e // ldr q14, [x11, #96]
 	WORD $0x4e27d500 // fadd v0.4s, v8.4s, v7.4s
 	WORD $0x4e27d521 // fadd v1.4s, v9.4s, v7.4s
 	WORD $0x4e27d542 // fadd v2.4s, v10.4s, v7.4s
@@ -3263,22 +3158,22 @@ l85:
 	WORD $0x4ea71ce5 // mov v5.16b, v7.16b
 	WORD $0x4ea71ce6 // mov v6.16b, v7.16b
 l84:
-	ADD $12, R5
+	ADD $12, R7
 	// sparse 1x7
-	CMP $2, R7
+	CMP $2, R9
 	BLT l86
 l87:
-	MOVWU 0(R5), R9
-	LSR $16, R9, R10
-	MOVHU R9, R9
-	WORD $0xfc4040a7 // ldr d7, [x5, #4]
-	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
-	WORD $0x9ba2054a // umaddl x10, w10, w2, x1
-	ADD $12, R5
-	WORD $0xad402528 // ldp q8, q9, [x9, #0]
-	WORD $0xad412d2a // ldp q10, q11, [x9, #32]
-	WORD $0xad42352c // ldp q12, q13, [x9, #64]
-	WORD $0x3dc0192e // ldr q14, [x9, #96]
+	MOVWU 0(R7), R11
+	LSR $16, R11, R12
+	MOVHU R11, R11
+	WORD $0xfc4040e7 // ldr d7, [x7, #4]
+	WORD $0x9ba2056b // umaddl x11, w11, w2, x1
+	WORD $0x9ba2058c // umaddl x12, w12, w2, x1
+	ADD $12, R7
+	WORD $0xad402568 // ldp q8, q9, [x11, #0]
+	WORD $0xad412d6a // ldp q10, q11, [x11, #32]
+	WORD $0xad42356c // ldp q12, q13, [x11, #64]
+	WORD $0x3dc0196e // ldr q14, [x11, #96]
 	WORD $0x4f871100 // fmla v0.4s, v8.4s, v7.s[0]
 	WORD $0x4f871121 // fmla v1.4s, v9.4s, v7.s[0]
 	WORD $0x4f871142 // fmla v2.4s, v10.4s, v7.s[0]
@@ -3286,10 +3181,10 @@ l87:
 	WORD $0x4f871184 // fmla v4.4s, v12.4s, v7.s[0]
 	WORD $0x4f8711a5 // fmla v5.4s, v13.4s, v7.s[0]
 	WORD $0x4f8711c6 // fmla v6.4s, v14.4s, v7.s[0]
-	WORD $0xad402548 // ldp q8, q9, [x10, #0]
-	WORD $0xad412d4a // ldp q10, q11, [x10, #32]
-	WORD $0xad42354c // ldp q12, q13, [x10, #64]
-	WORD $0x3dc0194e // ldr q14, [x10, #96]
+	WORD $0xad402588 // ldp q8, q9, [x12, #0]
+	WORD $0xad412d8a // ldp q10, q11, [x12, #32]
+	WORD $0xad42358c // ldp q12, q13, [x12, #64]
+	WORD $0x3dc0198e // ldr q14, [x12, #96]
 	WORD $0x4fa71100 // fmla v0.4s, v8.4s, v7.s[1]
 	WORD $0x4fa71121 // fmla v1.4s, v9.4s, v7.s[1]
 	WORD $0x4fa71142 // fmla v2.4s, v10.4s, v7.s[1]
@@ -3297,20 +3192,20 @@ l87:
 	WORD $0x4fa71184 // fmla v4.4s, v12.4s, v7.s[1]
 	WORD $0x4fa711a5 // fmla v5.4s, v13.4s, v7.s[1]
 	WORD $0x4fa711c6 // fmla v6.4s, v14.4s, v7.s[1]
-	SUB $2, R7
-	CMP $2, R7
+	SUB $2, R9
+	CMP $2, R9
 	BGE l87
 l86:
-	CMP $0, R7
+	CMP $0, R9
 	BEQ l88
-	MOVWU 0(R5), R9
-	WORD $0xbd4004a7 // ldr s7, [x5, #4]
-	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
-	ADD $8, R5
-	WORD $0xad402528 // ldp q8, q9, [x9, #0]
-	WORD $0xad412d2a // ldp q10, q11, [x9, #32]
-	WORD $0xad42352c // ldp q12, q13, [x9, #64]
-	WORD $0x3dc0192e // ldr q14, [x9, #96]
+	MOVWU 0(R7), R11
+	WORD $0xbd4004e7 // ldr s7, [x7, #4]
+	WORD $0x9ba2056b // umaddl x11, w11, w2, x1
+	ADD $8, R7
+	WORD $0xad402568 // ldp q8, q9, [x11, #0]
+	WORD $0xad412d6a // ldp q10, q11, [x11, #32]
+	WORD $0xad42356c // ldp q12, q13, [x11, #64]
+	WORD $0x3dc0196e // ldr q14, [x11, #96]
 	WORD $0x4f871100 // fmla v0.4s, v8.4s, v7.s[0]
 	WORD $0x4f871121 // fmla v1.4s, v9.4s, v7.s[0]
 	WORD $0x4f871142 // fmla v2.4s, v10.4s, v7.s[0]
@@ -3334,30 +3229,30 @@ l89:
 	MOVD (sparseArgs_mask)(R0), R16
 	CMP $0, R16
 	BEQ l90
-	MOVD (sparseArgs_mask)(R0), R9
-	WORD $0xad402127 // ldp q7, q8, [x9, #0]
+	MOVD (sparseArgs_mask)(R0), R11
+	WORD $0xad402167 // ldp q7, q8, [x11, #0]
 	WORD $0x4e271c00 // and v0.16b, v0.16b, v7.16b
 	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
-	WORD $0xad412127 // ldp q7, q8, [x9, #32]
+	WORD $0xad412167 // ldp q7, q8, [x11, #32]
 	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
 	WORD $0x4e281c63 // and v3.16b, v3.16b, v8.16b
-	WORD $0xad422127 // ldp q7, q8, [x9, #64]
+	WORD $0xad422167 // ldp q7, q8, [x11, #64]
 	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
 	WORD $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
-	WORD $0x3dc01927 // ldr q7, [x9, #96]
+	WORD $0x3dc01967 // ldr q7, [x11, #96]
 	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 l90:
-	ADD R8<<0, R3, R9
-	WORD $0xad000520 // stp q0, q1, [x9, #0]
-	WORD $0xad010d22 // stp q2, q3, [x9, #32]
-	WORD $0xad021524 // stp q4, q5, [x9, #64]
-	WORD $0x3d801926 // str q6, [x9, #96]
-	SUBS $1, R6
+	ADD R10<<0, R5, R11
+	WORD $0xad000560 // stp q0, q1, [x11, #0]
+	WORD $0xad010d62 // stp q2, q3, [x11, #32]
+	WORD $0xad021564 // stp q4, q5, [x11, #64]
+	WORD $0x3d801966 // str q6, [x11, #96]
+	SUBS $1, R8
 	BNE l83
-	ADD $112, R3
+	ADD $112, R5
 	MOVD (sparseArgs_tileBytes)(R0), R16
 	ADD R16, R1
-	SUBS $1, R4
+	SUBS $1, R6
 	BNE l82
 	JMP l30
 l81:
@@ -3365,31 +3260,28 @@ l81:
 	CMP $6, R16
 	BNE l91
 l92:
-	MOVD (sparseArgs_program)(R0), R5
-	MOVD (sparseArgs_channels)(R0), R6
+	MOVD (sparseArgs_program)(R0), R7
+	MOVD (sparseArgs_channels)(R0), R8
 l93:
-	MOVWU 0(R5), R7
-	MOVWU 4(R5), R9
-	LSR $16, R9, R10
-	MOVHU R9, R9
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R9
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R10
-	MOVD R9, R8
-	ADD R10<<0, R3, R11
-	WORD $0xf9800160 // prfm pldl1keep, [x11, #0]
-	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
-	WORD $0xf9802960 // prfm pldl1keep, [x11, #80]
-	ADD $8, R5, R16
+	MOVWU 0(R7), R9
+	MOVWU 4(R7), R11
+	LSR $16, R11, R12
+	MOVHU R11, R11
+	MUL R3, R11
+	MUL R3, R12
+	MOVD R11, R10
+	ADD R12<<0, R5, R13
+	WORD $0xf98001a0 // prfm pldl1keep, [x13, #0]
+	WORD $0xf98021a0 // prfm pldl1keep, [x13, #64]
+	WORD $0xf98029a0 // prfm pldl1keep, [x13, #80]
+	ADD $8, R7, R16
 	WORD $0x4d40ca06 // ld1r {v6.4s}, [x16]
-	MOVD (sparseArgs_accumulate)(R0), R16
-	CMP $1, R16
+	CMP $1, R4
 	BNE l95
-	ADD R8<<0, R3, R9
-	WORD $0xad402127 // ldp q7, q8, [x9, #0]
-	WORD $0xad412929 // ldp q9, q10, [x9, #32]
-	WORD $0xad42312b // ldp q11, q12, [x9, #64]
+	ADD R10<<0, R5, R11
+	WORD $0xad402167 // ldp q7, q8, [x11, #0]
+	WORD $0xad412969 // ldp q9, q10, [x11, #32]
+	WORD $0xad42316b // ldp q11, q12, [x11, #64]
 	WORD $0x4e26d4e0 // fadd v0.4s, v7.4s, v6.4s
 	WORD $0x4e26d501 // fadd v1.4s, v8.4s, v6.4s
 	WORD $0x4e26d522 // fadd v2.4s, v9.4s, v6.4s
@@ -3405,7 +3297,7 @@ l95:
 	WORD $0x4ea61cc4 // mov v4.16b, v6.16b
 	WORD $0x4ea61cc5 // mov v5.16b, v6.16b
 l94:
-	ADD $12, R5
+	ADD $12, R7
 	WORD $0x4f00e406 // movi v6.16b, #0
 	WORD $0x4f00e407 // movi v7.16b, #0
 	WORD $0x4f00e408 // movi v8.16b, #0
@@ -3413,47 +3305,47 @@ l94:
 	WORD $0x4f00e40a // movi v10.16b, #0
 	WORD $0x4f00e40b // movi v11.16b, #0
 	// sparse 1x6
-	CMP $2, R7
+	CMP $2, R9
 	BLT l96
 l97:
-	MOVWU 0(R5), R9
-	LSR $16, R9, R10
-	MOVHU R9, R9
-	WORD $0xfc4040ac // ldr d12, [x5, #4]
-	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
-	WORD $0x9ba2054a // umaddl x10, w10, w2, x1
-	ADD $12, R5
-	WORD $0xad40392d // ldp q13, q14, [x9, #0]
-	WORD $0xad41412f // ldp q15, q16, [x9, #32]
-	WORD $0xad424931 // ldp q17, q18, [x9, #64]
+	MOVWU 0(R7), R11
+	LSR $16, R11, R12
+	MOVHU R11, R11
+	WORD $0xfc4040ec // ldr d12, [x7, #4]
+	WORD $0x9ba2056b // umaddl x11, w11, w2, x1
+	WORD $0x9ba2058c // umaddl x12, w12, w2, x1
+	ADD $12, R7
+	WORD $0xad40396d // ldp q13, q14, [x11, #0]
+	WORD $0xad41416f // ldp q15, q16, [x11, #32]
+	WORD $0xad424971 // ldp q17, q18, [x11, #64]
 	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
 	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
 	WORD $0x4f8c1203 // fmla v3.4s, v16.4s, v12.s[0]
 	WORD $0x4f8c1224 // fmla v4.4s, v17.4s, v12.s[0]
 	WORD $0x4f8c1245 // fmla v5.4s, v18.4s, v12.s[0]
-	WORD $0xad40394d // ldp q13, q14, [x10, #0]
-	WORD $0xad41414f // ldp q15, q16, [x10, #32]
-	WORD $0xad424951 // ldp q17, q18, [x10, #64]
+	WORD $0xad40398d // ldp q13, q14, [x12, #0]
+	WORD $0xad41418f // ldp q15, q16, [x12, #32]
+	WORD $0xad424991 // ldp q17, q18, [x12, #64]
 	WORD $0x4fac11a6 // fmla v6.4s, v13.4s, v12.s[1]
 	WORD $0x4fac11c7 // fmla v7.4s, v14.4s, v12.s[1]
 	WORD $0x4fac11e8 // fmla v8.4s, v15.4s, v12.s[1]
 	WORD $0x4fac1209 // fmla v9.4s, v16.4s, v12.s[1]
 	WORD $0x4fac122a // fmla v10.4s, v17.4s, v12.s[1]
 	WORD $0x4fac124b // fmla v11.4s, v18.4s, v12.s[1]
-	SUB $2, R7
-	CMP $2, R7
+	SUB $2, R9
+	CMP $2, R9
 	BGE l97
 l96:
-	CMP $0, R7
+	CMP $0, R9
 	BEQ l98
-	MOVWU 0(R5), R9
-	WORD $0xbd4004ac // ldr s12, [x5, #4]
-	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
-	ADD $8, R5
-	WORD $0xad40392d // ldp q13, q14, [x9, #0]
-	WORD $0xad41412f // ldp q15, q16, [x9, #32]
-	WORD $0xad424931 // ldp q17, q18, [x9, #64]
+	MOVWU 0(R7), R11
+	WORD $0xbd4004ec // ldr s12, [x7, #4]
+	WORD $0x9ba2056b // umaddl x11, w11, w2, x1
+	ADD $8, R7
+	WORD $0xad40396d // ldp q13, q14, [x11, #0]
+	WORD $0xad41416f // ldp q15, q16, [x11, #32]
+	WORD $0xad424971 // ldp q17, q18, [x11, #64]
 	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
 	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
 	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
@@ -3481,27 +3373,27 @@ l99:
 	MOVD (sparseArgs_mask)(R0), R16
 	CMP $0, R16
 	BEQ l100
-	MOVD (sparseArgs_mask)(R0), R9
-	WORD $0xad401d26 // ldp q6, q7, [x9, #0]
+	MOVD (sparseArgs_mask)(R0), R11
+	WORD $0xad401d66 // ldp q6, q7, [x11, #0]
 	WORD $0x4e261c00 // and v0.16b, v0.16b, v6.16b
 	WORD $0x4e271c21 // and v1.16b, v1.16b, v7.16b
-	WORD $0xad411d26 // ldp q6, q7, [x9, #32]
+	WORD $0xad411d66 // ldp q6, q7, [x11, #32]
 	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
 	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
-	WORD $0xad421d26 // ldp q6, q7, [x9, #64]
+	WORD $0xad421d66 // ldp q6, q7, [x11, #64]
 	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
 	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 l100:
-	ADD R8<<0, R3, R9
-	WORD $0xad000520 // stp q0, q1, [x9, #0]
-	WORD $0xad010d22 // stp q2, q3, [x9, #32]
-	WORD $0xad021524 // stp q4, q5, [x9, #64]
-	SUBS $1, R6
+	ADD R10<<0, R5, R11
+	WORD $0xad000560 // stp q0, q1, [x11, #0]
+	WORD $0xad010d62 // stp q2, q3, [x11, #32]
+	WORD $0xad021564 // stp q4, q5, [x11, #64]
+	SUBS $1, R8
 	BNE l93
-	ADD $96, R3
+	ADD $96, R5
 	MOVD (sparseArgs_tileBytes)(R0), R16
 	ADD R16, R1
-	SUBS $1, R4
+	SUBS $1, R6
 	BNE l92
 	JMP l30
 l91:
@@ -3509,30 +3401,27 @@ l91:
 	CMP $5, R16
 	BNE l101
 l102:
-	MOVD (sparseArgs_program)(R0), R5
-	MOVD (sparseArgs_channels)(R0), R6
+	MOVD (sparseArgs_program)(R0), R7
+	MOVD (sparseArgs_channels)(R0), R8
 l103:
-	MOVWU 0(R5), R7
-	MOVWU 4(R5), R9
-	LSR $16, R9, R10
-	MOVHU R9, R9
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R9
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R10
-	MOVD R9, R8
-	ADD R10<<0, R3, R11
-	WORD $0xf9800160 // prfm pldl1keep, [x11, #0]
-	WORD $0xf9802160 // prfm pldl1keep, [x11, #64]
-	ADD $8, R5, R16
+	MOVWU 0(R7), R9
+	MOVWU 4(R7), R11
+	LSR $16, R11, R12
+	MOVHU R11, R11
+	MUL R3, R11
+	MUL R3, R12
+	MOVD R11, R10
+	ADD R12<<0, R5, R13
+	WORD $0xf98001a0 // prfm pldl1keep, [x13, #0]
+	WORD $0xf98021a0 // prfm pldl1keep, [x13, #64]
+	ADD $8, R7, R16
 	WORD $0x4d40ca05 // ld1r {v5.4s}, [x16]
-	MOVD (sparseArgs_accumulate)(R0), R16
-	CMP $1, R16
+	CMP $1, R4
 	BNE l105
-	ADD R8<<0, R3, R9
-	WORD $0xad401d26 // ldp q6, q7, [x9, #0]
-	WORD $0xad412528 // ldp q8, q9, [x9, #32]
-	WORD $0x3dc0112a // ldr q10, [x9, #64]
+	ADD R10<<0, R5, R11
+	WORD $0xad401d66 // ldp q6, q7, [x11, #0]
+	WORD $0xad412568 // ldp q8, q9, [x11, #32]
+	WORD $0x3dc0116a // ldr q10, [x11, #64]
 	WORD $0x4e25d4c0 // fadd v0.4s, v6.4s, v5.4s
 	WORD $0x4e25d4e1 // fadd v1.4s, v7.4s, v5.4s
 	WORD $0x4e25d502 // fadd v2.4s, v8.4s, v5.4s
@@ -3546,52 +3435,52 @@ l105:
 	WORD $0x4ea51ca3 // mov v3.16b, v5.16b
 	WORD $0x4ea51ca4 // mov v4.16b, v5.16b
 l104:
-	ADD $12, R5
+	ADD $12, R7
 	WORD $0x4f00e405 // movi v5.16b, #0
 	WORD $0x4f00e406 // movi v6.16b, #0
 	WORD $0x4f00e407 // movi v7.16b, #0
 	WORD $0x4f00e408 // movi v8.16b, #0
 	WORD $0x4f00e409 // movi v9.16b, #0
 	// sparse 1x5
-	CMP $2, R7
+	CMP $2, R9
 	BLT l106
 l107:
-	MOVWU 0(R5), R9
-	LSR $16, R9, R10
-	MOVHU R9, R9
-	WORD $0xfc4040aa // ldr d10, [x5, #4]
-	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
-	WORD $0x9ba2054a // umaddl x10, w10, w2, x1
-	ADD $12, R5
-	WORD $0xad40312b // ldp q11, q12, [x9, #0]
-	WORD $0xad41392d // ldp q13, q14, [x9, #32]
-	WORD $0x3dc0112f // ldr q15, [x9, #64]
+	MOVWU 0(R7), R11
+	LSR $16, R11, R12
+	MOVHU R11, R11
+	WORD $0xfc4040ea // ldr d10, [x7, #4]
+	WORD $0x9ba2056b // umaddl x11, w11, w2, x1
+	WORD $0x9ba2058c // umaddl x12, w12, w2, x1
+	ADD $12, R7
+	WORD $0xad40316b // ldp q11, q12, [x11, #0]
+	WORD $0xad41396d // ldp q13, q14, [x11, #32]
+	WORD $0x3dc0116f // ldr q15, [x11, #64]
 	WORD $0x4f8a1160 // fmla v0.4s, v11.4s, v10.s[0]
 	WORD $0x4f8a1181 // fmla v1.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11a2 // fmla v2.4s, v13.4s, v10.s[0]
 	WORD $0x4f8a11c3 // fmla v3.4s, v14.4s, v10.s[0]
 	WORD $0x4f8a11e4 // fmla v4.4s, v15.4s, v10.s[0]
-	WORD $0xad40314b // ldp q11, q12, [x10, #0]
-	WORD $0xad41394d // ldp q13, q14, [x10, #32]
-	WORD $0x3dc0114f // ldr q15, [x10, #64]
+	WORD $0xad40318b // ldp q11, q12, [x12, #0]
+	WORD $0xad41398d // ldp q13, q14, [x12, #32]
+	WORD $0x3dc0118f // ldr q15, [x12, #64]
 	WORD $0x4faa1165 // fmla v5.4s, v11.4s, v10.s[1]
 	WORD $0x4faa1186 // fmla v6.4s, v12.4s, v10.s[1]
 	WORD $0x4faa11a7 // fmla v7.4s, v13.4s, v10.s[1]
 	WORD $0x4faa11c8 // fmla v8.4s, v14.4s, v10.s[1]
 	WORD $0x4faa11e9 // fmla v9.4s, v15.4s, v10.s[1]
-	SUB $2, R7
-	CMP $2, R7
+	SUB $2, R9
+	CMP $2, R9
 	BGE l107
 l106:
-	CMP $0, R7
+	CMP $0, R9
 	BEQ l108
-	MOVWU 0(R5), R9
-	WORD $0xbd4004aa // ldr s10, [x5, #4]
-	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
-	ADD $8, R5
-	WORD $0xad40312b // ldp q11, q12, [x9, #0]
-	WORD $0xad41392d // ldp q13, q14, [x9, #32]
-	WORD $0x3dc0112f // ldr q15, [x9, #64]
+	MOVWU 0(R7), R11
+	WORD $0xbd4004ea // ldr s10, [x7, #4]
+	WORD $0x9ba2056b // umaddl x11, w11, w2, x1
+	ADD $8, R7
+	WORD $0xad40316b // ldp q11, q12, [x11, #0]
+	WORD $0xad41396d // ldp q13, q14, [x11, #32]
+	WORD $0x3dc0116f // ldr q15, [x11, #64]
 	WORD $0x4f8a1160 // fmla v0.4s, v11.4s, v10.s[0]
 	WORD $0x4f8a1181 // fmla v1.4s, v12.4s, v10.s[0]
 	WORD $0x4f8a11a2 // fmla v2.4s, v13.4s, v10.s[0]
@@ -3616,26 +3505,26 @@ l109:
 	MOVD (sparseArgs_mask)(R0), R16
 	CMP $0, R16
 	BEQ l110
-	MOVD (sparseArgs_mask)(R0), R9
-	WORD $0xad401925 // ldp q5, q6, [x9, #0]
+	MOVD (sparseArgs_mask)(R0), R11
+	WORD $0xad401965 // ldp q5, q6, [x11, #0]
 	WORD $0x4e251c00 // and v0.16b, v0.16b, v5.16b
 	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
-	WORD $0xad411925 // ldp q5, q6, [x9, #32]
+	WORD $0xad411965 // ldp q5, q6, [x11, #32]
 	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
 	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
-	WORD $0x3dc01125 // ldr q5, [x9, #64]
+	WORD $0x3dc01165 // ldr q5, [x11, #64]
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 l110:
-	ADD R8<<0, R3, R9
-	WORD $0xad000520 // stp q0, q1, [x9, #0]
-	WORD $0xad010d22 // stp q2, q3, [x9, #32]
-	WORD $0x3d801124 // str q4, [x9, #64]
-	SUBS $1, R6
+	ADD R10<<0, R5, R11
+	WORD $0xad000560 // stp q0, q1, [x11, #0]
+	WORD $0xad010d62 // stp q2, q3, [x11, #32]
+	WORD $0x3d801164 // str q4, [x11, #64]
+	SUBS $1, R8
 	BNE l103
-	ADD $80, R3
+	ADD $80, R5
 	MOVD (sparseArgs_tileBytes)(R0), R16
 	ADD R16, R1
-	SUBS $1, R4
+	SUBS $1, R6
 	BNE l102
 	JMP l30
 l101:
@@ -3643,29 +3532,26 @@ l101:
 	CMP $4, R16
 	BNE l111
 l112:
-	MOVD (sparseArgs_program)(R0), R5
-	MOVD (sparseArgs_channels)(R0), R6
+	MOVD (sparseArgs_program)(R0), R7
+	MOVD (sparseArgs_channels)(R0), R8
 l113:
-	MOVWU 0(R5), R7
-	MOVWU 4(R5), R9
-	LSR $16, R9, R10
-	MOVHU R9, R9
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R9
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R10
-	MOVD R9, R8
-	ADD R10<<0, R3, R11
-	WORD $0xf9800160 // prfm pldl1keep, [x11, #0]
-	WORD $0xf9801960 // prfm pldl1keep, [x11, #48]
-	ADD $8, R5, R16
+	MOVWU 0(R7), R9
+	MOVWU 4(R7), R11
+	LSR $16, R11, R12
+	MOVHU R11, R11
+	MUL R3, R11
+	MUL R3, R12
+	MOVD R11, R10
+	ADD R12<<0, R5, R13
+	WORD $0xf98001a0 // prfm pldl1keep, [x13, #0]
+	WORD $0xf98019a0 // prfm pldl1keep, [x13, #48]
+	ADD $8, R7, R16
 	WORD $0x4d40ca04 // ld1r {v4.4s}, [x16]
-	MOVD (sparseArgs_accumulate)(R0), R16
-	CMP $1, R16
+	CMP $1, R4
 	BNE l115
-	ADD R8<<0, R3, R9
-	WORD $0xad401925 // ldp q5, q6, [x9, #0]
-	WORD $0xad412127 // ldp q7, q8, [x9, #32]
+	ADD R10<<0, R5, R11
+	WORD $0xad401965 // ldp q5, q6, [x11, #0]
+	WORD $0xad412167 // ldp q7, q8, [x11, #32]
 	WORD $0x4e24d4a0 // fadd v0.4s, v5.4s, v4.4s
 	WORD $0x4e24d4c1 // fadd v1.4s, v6.4s, v4.4s
 	WORD $0x4e24d4e2 // fadd v2.4s, v7.4s, v4.4s
@@ -3677,46 +3563,46 @@ l115:
 	WORD $0x4ea41c82 // mov v2.16b, v4.16b
 	WORD $0x4ea41c83 // mov v3.16b, v4.16b
 l114:
-	ADD $12, R5
+	ADD $12, R7
 	WORD $0x4f00e404 // movi v4.16b, #0
 	WORD $0x4f00e405 // movi v5.16b, #0
 	WORD $0x4f00e406 // movi v6.16b, #0
 	WORD $0x4f00e407 // movi v7.16b, #0
 	// sparse 1x4
-	CMP $2, R7
+	CMP $2, R9
 	BLT l116
 l117:
-	MOVWU 0(R5), R9
-	LSR $16, R9, R10
-	MOVHU R9, R9
-	WORD $0xfc4040a8 // ldr d8, [x5, #4]
-	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
-	WORD $0x9ba2054a // umaddl x10, w10, w2, x1
-	ADD $12, R5
-	WORD $0xad402929 // ldp q9, q10, [x9, #0]
-	WORD $0xad41312b // ldp q11, q12, [x9, #32]
+	MOVWU 0(R7), R11
+	LSR $16, R11, R12
+	MOVHU R11, R11
+	WORD $0xfc4040e8 // ldr d8, [x7, #4]
+	WORD $0x9ba2056b // umaddl x11, w11, w2, x1
+	WORD $0x9ba2058c // umaddl x12, w12, w2, x1
+	ADD $12, R7
+	WORD $0xad402969 // ldp q9, q10, [x11, #0]
+	WORD $0xad41316b // ldp q11, q12, [x11, #32]
 	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
 	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
 	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
 	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
-	WORD $0xad402949 // ldp q9, q10, [x10, #0]
-	WORD $0xad41314b // ldp q11, q12, [x10, #32]
+	WORD $0xad402989 // ldp q9, q10, [x12, #0]
+	WORD $0xad41318b // ldp q11, q12, [x12, #32]
 	WORD $0x4fa81124 // fmla v4.4s, v9.4s, v8.s[1]
 	WORD $0x4fa81145 // fmla v5.4s, v10.4s, v8.s[1]
 	WORD $0x4fa81166 // fmla v6.4s, v11.4s, v8.s[1]
 	WORD $0x4fa81187 // fmla v7.4s, v12.4s, v8.s[1]
-	SUB $2, R7
-	CMP $2, R7
+	SUB $2, R9
+	CMP $2, R9
 	BGE l117
 l116:
-	CMP $0, R7
+	CMP $0, R9
 	BEQ l118
-	MOVWU 0(R5), R9
-	WORD $0xbd4004a8 // ldr s8, [x5, #4]
-	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
-	ADD $8, R5
-	WORD $0xad402929 // ldp q9, q10, [x9, #0]
-	WORD $0xad41312b // ldp q11, q12, [x9, #32]
+	MOVWU 0(R7), R11
+	WORD $0xbd4004e8 // ldr s8, [x7, #4]
+	WORD $0x9ba2056b // umaddl x11, w11, w2, x1
+	ADD $8, R7
+	WORD $0xad402969 // ldp q9, q10, [x11, #0]
+	WORD $0xad41316b // ldp q11, q12, [x11, #32]
 	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
 	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
 	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
@@ -3738,23 +3624,23 @@ l119:
 	MOVD (sparseArgs_mask)(R0), R16
 	CMP $0, R16
 	BEQ l120
-	MOVD (sparseArgs_mask)(R0), R9
-	WORD $0xad401524 // ldp q4, q5, [x9, #0]
+	MOVD (sparseArgs_mask)(R0), R11
+	WORD $0xad401564 // ldp q4, q5, [x11, #0]
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
-	WORD $0xad411524 // ldp q4, q5, [x9, #32]
+	WORD $0xad411564 // ldp q4, q5, [x11, #32]
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
 l120:
-	ADD R8<<0, R3, R9
-	WORD $0xad000520 // stp q0, q1, [x9, #0]
-	WORD $0xad010d22 // stp q2, q3, [x9, #32]
-	SUBS $1, R6
+	ADD R10<<0, R5, R11
+	WORD $0xad000560 // stp q0, q1, [x11, #0]
+	WORD $0xad010d62 // stp q2, q3, [x11, #32]
+	SUBS $1, R8
 	BNE l113
-	ADD $64, R3
+	ADD $64, R5
 	MOVD (sparseArgs_tileBytes)(R0), R16
 	ADD R16, R1
-	SUBS $1, R4
+	SUBS $1, R6
 	BNE l112
 	JMP l30
 l111:
@@ -3762,29 +3648,25 @@ l111:
 	CMP $3, R16
 	BNE l121
 l122:
-	MOVD (sparseArgs_program)(R0), R5
-	MOVD (sparseArgs_channels)(R0), R6
+	MOVD (sparseArgs_program)(R0), R7
+	MOVD (sparseArgs_channels)(R0), R8
 l123:
-	MOVWU 0(R5), R7
-	MOVWU 4(R5), R9
-	LSR $16, R9, R10
-	MOVHU R9, R9
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R9
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R10
-	MOVD R9, R8
-	ADD R10<<0, R3, R11
-	WORD $0xf9800160 // prfm pldl1keep, [x11, #0]
-	WORD $0xf9801160 // prfm pldl1keep, [x11, #32]
-	ADD $8, R5, R16
+	MOVWU 0(R7), R9
+	MOVWU 4(R7), R11
+	LSR $16, R11, R12
+	MOVHU R11, R11
+	MUL R3, R11
+	MUL R3, R12
+	MOVD R11, R10
+	ADD R12<<0, R5, R13
+	WORD $0xf98011a0 // prfm pldl1keep, [x13, #32]
+	ADD $8, R7, R16
 	WORD $0x4d40ca03 // ld1r {v3.4s}, [x16]
-	MOVD (sparseArgs_accumulate)(R0), R16
-	CMP $1, R16
+	CMP $1, R4
 	BNE l125
-	ADD R8<<0, R3, R9
-	WORD $0xad401524 // ldp q4, q5, [x9, #0]
-	WORD $0x3dc00926 // ldr q6, [x9, #32]
+	ADD R10<<0, R5, R11
+	WORD $0xad401564 // ldp q4, q5, [x11, #0]
+	WORD $0x3dc00966 // ldr q6, [x11, #32]
 	WORD $0x4e23d480 // fadd v0.4s, v4.4s, v3.4s
 	WORD $0x4e23d4a1 // fadd v1.4s, v5.4s, v3.4s
 	WORD $0x4e23d4c2 // fadd v2.4s, v6.4s, v3.4s
@@ -3794,43 +3676,43 @@ l125:
 	WORD $0x4ea31c61 // mov v1.16b, v3.16b
 	WORD $0x4ea31c62 // mov v2.16b, v3.16b
 l124:
-	ADD $12, R5
+	ADD $12, R7
 	WORD $0x4f00e403 // movi v3.16b, #0
 	WORD $0x4f00e404 // movi v4.16b, #0
 	WORD $0x4f00e405 // movi v5.16b, #0
 	// sparse 1x3
-	CMP $2, R7
+	CMP $2, R9
 	BLT l126
 l127:
-	MOVWU 0(R5), R9
-	LSR $16, R9, R10
-	MOVHU R9, R9
-	WORD $0xfc4040a6 // ldr d6, [x5, #4]
-	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
-	WORD $0x9ba2054a // umaddl x10, w10, w2, x1
-	ADD $12, R5
-	WORD $0xad402127 // ldp q7, q8, [x9, #0]
-	WORD $0x3dc00929 // ldr q9, [x9, #32]
+	MOVWU 0(R7), R11
+	LSR $16, R11, R12
+	MOVHU R11, R11
+	WORD $0xfc4040e6 // ldr d6, [x7, #4]
+	WORD $0x9ba2056b // umaddl x11, w11, w2, x1
+	WORD $0x9ba2058c // umaddl x12, w12, w2, x1
+	ADD $12, R7
+	WORD $0xad402167 // ldp q7, q8, [x11, #0]
+	WORD $0x3dc00969 // ldr q9, [x11, #32]
 	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
 	WORD $0x4f861101 // fmla v1.4s, v8.4s, v6.s[0]
 	WORD $0x4f861122 // fmla v2.4s, v9.4s, v6.s[0]
-	WORD $0xad402147 // ldp q7, q8, [x10, #0]
-	WORD $0x3dc00949 // ldr q9, [x10, #32]
+	WORD $0xad402187 // ldp q7, q8, [x12, #0]
+	WORD $0x3dc00989 // ldr q9, [x12, #32]
 	WORD $0x4fa610e3 // fmla v3.4s, v7.4s, v6.s[1]
 	WORD $0x4fa61104 // fmla v4.4s, v8.4s, v6.s[1]
 	WORD $0x4fa61125 // fmla v5.4s, v9.4s, v6.s[1]
-	SUB $2, R7
-	CMP $2, R7
+	SUB $2, R9
+	CMP $2, R9
 	BGE l127
 l126:
-	CMP $0, R7
+	CMP $0, R9
 	BEQ l128
-	MOVWU 0(R5), R9
-	WORD $0xbd4004a6 // ldr s6, [x5, #4]
-	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
-	ADD $8, R5
-	WORD $0xad402127 // ldp q7, q8, [x9, #0]
-	WORD $0x3dc00929 // ldr q9, [x9, #32]
+	MOVWU 0(R7), R11
+	WORD $0xbd4004e6 // ldr s6, [x7, #4]
+	WORD $0x9ba2056b // umaddl x11, w11, w2, x1
+	ADD $8, R7
+	WORD $0xad402167 // ldp q7, q8, [x11, #0]
+	WORD $0x3dc00969 // ldr q9, [x11, #32]
 	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
 	WORD $0x4f861101 // fmla v1.4s, v8.4s, v6.s[0]
 	WORD $0x4f861122 // fmla v2.4s, v9.4s, v6.s[0]
@@ -3849,22 +3731,22 @@ l129:
 	MOVD (sparseArgs_mask)(R0), R16
 	CMP $0, R16
 	BEQ l130
-	MOVD (sparseArgs_mask)(R0), R9
-	WORD $0xad401123 // ldp q3, q4, [x9, #0]
+	MOVD (sparseArgs_mask)(R0), R11
+	WORD $0xad401163 // ldp q3, q4, [x11, #0]
 	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	WORD $0x3dc00923 // ldr q3, [x9, #32]
+	WORD $0x3dc00963 // ldr q3, [x11, #32]
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 l130:
-	ADD R8<<0, R3, R9
-	WORD $0xad000520 // stp q0, q1, [x9, #0]
-	WORD $0x3d800922 // str q2, [x9, #32]
-	SUBS $1, R6
+	ADD R10<<0, R5, R11
+	WORD $0xad000560 // stp q0, q1, [x11, #0]
+	WORD $0x3d800962 // str q2, [x11, #32]
+	SUBS $1, R8
 	BNE l123
-	ADD $48, R3
+	ADD $48, R5
 	MOVD (sparseArgs_tileBytes)(R0), R16
 	ADD R16, R1
-	SUBS $1, R4
+	SUBS $1, R6
 	BNE l122
 	JMP l30
 l121:
@@ -3872,28 +3754,24 @@ l121:
 	CMP $2, R16
 	BNE l131
 l132:
-	MOVD (sparseArgs_program)(R0), R5
-	MOVD (sparseArgs_channels)(R0), R6
+	MOVD (sparseArgs_program)(R0), R7
+	MOVD (sparseArgs_channels)(R0), R8
 l133:
-	MOVWU 0(R5), R7
-	MOVWU 4(R5), R9
-	LSR $16, R9, R10
-	MOVHU R9, R9
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R9
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R10
-	MOVD R9, R8
-	ADD R10<<0, R3, R11
-	WORD $0xf9800160 // prfm pldl1keep, [x11, #0]
-	WORD $0xf9800960 // prfm pldl1keep, [x11, #16]
-	ADD $8, R5, R16
+	MOVWU 0(R7), R9
+	MOVWU 4(R7), R11
+	LSR $16, R11, R12
+	MOVHU R11, R11
+	MUL R3, R11
+	MUL R3, R12
+	MOVD R11, R10
+	ADD R12<<0, R5, R13
+	WORD $0xf98009a0 // prfm pldl1keep, [x13, #16]
+	ADD $8, R7, R16
 	WORD $0x4d40ca02 // ld1r {v2.4s}, [x16]
-	MOVD (sparseArgs_accumulate)(R0), R16
-	CMP $1, R16
+	CMP $1, R4
 	BNE l135
-	ADD R8<<0, R3, R9
-	WORD $0xad401123 // ldp q3, q4, [x9, #0]
+	ADD R10<<0, R5, R11
+	WORD $0xad401163 // ldp q3, q4, [x11, #0]
 	WORD $0x4e22d460 // fadd v0.4s, v3.4s, v2.4s
 	WORD $0x4e22d481 // fadd v1.4s, v4.4s, v2.4s
 	JMP l134
@@ -3901,37 +3779,37 @@ l135:
 	WORD $0x4ea21c40 // mov v0.16b, v2.16b
 	WORD $0x4ea21c41 // mov v1.16b, v2.16b
 l134:
-	ADD $12, R5
+	ADD $12, R7
 	WORD $0x4f00e402 // movi v2.16b, #0
 	WORD $0x4f00e403 // movi v3.16b, #0
 	// sparse 1x2
-	CMP $2, R7
+	CMP $2, R9
 	BLT l136
 l137:
-	MOVWU 0(R5), R9
-	LSR $16, R9, R10
-	MOVHU R9, R9
-	WORD $0xfc4040a4 // ldr d4, [x5, #4]
-	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
-	WORD $0x9ba2054a // umaddl x10, w10, w2, x1
-	ADD $12, R5
-	WORD $0xad401925 // ldp q5, q6, [x9, #0]
+	MOVWU 0(R7), R11
+	LSR $16, R11, R12
+	MOVHU R11, R11
+	WORD $0xfc4040e4 // ldr d4, [x7, #4]
+	WORD $0x9ba2056b // umaddl x11, w11, w2, x1
+	WORD $0x9ba2058c // umaddl x12, w12, w2, x1
+	ADD $12, R7
+	WORD $0xad401965 // ldp q5, q6, [x11, #0]
 	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
 	WORD $0x4f8410c1 // fmla v1.4s, v6.4s, v4.s[0]
-	WORD $0xad401945 // ldp q5, q6, [x10, #0]
+	WORD $0xad401985 // ldp q5, q6, [x12, #0]
 	WORD $0x4fa410a2 // fmla v2.4s, v5.4s, v4.s[1]
 	WORD $0x4fa410c3 // fmla v3.4s, v6.4s, v4.s[1]
-	SUB $2, R7
-	CMP $2, R7
+	SUB $2, R9
+	CMP $2, R9
 	BGE l137
 l136:
-	CMP $0, R7
+	CMP $0, R9
 	BEQ l138
-	MOVWU 0(R5), R9
-	WORD $0xbd4004a4 // ldr s4, [x5, #4]
-	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
-	ADD $8, R5
-	WORD $0xad401925 // ldp q5, q6, [x9, #0]
+	MOVWU 0(R7), R11
+	WORD $0xbd4004e4 // ldr s4, [x7, #4]
+	WORD $0x9ba2056b // umaddl x11, w11, w2, x1
+	ADD $8, R7
+	WORD $0xad401965 // ldp q5, q6, [x11, #0]
 	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
 	WORD $0x4f8410c1 // fmla v1.4s, v6.4s, v4.s[0]
 l138:
@@ -3947,77 +3825,74 @@ l139:
 	MOVD (sparseArgs_mask)(R0), R16
 	CMP $0, R16
 	BEQ l140
-	MOVD (sparseArgs_mask)(R0), R9
-	WORD $0xad400d22 // ldp q2, q3, [x9, #0]
+	MOVD (sparseArgs_mask)(R0), R11
+	WORD $0xad400d62 // ldp q2, q3, [x11, #0]
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
 l140:
-	ADD R8<<0, R3, R9
-	WORD $0xad000520 // stp q0, q1, [x9, #0]
-	SUBS $1, R6
+	ADD R10<<0, R5, R11
+	WORD $0xad000560 // stp q0, q1, [x11, #0]
+	SUBS $1, R8
 	BNE l133
-	ADD $32, R3
+	ADD $32, R5
 	MOVD (sparseArgs_tileBytes)(R0), R16
 	ADD R16, R1
-	SUBS $1, R4
+	SUBS $1, R6
 	BNE l132
 	JMP l30
 l131:
 l141:
-	MOVD (sparseArgs_program)(R0), R5
-	MOVD (sparseArgs_channels)(R0), R6
+	MOVD (sparseArgs_program)(R0), R7
+	MOVD (sparseArgs_channels)(R0), R8
 l142:
-	MOVWU 0(R5), R7
-	MOVWU 4(R5), R9
-	LSR $16, R9, R10
-	MOVHU R9, R9
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R9
-	MOVD (sparseArgs_pitchBytes)(R0), R16
-	MUL R16, R10
-	MOVD R9, R8
-	ADD R10<<0, R3, R11
-	WORD $0xf9800160 // prfm pldl1keep, [x11, #0]
-	ADD $8, R5, R16
+	MOVWU 0(R7), R9
+	MOVWU 4(R7), R11
+	LSR $16, R11, R12
+	MOVHU R11, R11
+	MUL R3, R11
+	MUL R3, R12
+	MOVD R11, R10
+	ADD R12<<0, R5, R13
+	WORD $0xf98001a0 // prfm pldl1keep, [x13, #0]
+	ADD $8, R7, R16
 	WORD $0x4d40ca01 // ld1r {v1.4s}, [x16]
-	MOVD (sparseArgs_accumulate)(R0), R16
-	CMP $1, R16
+	CMP $1, R4
 	BNE l144
-	ADD R8<<0, R3, R9
-	WORD $0x3dc00122 // ldr q2, [x9, #0]
+	ADD R10<<0, R5, R11
+	WORD $0x3dc00162 // ldr q2, [x11, #0]
 	WORD $0x4e21d440 // fadd v0.4s, v2.4s, v1.4s
 	JMP l143
 l144:
 	WORD $0x4ea11c20 // mov v0.16b, v1.16b
 l143:
-	ADD $12, R5
+	ADD $12, R7
 	WORD $0x4f00e401 // movi v1.16b, #0
 	// sparse 1x1
-	CMP $2, R7
+	CMP $2, R9
 	BLT l145
 l146:
-	MOVWU 0(R5), R9
-	LSR $16, R9, R10
-	MOVHU R9, R9
-	WORD $0xfc4040a2 // ldr d2, [x5, #4]
-	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
-	WORD $0x9ba2054a // umaddl x10, w10, w2, x1
-	ADD $12, R5
-	WORD $0x3dc00123 // ldr q3, [x9, #0]
+	MOVWU 0(R7), R11
+	LSR $16, R11, R12
+	MOVHU R11, R11
+	WORD $0xfc4040e2 // ldr d2, [x7, #4]
+	WORD $0x9ba2056b // umaddl x11, w11, w2, x1
+	WORD $0x9ba2058c // umaddl x12, w12, w2, x1
+	ADD $12, R7
+	WORD $0x3dc00163 // ldr q3, [x11, #0]
 	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
-	WORD $0x3dc00143 // ldr q3, [x10, #0]
+	WORD $0x3dc00183 // ldr q3, [x12, #0]
 	WORD $0x4fa21061 // fmla v1.4s, v3.4s, v2.s[1]
-	SUB $2, R7
-	CMP $2, R7
+	SUB $2, R9
+	CMP $2, R9
 	BGE l146
 l145:
-	CMP $0, R7
+	CMP $0, R9
 	BEQ l147
-	MOVWU 0(R5), R9
-	WORD $0xbd4004a2 // ldr s2, [x5, #4]
-	WORD $0x9ba20529 // umaddl x9, w9, w2, x1
-	ADD $8, R5
-	WORD $0x3dc00123 // ldr q3, [x9, #0]
+	MOVWU 0(R7), R11
+	WORD $0xbd4004e2 // ldr s2, [x7, #4]
+	WORD $0x9ba2056b // umaddl x11, w11, w2, x1
+	ADD $8, R7
+	WORD $0x3dc00163 // ldr q3, [x11, #0]
 	WORD $0x4f821060 // fmla v0.4s, v3.4s, v2.s[0]
 l147:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -4030,18 +3905,18 @@ l148:
 	MOVD (sparseArgs_mask)(R0), R16
 	CMP $0, R16
 	BEQ l149
-	MOVD (sparseArgs_mask)(R0), R9
-	WORD $0x3dc00121 // ldr q1, [x9, #0]
+	MOVD (sparseArgs_mask)(R0), R11
+	WORD $0x3dc00161 // ldr q1, [x11, #0]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 l149:
-	ADD R8<<0, R3, R9
-	WORD $0x3d800120 // str q0, [x9, #0]
-	SUBS $1, R6
+	ADD R10<<0, R5, R11
+	WORD $0x3d800160 // str q0, [x11, #0]
+	SUBS $1, R8
 	BNE l142
-	ADD $16, R3
+	ADD $16, R5
 	MOVD (sparseArgs_tileBytes)(R0), R16
 	ADD R16, R1
-	SUBS $1, R4
+	SUBS $1, R6
 	BNE l141
 l30:
 l1:

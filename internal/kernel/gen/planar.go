@@ -33,17 +33,18 @@ func rowPointers(f *simd.Func, count int) []simd.Reg {
 
 // fill is the frame of the kernels that fill tiles: for each channel, for each tile, body reads the rows and writes
 // planes planes at dst.
-func fill(f *simd.Func, rowCount, stride, planes int, body func(rows []simd.Reg, w, dst simd.Reg, vectors int)) {
+func fill(f *simd.Func, rowCount, stride, planes int, body func(rows []simd.Reg, w simd.Reg, dst lines, vectors int)) {
 	rows, w, dst, channels := rowPointers(f, rowCount), f.Arg("weights"), f.Arg("dst"), f.Arg("channels")
+	lineBytes, planeBytes, tileBytes := f.Often("lineBytes"), f.Often("planeBytes"), f.Often("tileBytes")
 	f.Switch(simd.Field("vectors"), []int{3, 2, 1}, func(vectors int) {
 		f.Repeat(channels, func() {
 			tiles := f.Arg("tiles")
 			f.Repeat(tiles, func() {
-				f.Scope(func() { body(rows, w, dst, vectors) })
+				f.Scope(func() { body(rows, w, lines{dst, lineBytes}, vectors) })
 				for _, row := range rows {
 					f.Add(row, stride*vectors*f.Bytes)
 				}
-				f.Add(dst, simd.Field("tileBytes"))
+				f.Add(dst, tileBytes)
 			})
 			f.Set(tiles, simd.Field("skipBytes"))
 			for _, row := range rows {
@@ -51,7 +52,7 @@ func fill(f *simd.Func, rowCount, stride, planes int, body func(rows []simd.Reg,
 			}
 			f.Sub(dst, simd.Field("allTilesBytes"))
 			for range planes {
-				f.Add(dst, simd.Field("planeBytes"))
+				f.Add(dst, planeBytes)
 			}
 			f.Add(w, 12*4)
 		})
@@ -59,36 +60,42 @@ func fill(f *simd.Func, rowCount, stride, planes int, body func(rows []simd.Reg,
 }
 
 func copyTiles(f *simd.Func) {
-	fill(f, band, 1, 1, func(rows []simd.Reg, _, dst simd.Reg, vectors int) {
+	fill(f, band, 1, 1, func(rows []simd.Reg, _ simd.Reg, dst lines, vectors int) {
 		values := grid(f, band, vectors)
 		for i, row := range rows {
 			f.Load(row.At(0), values[i]...)
 		}
-		storeLines(f, dst, 0, values)
+		dst.store(f, 0, values)
 	})
 }
 
-// storeLines writes the rows of a tile from the first to the last, for each may run over into those after it.
-func storeLines(f *simd.Func, dst simd.Reg, offset int, lines [][]simd.Vec) {
+// lines is where a tile's first row goes, and the distance to each next one.
+type lines struct {
+	simd.Reg
+	step any
+}
+
+// store writes the rows from the first to the last, for each may run over into those after it.
+func (l lines) store(f *simd.Func, offset int, rows [][]simd.Vec) {
 	f.Scope(func() {
-		f.Store(dst.At(offset), lines[0]...)
-		p := f.Copy(dst)
-		for _, line := range lines[1:] {
-			f.Add(p, simd.Field("lineBytes"))
-			f.Store(p.At(offset), line...)
+		f.Store(l.At(offset), rows[0]...)
+		p := f.Copy(l.Reg)
+		for _, row := range rows[1:] {
+			f.Add(p, l.step)
+			f.Store(p.At(offset), row...)
 		}
 	})
 }
 
 // filterTiles goes through the filter by columns, so that each load serves up to three rows of the tile.
 func filterTiles(f *simd.Func) {
-	fill(f, band+2, 1, 1, func(rows []simd.Reg, w, dst simd.Reg, vectors int) {
+	fill(f, band+2, 1, 1, func(rows []simd.Reg, w simd.Reg, dst lines, vectors int) {
 		sums := grid(f, band, vectors)
 		f.Scope(func() { filterMiddle(f, sums, rows, f.Scalars(w.At(16))) })
 		for _, kx := range []int{0, 2} {
 			f.Scope(func() { filterColumn(f, sums, rows, f.Scalars(w.At(16*kx)), kx) })
 		}
-		storeLines(f, dst, 0, sums)
+		dst.store(f, 0, sums)
 	})
 }
 
@@ -147,7 +154,7 @@ func alternateTaps(f *simd.Func, m simd.Mem) []simd.Vec {
 }
 
 func halveTiles(f *simd.Func) {
-	fill(f, 2*band+1, 2, 1, func(rows []simd.Reg, w, dst simd.Reg, vectors int) {
+	fill(f, 2*band+1, 2, 1, func(rows []simd.Reg, w simd.Reg, dst lines, vectors int) {
 		var taps [3][3]simd.Vec
 		for kx := range 3 {
 			column := f.Scalars(w.At(16 * kx))
@@ -161,7 +168,7 @@ func halveTiles(f *simd.Func) {
 		for j := vectors - 1; j >= 0; j-- { // the last runs over the first of the next row
 			halveColumn(f, sums, rows, taps, 2*j*f.Bytes)
 			f.Order(sums...)
-			storeLines(f, dst, j*f.Bytes, slices.Collect(slices.Chunk(sums, 1)))
+			dst.store(f, j*f.Bytes, slices.Collect(slices.Chunk(sums, 1)))
 		}
 	})
 }
@@ -191,7 +198,7 @@ func halveColumn(f *simd.Func, sums []simd.Vec, rows []simd.Reg, taps [3][3]simd
 }
 
 func patchTiles(f *simd.Func) {
-	fill(f, 2*band+1, 2, 9, func(rows []simd.Reg, _, dst simd.Reg, vectors int) {
+	fill(f, 2*band+1, 2, 9, func(rows []simd.Reg, _ simd.Reg, dst lines, vectors int) {
 		for i, row := range rows {
 			for j := range vectors {
 				f.Scope(func() {

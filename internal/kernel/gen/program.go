@@ -12,7 +12,7 @@ const longestRun = 12
 
 // sparse runs a program on tiles of a band's rows, or on one run of packed rows.
 func sparse(f *simd.Func) {
-	src, inputBytes := f.Arg("src"), f.Arg("inputBytes")
+	src, inputBytes, pitchBytes, accumulate := f.Arg("src"), f.Arg("inputBytes"), f.Often("pitchBytes"), f.Often("accumulate")
 	f.Switch(simd.Field("height"), []int{band, 1}, func(height int) {
 		var widths []int
 		for vectors := longestRun / height; vectors > 0; vectors-- {
@@ -21,7 +21,7 @@ func sparse(f *simd.Func) {
 		rows, tiles := rowPointers(f, height), f.Arg("tiles")
 		f.Switch(simd.Field("vectors"), widths, func(vectors int) {
 			f.Repeat(tiles, func() {
-				t := sparseTile{f, rows, src, inputBytes, f.Arg("program"), grid(f, height, vectors)}
+				t := sparseTile{f, rows, src, inputBytes, f.Arg("program"), pitchBytes, accumulate, grid(f, height, vectors)}
 				f.Repeat(f.Arg("channels"), t.channel)
 				for _, row := range rows {
 					f.Add(row, vectors*f.Bytes)
@@ -37,6 +37,7 @@ type sparseTile struct {
 	*simd.Func
 	rows                     []simd.Reg
 	src, inputBytes, program simd.Reg
+	pitchBytes, accumulate   any
 	sums                     [][]simd.Vec
 }
 
@@ -48,7 +49,7 @@ func (t sparseTile) channel() {
 	t.Scope(func() {
 		channels := t.LoadShorts(t.program.At(4), 2)
 		for _, c := range channels {
-			t.Times(c, simd.Field("pitchBytes"))
+			t.Times(c, t.pitchBytes)
 		}
 		t.Set(offset, channels[0])
 		t.eachRow(channels[1], t.prefetch)
@@ -76,7 +77,8 @@ func (t sparseTile) eachRow(offset simd.Reg, body func(p simd.Reg, sums []simd.V
 // prefetch serves a later channel. The program takes them in no order that the processor could foresee.
 func (t sparseTile) prefetch(p simd.Reg, sums []simd.Vec) {
 	last := (len(sums) - 1) * t.Bytes
-	for at := 0; at < last; at += 64 {
+	// A piece that is shorter than a cache line starts in one that the tile before it has used.
+	for at := 0; at < last && last+t.Bytes >= 64; at += 64 {
 		t.Prefetch(p.At(at))
 	}
 	t.Prefetch(p.At(last))
@@ -86,7 +88,7 @@ func (t sparseTile) prefetch(p simd.Reg, sums []simd.Vec) {
 func (t sparseTile) begin(offset simd.Reg) {
 	bias := t.Vec()
 	t.Broadcast(bias, t.program.At(8))
-	t.Switch(simd.Field("accumulate"), []int{1, 0}, func(accumulate int) {
+	t.Switch(t.accumulate, []int{1, 0}, func(accumulate int) {
 		if accumulate == 1 {
 			t.eachRow(offset, func(p simd.Reg, sums []simd.Vec) { t.PlusFrom(sums, bias, p.At(0)) })
 			return

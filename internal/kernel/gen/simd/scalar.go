@@ -61,6 +61,14 @@ func (f *Func) field(a Field) string {
 // Arg loads a field into a new register.
 func (f *Func) Arg(a Field) Reg { return f.Copy(a) }
 
+// Often returns a field that a loop reads, as an operand. Only arm64 needs a register for it, and has one to spare.
+func (f *Func) Often(a Field) any {
+	if f.ISA == NEON {
+		return f.Arg(a)
+	}
+	return a
+}
+
 // Copy puts x, which is a Reg, an int or a Field, into a new register.
 func (f *Func) Copy(x any) Reg {
 	r := f.Reg()
