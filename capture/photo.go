@@ -47,9 +47,6 @@ func OpenPhoto(path string) (*picture.Picture, error) {
 		return nil, withoutPath(err)
 	}
 	defer f.Close()
-	if info, err := f.Stat(); err == nil && info.Size() > MaxPhotoBytes {
-		return nil, errTooManyBytes()
-	}
 	p, err := DecodePhoto(f)
 	return p, withoutPath(err)
 }
@@ -67,6 +64,11 @@ func withoutPath(err error) error {
 // Any photo that could be costly is decoded in a child process, so that no file can exhaust or
 // crash this one. Calls wait their turn when memory is short.
 func DecodePhoto(r io.Reader) (*picture.Picture, error) {
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil && info.Size() > MaxPhotoBytes {
+			return nil, errTooManyBytes()
+		}
+	}
 	head, err := io.ReadAll(io.LimitReader(r, lightBytes+1))
 	if err != nil {
 		return nil, err

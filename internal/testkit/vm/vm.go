@@ -15,6 +15,7 @@ import (
 	"net"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -33,6 +34,8 @@ type Options struct {
 	Modules []string
 	// Disk, if set, is an image from [NewDisk]. It is mounted on /disk, and keeps what reached it.
 	Disk string
+	// Megabytes is the machine's memory; the default is 1024.
+	Megabytes int
 	// Limit is how long the machine may run; the default is 10 minutes.
 	Limit time.Duration
 }
@@ -51,7 +54,7 @@ func Boot(t testing.TB, o Options) *Machine {
 	k := debianKernel(t)
 	m := &Machine{t: t, monitor: filepath.Join(t.TempDir(), "m")}
 	args := []string{
-		"-machine", "virt", "-cpu", "cortex-a53", "-m", "1024", "-nodefaults", "-display", "none", "-no-reboot",
+		"-machine", "virt", "-cpu", "cortex-a53", "-m", strconv.Itoa(cmp.Or(o.Megabytes, 1024)), "-nodefaults", "-display", "none", "-no-reboot",
 		"-serial", "stdio", "-monitor", "unix:" + m.monitor + ",server,nowait",
 		"-kernel", k.image(), "-initrd", initramfs(t, k, o),
 		"-append", "console=ttyAMA0 quiet panic=-1 cryptomgr.notests mitigations=off",
