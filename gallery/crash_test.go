@@ -6,15 +6,13 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"os"
 	"os/exec"
 	"regexp"
 	"slices"
-	"strings"
 	"testing"
-	"time"
 
+	"edged/internal/testkit/crash"
 	"edged/internal/testkit/testmodel"
 )
 
@@ -111,7 +109,7 @@ func TestChurn(t *testing.T) {
 	c := resumeChurn(t, o)
 	for *churnDir != "" || c.steps() < 10 {
 		if *churnDir != "" {
-			fmt.Printf("steps %d.\n", c.steps())
+			crash.Acknowledge(c.steps())
 		}
 		c.step()
 	}
@@ -121,46 +119,9 @@ func TestChurn(t *testing.T) {
 	}
 }
 
-// crashRepeatedly starts a worker, kills it at a random moment of its churn, and
-// checks that the next one finds every step that was acknowledged.
-func crashRepeatedly(t *testing.T, start func() (line func() (string, bool), kill func())) {
-	t.Helper()
-	random := rand.New(rand.NewPCG(1, 2))
-	acknowledged := 0
-	for crash := range *crashes + 1 { // The last worker only checks.
-		line, kill := start()
-		var seen []int
-		var other []string
-		var begun time.Time
-		for text, ok := line(); ok; text, ok = line() {
-			var steps int
-			if _, err := fmt.Sscanf(text, "steps %d.", &steps); err != nil {
-				other = append(other, text)
-				continue
-			}
-			switch seen = append(seen, steps); len(seen) {
-			case 1:
-				begun = time.Now()
-			case 3: // An enrolment and a removal have shown how long they take here.
-				time.Sleep(time.Duration(random.Float64() * float64(time.Since(begun))))
-				kill()
-			}
-		}
-		if len(seen) < 3 {
-			kill()
-			t.Fatalf("after crash %d the worker failed:\n%s", crash, strings.Join(other, "\n"))
-		}
-		if seen[0] < acknowledged {
-			t.Fatalf("crash %d kept %d steps, but %d were acknowledged", crash, seen[0], acknowledged)
-		}
-		acknowledged = seen[len(seen)-1]
-	}
-	t.Logf("%d crashes, %d acknowledged changes, none lost", *crashes, acknowledged)
-}
-
 func TestKillsLoseNothing(t *testing.T) {
 	dir := t.TempDir()
-	crashRepeatedly(t, func() (func() (string, bool), func()) {
+	crash.Repeatedly(t, *crashes, func() (func() (string, bool), func()) {
 		output, input := io.Pipe()
 		worker := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestChurn$", "-churn", dir)
 		worker.Stdout, worker.Stderr = input, input

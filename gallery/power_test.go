@@ -5,6 +5,7 @@ package gallery
 import (
 	"testing"
 
+	"edged/internal/testkit/crash"
 	"edged/internal/testkit/vm"
 )
 
@@ -15,7 +16,7 @@ func TestPowerCutsLoseNothing(t *testing.T) {
 		Disk:   vm.NewDisk(t, 64, ""),
 		Script: "/worker -test.run='^TestChurn$' -no-model -churn /disk/data",
 	}
-	crashRepeatedly(t, func() (func() (string, bool), func()) {
+	crash.Repeatedly(t, *crashes, func() (func() (string, bool), func()) {
 		machine := vm.Boot(t, options)
 		return machine.Line, machine.CutPower
 	})
