@@ -91,7 +91,7 @@ unit ActiveState active
 grep -q visitor.jpg /etc/edged/edged.yaml
 knows_ada
 dpkg --purge edged
-test -s /var/lib/edged/gallery.db
+test -s /var/lib/edged/gallery/gallery.db
 relay_went 101
 
 echo "all steps passed"
