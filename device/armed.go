@@ -78,9 +78,6 @@ func (p *Panel) changeArmed(change func(*armedState)) error {
 	state, changed := p.applyArmed(change)
 	if changed {
 		p.options.Log.Info("alerts", "armed", state.Armed)
-		if p.options.OnArmed != nil {
-			p.options.OnArmed(state.Armed)
-		}
 	}
 	if err := state.save(p.options.DataDir); err != nil {
 		return fmt.Errorf("the armed state will not survive a restart: %w", err)

@@ -17,8 +17,6 @@ type PanelOptions struct {
 	// DataDir is where the armed state is kept.
 	DataDir string
 	Log     *slog.Logger
-	// OnArmed, if set, is told of each change of the armed state, whatever caused it.
-	OnArmed func(armed bool)
 	// OnWake, if set, is told when a motion sensor wakes the cameras or lets them sleep. They start awake.
 	OnWake func(awake bool)
 }

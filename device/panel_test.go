@@ -179,8 +179,6 @@ func TestStoppingInMidPulseLeavesThePinIdleAndFree(t *testing.T) {
 func TestDisarmingEndsAlertsAndSurvivesAReboot(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, rules(plain))
-		var told []bool
-		r.options.OnArmed = func(armed bool) { told = append(told, armed) }
 		r.start().expectArmed(true)
 		r.Alert(visitOf("Ada"))
 		time.Sleep(300 * time.Millisecond)
@@ -194,9 +192,6 @@ func TestDisarmingEndsAlertsAndSurvivesAReboot(t *testing.T) {
 		must(t, r.SetArmed(true))
 		r.Alert(visitOf("Cleo"))
 		r.expect("GPIO17", "low@0s high@0s low@300ms high@1.3s")
-		if !slices.Equal(told, []bool{false, true}) {
-			t.Errorf("OnArmed was told %v", told)
-		}
 	})
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"edged/gallery"
@@ -81,11 +80,7 @@ func changeModel(ctx context.Context, app *app, change func(api.Models) (api.Mod
 		if before, err = models.Model(ctx); err != nil {
 			return err
 		}
-		watching, stop := context.WithCancel(ctx)
-		var watcher sync.WaitGroup
-		watcher.Go(func() { showUpdateProgress(watching, app, models) })
-		defer watcher.Wait()
-		defer stop()
+		defer poll(ctx, updateProgress(app, models))()
 		after, err = change(models)
 		return err
 	}
@@ -122,20 +117,15 @@ func updateOptions(app *app) (ota.Options, error) {
 	return ota.Options{Sources: sources, Settings: app.loaded.Updates, Device: app.deviceName(), Examples: examples, Wait: 250 * time.Millisecond}, nil
 }
 
-// showUpdateProgress follows the steps of an update until ctx ends.
-func showUpdateProgress(ctx context.Context, app *app, models api.Models) {
+// updateProgress returns a function that shows the step that an update is at.
+func updateProgress(app *app, models api.Models) func(context.Context) {
 	labels := map[ota.State]string{ota.StateDownloading: "Downloading", ota.StateTesting: "Testing the pack", ota.StateRebuilding: "Fitting the gallery to the pack"}
 	var step ota.State
 	var show func(done, total int)
-	for tick := time.Tick(200 * time.Millisecond); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-		}
+	return func(ctx context.Context) {
 		status, err := models.Model(ctx)
 		if err != nil || !status.Busy() {
-			continue
+			return
 		}
 		if status.State != step {
 			step, show = status.State, app.progress(labels[status.State])

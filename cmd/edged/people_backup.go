@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"sync"
-	"time"
 
 	"edged/internal/console/api"
 	"edged/internal/console/client"
@@ -63,7 +61,7 @@ func (c *peopleImportCmd) Run(ctx context.Context, app *app) error {
 			from = io.TeeReader(backup, byteCounter(app.progress("Importing"), int(info.Size())))
 		}
 		if daemon, remote := people.(*client.Client); remote {
-			defer followRefitting(ctx, daemon, app.progress(refitting))()
+			defer poll(ctx, refittingProgress(app, daemon))()
 		}
 		done, err := people.Import(ctx, from, c.Replace)
 		if err != nil {
@@ -73,24 +71,15 @@ func (c *peopleImportCmd) Run(ctx context.Context, app *app) error {
 	})
 }
 
-// followRefitting shows, until stop is called, how far the daemon is with the templates that its gallery lacks.
-func followRefitting(ctx context.Context, daemon *client.Client, progress func(done, total int)) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	var following sync.WaitGroup
-	following.Go(func() {
-		for most, tick := 0, time.Tick(500*time.Millisecond); ; {
-			select {
-			case <-ctx.Done():
-				return
-			case <-tick:
-			}
-			if status, err := daemon.Status(ctx); err == nil && status.PendingPhotos > 0 {
-				most = max(most, status.PendingPhotos)
-				progress(most-status.PendingPhotos, most)
-			}
+// refittingProgress returns a function that shows how far the daemon is with the templates that its gallery lacks.
+func refittingProgress(app *app, daemon *client.Client) func(context.Context) {
+	show, most := app.progress(refitting), 0
+	return func(ctx context.Context) {
+		if status, err := daemon.Status(ctx); err == nil && status.PendingPhotos > 0 {
+			most = max(most, status.PendingPhotos)
+			show(most-status.PendingPhotos, most)
 		}
-	})
-	return func() { cancel(); following.Wait() }
+	}
 }
 
 // byteCounter reports how much has been written to it.

@@ -41,7 +41,7 @@ func (c *runCmd) replay(ctx context.Context, app *app, options daemon.Options) e
 		}
 		defer tidy()
 	}
-	// A plain replay writes nothing in the data folder.
+	// A plain replay creates nothing in the data folder.
 	if settings.MQTT.URL != "" && options.OutboxDir == "" || settings.Console.Listen != "" || c.GPIO {
 		if err := app.becomeDataOwner(); err != nil {
 			return err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -77,6 +78,23 @@ func (s *screen) progress(label string) func(done, total int) {
 		next = now.Add(max(5*time.Second, now.Sub(start)/10)) // Hours of work must not flood a log.
 		fmt.Fprintln(s.stderr, line)
 	}
+}
+
+// poll calls show a few times a second, for work that goes on elsewhere, until stop is called.
+func poll(ctx context.Context, show func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var polling sync.WaitGroup
+	polling.Go(func() {
+		for tick := time.Tick(200 * time.Millisecond); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-tick:
+				show(ctx)
+			}
+		}
+	})
+	return func() { cancel(); polling.Wait() }
 }
 
 func progressLine(label string, done, total int, spent time.Duration) string {

@@ -51,7 +51,7 @@ type Options struct {
 type File struct {
 	db   *bbolt.DB
 	file *os.File
-	// pages is shared by transactions. Scrub takes it whole, because it writes behind bbolt's back.
+	// pages is shared by transactions. A scrub takes it whole, because it writes behind bbolt's back.
 	pages sync.RWMutex
 }
 

@@ -15,7 +15,7 @@ const erasingBucket = "boltfile-erasing"
 // failed. The next Erase or Open scrubs again.
 var ErrNotErased = errors.New("deleted, but not yet erased from the disk")
 
-// Erase is Update followed by Scrub. If the process dies between the two, Open scrubs.
+// Erase is Update followed by a scrub of the disk. If the process dies between the two, Open scrubs.
 func (f *File) Erase(fn func(*bbolt.Tx) error) error {
 	err := f.Update(func(tx *bbolt.Tx) error {
 		if _, err := tx.CreateBucketIfNotExists([]byte(erasingBucket)); err != nil {
@@ -49,17 +49,11 @@ func (f *File) finishErase() error {
 	return Explain(f.transact(f.db.Update, func(tx *bbolt.Tx) error { return tx.DeleteBucket([]byte(erasingBucket)) }))
 }
 
-// Scrub overwrites with zeros every value that was ever deleted or replaced.
+// scrub overwrites with zeros every value that was ever deleted or replaced.
 //
 // bbolt writes each page afresh from zeroed memory, so old values survive only
 // in pages that are no longer used. Zeroing those in place needs no spare disk,
 // and unlike compaction it does not rewrite all that is kept.
-func (f *File) Scrub() error {
-	f.pages.Lock()
-	defer f.pages.Unlock()
-	return f.scrub()
-}
-
 func (f *File) scrub() error {
 	// The older meta page still leads to the deleted values, until an empty commit replaces it.
 	if err := f.transact(f.db.Update, func(*bbolt.Tx) error { return nil }); err != nil {

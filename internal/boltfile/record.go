@@ -45,7 +45,7 @@ func Unseal(record []byte) ([]byte, error) {
 
 // Salvage yields the payload of every intact record in a file, whatever state
 // its pages are in, and steps over sectors that cannot be read. Values that
-// were replaced or deleted since the last Scrub are among them.
+// were replaced or deleted since the last Erase are among them.
 func Salvage(file io.ReaderAt, size int64) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		buffer := make([]byte, pageSize+recordHeader)

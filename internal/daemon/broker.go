@@ -59,12 +59,12 @@ func (d *daemon) followPeople(ctx context.Context) {
 	}
 }
 
-func (d *daemon) reportedPeople() ([]report.Person, error) {
+func (d *daemon) reportedPeople() []report.Person {
 	var people []report.Person
 	for _, person := range d.people() {
 		people = append(people, report.Person{ID: person.ID, Name: person.Name})
 	}
-	return people, nil
+	return people
 }
 
 func (d *daemon) reportedState() report.State {

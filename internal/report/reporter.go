@@ -45,7 +45,7 @@ type Options struct {
 	Log      *slog.Logger
 
 	// People lists everyone enrolled. See Reporter.PeopleChanged.
-	People func() ([]Person, error)
+	People func() []Person
 	// State is polled once a second and after each command.
 	State func() State
 	// SetArmed and TestAlert carry out commands, if Settings allow them.
@@ -91,10 +91,9 @@ type Reporter struct {
 	problem   string
 
 	// The rest belongs to the goroutine of Run.
-	names         map[string]string // by person; nil until People has answered
-	roster        int               // rises whenever names is loaded
-	peopleFailing bool
-	deafUntil     time.Time
+	names     map[string]string // by person
+	roster    int               // rises whenever names is loaded
+	deafUntil time.Time
 }
 
 type snapshot struct {
@@ -235,16 +234,7 @@ func (r *Reporter) loadPeople() {
 	}
 	// An event added from now on may be of someone enrolled too late for this list.
 	asked := time.Now()
-	people, err := r.options.People()
-	if err != nil {
-		if !r.peopleFailing {
-			r.options.Log.Warn("cannot list the people for MQTT; retrying", "cause", err)
-		}
-		r.peopleFailing = true
-		r.peopleChanged.Store(true)
-		return
-	}
-	r.peopleFailing = false
+	people := r.options.People()
 	r.names = make(map[string]string, len(people))
 	for _, p := range people {
 		r.names[p.ID] = p.Name

@@ -62,13 +62,13 @@ func (g *rig) start() *rig {
 	called := func(name string) func() { return func() { g.change(func() { g.calls = append(g.calls, name) }) } }
 	r, err := New(Options{
 		Settings: g.settings, Device: g.device, Version: "1.0", DataDir: g.dir, Log: slog.New(slog.NewTextHandler(g, nil)),
-		People: func() (people []Person, _ error) {
+		People: func() (people []Person) {
 			g.change(func() {
 				for _, id := range slices.Sorted(maps.Keys(g.people)) {
 					people = append(people, Person{id, g.people[id]})
 				}
 			})
-			return people, nil
+			return people
 		},
 		State:     func() (s State) { g.change(func() { s = g.state }); return s },
 		SetArmed:  func(armed bool) { g.change(func() { g.state.Armed = armed }) },
