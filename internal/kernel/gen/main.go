@@ -17,6 +17,7 @@ func generate(ctx context.Context) (map[string]string, error) {
 		"interleaved": interleavedKernels(),
 		"planar":      planarKernels(),
 		"pixel":       pixelKernels(),
+		"gradient":    gradientKernels(),
 	}
 	all := map[string]string{}
 	for group, kernels := range groups {
