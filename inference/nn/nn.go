@@ -28,7 +28,10 @@ const (
 )
 
 // Source is a network as published: the TF.js graph in JSON and its weights.
-type Source struct{ Graph, Weights []byte }
+type Source struct {
+	Graph, Weights []byte
+	Tuning         Tuning // not part of what is published
+}
 
 // Shape is the size of an output.
 type Shape struct{ W, H, Channels int }
@@ -55,29 +58,38 @@ func Load(s Source, outputs ...string) (*Network, error) {
 
 // LoadFor is Load for one of [kernel.Available].
 func LoadFor(set kernel.Set, s Source, outputs ...string) (*Network, error) {
-	if len(outputs) == 0 {
-		return nil, errors.New("no output of the network was named")
-	}
-	g, err := parseGraph(s)
+	results, declared, err := read(s, outputs)
 	if err != nil {
-		return nil, err
-	}
-	c := converter{graph: g, layers: map[*node]*layer{}}
-	results, err := c.outputs(outputs)
-	if err != nil {
-		return nil, err
-	}
-	if err := fuse(results, &c.budget); err != nil {
 		return nil, err
 	}
 	n, err := lower(set, results)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := n.Shapes(c.declared.W, c.declared.H); err != nil {
+	if _, err := n.Shapes(declared.W, declared.H); err != nil {
 		return nil, err
 	}
 	return n, nil
+}
+
+// read returns the fused and tuned layers of the outputs, and the input size that the graph declares.
+func read(s Source, outputs []string) ([]result, Shape, error) {
+	if len(outputs) == 0 {
+		return nil, Shape{}, errors.New("no output of the network was named")
+	}
+	g, err := parseGraph(s)
+	if err != nil {
+		return nil, Shape{}, err
+	}
+	c := converter{graph: g, layers: map[*node]*layer{}}
+	results, err := c.outputs(outputs)
+	if err != nil {
+		return nil, Shape{}, err
+	}
+	if err := fuse(results, &c.budget); err != nil {
+		return nil, Shape{}, err
+	}
+	return results, c.declared, s.Tuning.addTo(results)
 }
 
 // Shapes returns the size of each output for an input of w×h, or says why the network cannot run at that size.
