@@ -79,6 +79,7 @@ func (from Sources) choose(ctx context.Context, c choice) (Selected, error) {
 	if err != nil {
 		return Selected{}, err
 	}
+	defer pack.ReleaseBuiltIn()
 	return from.load(p, OriginBuiltIn)
 }
 

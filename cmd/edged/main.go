@@ -37,13 +37,18 @@ const (
 
 func main() {
 	device.HidePasswords()
-	if os.Getenv("GOGC") == "" {
-		// Memory is what a Pi lacks, and collecting often costs little: weights and pixels hold no pointers.
-		debug.SetGCPercent(30)
-	}
+	allowGarbage(30)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// allowGarbage sets how far the heap may grow between collections, unless GOGC does. Memory is what a Pi lacks, and
+// collecting often costs little: weights and pixels hold no pointers.
+func allowGarbage(percent int) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
+	}
 }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) (status int) {

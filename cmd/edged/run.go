@@ -28,6 +28,7 @@ type runCmd struct {
 func (c *runCmd) Run(ctx context.Context, app *app) error {
 	// A reader that goes away must not end the program before its pins are idle.
 	signal.Ignore(syscall.SIGPIPE)
+	allowGarbage(10) // watching makes little of it
 
 	settings, err := app.settings(
 		configs.Flag{Name: "--mqtt", Setting: "mqtt.url", Value: c.MQTT},

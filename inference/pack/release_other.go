@@ -1,0 +1,6 @@
+//go:build !linux
+
+package pack
+
+// ReleaseBuiltIn does nothing on this system.
+func ReleaseBuiltIn() {}
