@@ -50,15 +50,6 @@ func BuiltInVersion() (int, error) {
 // Encode returns the trained part as a file. Equal content gives equal bytes.
 func (t Trained) Encode() []byte { return t.contents().encode() }
 
-// DecodeTrained reads what [Trained.Encode] wrote.
-func DecodeTrained(file []byte) (Trained, error) {
-	c, err := parseChecked(file)
-	if err != nil {
-		return Trained{}, err
-	}
-	return c.trained()
-}
-
 // Encode returns the pack as a file. Equal content gives equal bytes.
 func (p *Pack) Encode() []byte { return p.contents().encode() }
 

@@ -40,7 +40,7 @@ func TestPackSurvivesEncoding(t *testing.T) {
 	if got.ID() != want.ID() || !bytes.Equal(got.Encode(), want.Encode()) {
 		t.Error("the decoded pack has another ID or encoding")
 	}
-	trained, err := DecodeTrained(want.Trained.Encode())
+	trained, err := decodeTrained(want.Trained.Encode())
 	if err != nil || !reflect.DeepEqual(trained, want.Trained) {
 		t.Errorf("trained part: got %+v, %v", trained, err)
 	}
@@ -157,7 +157,7 @@ func TestNaNAndInfinitySurvive(t *testing.T) {
 
 // Start-up skips the embedded matrices' checksums, so they are checked here.
 func TestBuiltInIsSoundAndNotCopied(t *testing.T) {
-	if _, err := DecodeTrained(builtInTrained); err != nil {
+	if _, err := decodeTrained(builtInTrained); err != nil {
 		t.Fatal(err)
 	}
 	p, err := BuiltIn(Networks{})
@@ -208,4 +208,13 @@ func BenchmarkFloats(b *testing.B) {
 	for b.Loop() {
 		m.Floats()
 	}
+}
+
+// decodeTrained reads what [Trained.Encode] wrote.
+func decodeTrained(file []byte) (Trained, error) {
+	c, err := parseChecked(file)
+	if err != nil {
+		return Trained{}, err
+	}
+	return c.trained()
 }
