@@ -139,10 +139,7 @@ func (a *addition) describe(model *inference.Model) {
 	a.model = model
 	crop, err := decodeCrop(a.jpeg)
 	if err == nil {
-		a.template, err = model.Template(crop)
-	}
-	if err == nil && !a.force {
-		a.descriptor, err = model.DescribeCrop(crop)
+		a.template, a.descriptor, err = model.TemplateAndDescriptor(crop)
 	}
 	a.refusal = err
 }

@@ -30,7 +30,8 @@ func (o Options) Variant() (variant int) {
 // Describer turns Features into looks, descriptors and templates. It runs no network, so training measures with the
 // very code that the device runs. It is immutable.
 type Describer struct {
-	identity, clarity           *subspace.Projection
+	identity                    *subspace.Projection
+	clarity                     [Embedders]*subspace.Projection
 	banks                       []bank
 	views                       []view
 	identityLength, pixelLength int
@@ -54,7 +55,9 @@ func newDescriber(w *Weights, o Options) (*Describer, error) {
 	var s shapes
 	d := &Describer{identityLength: w.Identity.Len()}
 	d.identity = s.projection(w.Identity, d.identityLength, EmbeddingLength)
-	d.clarity = s.projection(w.Clarity, 1, EmbeddingLength+MapLength)
+	for e, table := range w.Clarity {
+		d.clarity[e] = s.projection(table, 1, EmbeddingLength+MapLength)
+	}
 	for _, b := range w.Banks {
 		frontaliser, err := lknr.NewFrontaliser(b.Grid, b.Kernel, b.Patches)
 		if err != nil {
@@ -100,9 +103,9 @@ type Look struct {
 	Flaw   Flaw
 	Weight float32 // how much a look of this view tells, up to 1
 
-	detail   float32
-	vector   []float32
-	identity []float32 // of length one, in the metric of the first view
+	detail, size float32
+	vector       []float32
+	identity     []float32 // of length one, in the metric of the first view
 }
 
 // Likeness is the cosine between two looks of any views: near 0 for different people.
@@ -113,12 +116,23 @@ func Detail(size, clarity float32) float32 {
 	return min(size, float32(math.Exp(float64(clarity))))
 }
 
+func (d *Describer) detail(f Features) float32 {
+	var clarity [1]float32
+	d.clarity[f.Embedder].Apply(clarity[:], f.Network)
+	if f.Embedder == ForFar {
+		return min(Detail(f.Size, clarity[0]), d.views[Near].from-1)
+	}
+	return Detail(f.Size, clarity[0])
+}
+
+// Suits reports false for the Published embedder's features of a face that is not close, sharp and frontal.
+func (d *Describer) Suits(f Features) bool {
+	return f.Embedder != Published || d.viewOf(f.Turn >= face.TurnedFrom, d.detail(f)) == Near
+}
+
 // Interpret applies LKNR and CCA-RBF to one face's features, as its size and pose call for.
 func (d *Describer) Interpret(f Features) Look {
-	var clarity [1]float32
-	d.clarity.Apply(clarity[:], f.Network)
-	l := Look{Turned: f.Turn >= face.TurnedFrom}
-	l.detail = Detail(f.Size, clarity[0])
+	l := Look{Turned: f.Turn >= face.TurnedFrom, detail: d.detail(f), size: f.Size}
 	l.View = d.viewOf(l.Turned, l.detail)
 	v := &d.views[l.View]
 	l.Weight, l.vector, l.identity = v.weight, make([]float32, d.Width()-2), make([]float32, d.identityLength)
@@ -126,7 +140,7 @@ func (d *Describer) Interpret(f Features) Look {
 	estimate := make([]float32, d.identityLength)
 	v.estimate(estimate, f.Network)
 	v.metric.Apply(l.vector[:d.identityLength], estimate)
-	d.views[0].metric.Apply(l.identity, estimate)
+	d.views[Near].metric.Apply(l.identity, estimate)
 	subspace.Normalise(l.identity)
 
 	patch := NewPatch(f.Flat, l.Turned)
@@ -136,7 +150,7 @@ func (d *Describer) Interpret(f Features) Look {
 	switch {
 	case !d.views[d.viewOf(false, f.Size)].clear:
 		l.Flaw = Small
-	case l.Turned:
+	case f.Turn >= face.SurelyFrontal:
 		l.Flaw = Turned
 	case f.Doubtful:
 		l.Flaw = Hidden

@@ -36,7 +36,8 @@ func (e *Evidence) Add(l Look) {
 	v := &e.views[i]
 	v.looks, v.weight = v.looks+1, max(v.weight, l.Weight)
 	// Within a view, the larger and sharper looks count for more.
-	worth := min(l.detail, FullDetail) * min(l.detail, FullDetail)
+	sharpness := min(l.detail, FullDetail) * min(l.size, 1.5*FullDetail)
+	worth := sharpness * sharpness
 	if v.looks > rememberedLooks {
 		v.worth *= 1 - 1.0/rememberedLooks
 	}
@@ -54,8 +55,11 @@ func (e *Evidence) Add(l Look) {
 	}
 }
 
-// say is the view's share in a decision, before normalising.
-func (v *viewEvidence) say() float32 { return v.weight * float32(2+min(v.looks, fullLooks)) }
+// say is the view's share in a decision, before normalising. A worse view mostly shows part of what a better one does,
+// and its lower score is no evidence against a name, so its say falls steeply.
+func (v *viewEvidence) say() float32 {
+	return v.weight * v.weight * v.weight * float32(2+min(v.looks, fullLooks))
+}
 
 // Part is a descriptor's vector for one view.
 type Part struct {

@@ -18,34 +18,46 @@ const (
 	FlatSide = 40
 )
 
-// Features are what the networks and the warp make of one face, before anything that edged trained is applied.
+// Features are what the networks and the warp make of one face.
 type Features struct {
-	Network []float32 // the embedding at length one, then the feature map
-	Flat    []float32 // the face in the mean shape: planar RGB, 0 to 255
-	Size    float32
-	Turn    float32
+	Embedder Embedder
+	Network  []float32 // the embedding at length one, then the feature map
+	Flat     []float32 // the face in the mean shape: planar RGB, 0 to 255
+	Size     float32
+	Turn     float32
 	// Doubtful is set if the picture's edge cuts the face, or if the networks are not both sure that it is one.
 	Doubtful bool
 }
 
-// Extract runs the embedder on a face or, if flipped, on its mirror image.
-func (n *Networks) Extract(p *picture.Picture, f *face.Face, flipped bool) Features {
+// Align sets dst to the embedder's input for a face or, if flipped, for its mirror image.
+func Align(dst *picture.Floats, sampler *picture.Sampler, p *picture.Picture, f *face.Face, flipped bool) {
+	dst.Resize(face.AlignedSide, face.AlignedSide)
+	sampler.Warp(dst, p, f.Alignment(), picture.Range{Scale: 1.0 / 128, Offset: -127.5 / 128})
+	if flipped {
+		dst.Mirror(dst)
+	}
+}
+
+// Extract runs an embedder on a face or, if flipped, on its mirror image.
+func (n *Networks) Extract(p *picture.Picture, f *face.Face, e Embedder, flipped bool) Features {
+	features := Features{Embedder: e, Flat: n.Flatten(p, f), Size: f.Size(), Turn: f.Turn()}
 	w := n.acquire()
 	defer n.release(w)
-	w.aligned.Resize(face.AlignedSide, face.AlignedSide)
-	w.sampler.Warp(&w.aligned, p, f.Alignment(), picture.Range{Scale: 1.0 / 128, Offset: -127.5 / 128})
-	if flipped {
-		w.aligned.Mirror(&w.aligned)
-	}
-	outputs := w.embedder.Run(w.aligned.Pix, face.AlignedSide, face.AlignedSide)
-	features := Features{Network: slices.Concat(outputs[0], outputs[1]), Size: f.Size(), Turn: f.Turn()}
+	Align(&w.aligned, &w.sampler, p, f, flipped)
+	outputs := w.embedders[e].Run(w.aligned.Pix, face.AlignedSide, face.AlignedSide)
+	features.Network = slices.Concat(outputs[0], outputs[1])
 	features.Doubtful = f.Inside(p) < 0.9 || !f.Certain()
 	subspace.Normalise(features.Network[:EmbeddingLength])
+	return features
+}
 
+// Flatten returns Features.Flat.
+func (n *Networks) Flatten(p *picture.Picture, f *face.Face) []float32 {
+	w := n.acquire()
+	defer n.release(w)
 	var flat picture.Floats
 	w.finder.Flatten(&flat, n.flattener, p, f)
-	features.Flat = flat.Pix
-	return features
+	return flat.Pix
 }
 
 // Distant renders the square around a face, span face sizes across, as if the face were size pixels large. Each
@@ -82,13 +94,13 @@ func soften(line []float32, length, step int, s float32) {
 func (n *Networks) Rehearse(p *picture.Picture, f *face.Face, size float32) [2]Features {
 	const typicalSoftness = 0.13
 	small, toSmall := Distant(p, f.Box, min(size, f.Size()), cropSpan, typicalSoftness)
-	far := face.Face{Detection: f.Moved(toSmall), Yaw: f.Yaw, Mirrored: f.Mirrored, Shape: f.Shape.Moved(toSmall)}
-	return n.ExtractTwice(small.Picture(picture.Range{Scale: 1}), &far)
+	far := f.Carried(toSmall)
+	return n.ExtractTwice(small.Picture(picture.Range{Scale: 1}), &far, ForFar)
 }
 
 // ExtractTwice extracts a face and its mirror image, side by side. Their errors are partly independent.
-func (n *Networks) ExtractTwice(p *picture.Picture, f *face.Face) [2]Features {
-	return both(func(flipped bool) Features { return n.Extract(p, f, flipped) })
+func (n *Networks) ExtractTwice(p *picture.Picture, f *face.Face, e Embedder) [2]Features {
+	return both(func(flipped bool) Features { return n.Extract(p, f, e, flipped) })
 }
 
 func both[T any](work func(flipped bool) T) (pair [2]T) {

@@ -47,7 +47,7 @@ func Load(p *pack.Pack, o Options) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if m.Networks, err = LoadNetworks(p.Networks, refiner, mean); err != nil {
+	if m.Networks, err = LoadNetworks(p.Networks, w.Tuning, refiner, mean); err != nil {
 		return nil, err
 	}
 	return m, nil
@@ -61,7 +61,20 @@ func (m *Model) Version() int { return m.version }
 
 // Look takes one look at an inspected face or, if flipped, at its mirror image.
 func (m *Model) Look(p *picture.Picture, f *face.Face, flipped bool) Look {
-	return m.Interpret(m.Extract(p, f, flipped))
+	return m.Interpret(m.features(p, f, flipped))
+}
+
+// features runs the embedder that suits the face. Whether a large face is sharp shows only in the first one's features.
+func (m *Model) features(p *picture.Picture, f *face.Face, flipped bool) Features {
+	if f.Turn() >= face.TurnedFrom {
+		return m.Extract(p, f, ForTurned, flipped)
+	}
+	if m.viewOf(false, f.Size()) == Near {
+		if features := m.Extract(p, f, Published, flipped); m.Suits(features) {
+			return features
+		}
+	}
+	return m.Extract(p, f, ForFar, flipped)
 }
 
 // LookTwice takes both looks, side by side.
@@ -89,9 +102,23 @@ func (m *Model) DescribeCrop(crop *picture.Picture) (Descriptor, error) {
 
 // Template returns the template of the face that a Crop was made around.
 func (m *Model) Template(crop *picture.Picture) (Template, error) {
+	t, _, err := m.TemplateAndDescriptor(crop)
+	return t, err
+}
+
+// TemplateAndDescriptor is Template and DescribeCrop, which share their work on a sharp face.
+func (m *Model) TemplateAndDescriptor(crop *picture.Picture) (Template, Descriptor, error) {
 	f, err := m.InCrop(crop)
 	if err != nil {
-		return nil, err
+		return nil, Descriptor{}, err
 	}
-	return m.Enrol(m.ExtractTwice(crop, f), func(size float32) [2]Features { return m.Rehearse(crop, f, size) }), nil
+	near := m.ExtractTwice(crop, f, Published)
+	var e Evidence
+	for i, features := range near {
+		if !m.Suits(features) {
+			features = m.features(crop, f, i == 1)
+		}
+		e.Add(m.Interpret(features))
+	}
+	return m.Enrol(near, func(size float32) [2]Features { return m.Rehearse(crop, f, size) }), m.Conclude(&e), nil
 }

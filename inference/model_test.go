@@ -1,6 +1,7 @@
 package inference_test
 
 import (
+	"encoding/json"
 	"errors"
 	"image"
 	"maps"
@@ -12,6 +13,7 @@ import (
 	"edged/inference"
 	"edged/inference/pack"
 	"edged/internal/demo/people"
+	"edged/internal/kernel"
 	"edged/internal/picture"
 	"edged/internal/testkit/testindex"
 	"edged/internal/testkit/testmodel"
@@ -43,6 +45,52 @@ func TestEveryVariantPassesItsSelfTestAndNamesHardFaces(t *testing.T) {
 	}
 	if len(ids) != 3 {
 		t.Errorf("variants share an ID, and would share templates: %v", ids)
+	}
+}
+
+func TestTheTunedEmbedderSeesMoreOfFarFaces(t *testing.T) {
+	m := testmodel.Load(t)
+	var likeness [inference.Embedders]float32
+	for _, who := range people.All() {
+		near := who.Picture(people.Front)
+		want := m.Extract(near, &m.Find(near)[0], inference.Published, false).Network
+		for _, side := range []int{44, 52, 60} {
+			far := who.Picture(people.Smiling).Fit(side)
+			for e := range inference.Embedders {
+				likeness[e] += kernel.Dot(m.Extract(far, &m.Find(far)[0], e, false).Network[:inference.EmbeddingLength], want)
+			}
+		}
+	}
+	if t.Log(likeness); likeness[inference.ForFar] <= likeness[inference.Published] {
+		t.Error("far faces are no more like the close ones than without tuning")
+	}
+}
+
+func TestAPackOfTheFirstLayoutStillNamesPeople(t *testing.T) {
+	p := testmodel.Pack(t)
+	p.Matrices, p.Blobs = maps.Clone(p.Matrices), maps.Clone(p.Blobs)
+	maps.DeleteFunc(p.Matrices, func(name string, _ pack.Matrix) bool {
+		return strings.HasPrefix(name, "tuning/") || strings.HasPrefix(name, "clarity/")
+	})
+	var settings map[string]any
+	err := json.Unmarshal(p.Blobs[inference.SettingsBlob], &settings)
+	if err == nil {
+		settings["Layout"] = 1
+		delete(settings, "Tuning")
+		delete(settings, "TunedLayers")
+		p.Blobs[inference.SettingsBlob], err = json.Marshal(settings)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	m, err := inference.Load(p, inference.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	ix := gallery.NewIndex(m, []gallery.Entry{testindex.Entry(t, m, people.Ada, people.Front), testindex.Entry(t, m, people.Ben, people.Front)}, true)
+	turned := people.Ben.Picture(people.Right)
+	if match := ix.Match(m.Describe(turned, &m.Find(turned)[0]), gallery.Normal); match.Name != "Ben" {
+		t.Errorf("%+v", match)
 	}
 }
 
@@ -87,11 +135,16 @@ func TestUnsoundPacksAreRefused(t *testing.T) {
 		p.Matrices[name] = change(p.Matrices[name], p.Matrices[name].Floats())
 		return p
 	}
-	for _, name := range []string{"identity", "clarity", "refiner/3", "lknr/1/4/weights", "view/3/cca", "view/3/centres", "view/3/rbf", "view/5/folded/1", "view/0/cohort/0"} {
+	for _, name := range []string{"identity", "clarity", "clarity/far", "refiner/3", "lknr/1/4/weights", "view/3/cca", "view/3/centres", "view/3/rbf", "view/5/folded/1", "view/0/cohort/0"} {
 		short := rewrite(name, func(_ pack.Matrix, v []float32) pack.Matrix { return pack.NewMatrix(1, 1, v[:1], pack.Float32) })
 		if _, err := inference.Load(short, inference.Options{}); err == nil || !strings.Contains(err.Error(), "shape") {
 			t.Errorf("%s cut short: %v", name, err)
 		}
+	}
+	if _, err := inference.Load(rewrite("tuning/3", func(_ pack.Matrix, v []float32) pack.Matrix {
+		return pack.NewMatrix(1, len(v)-1, v[1:], pack.Float32)
+	}), inference.Options{}); err == nil || !strings.Contains(err.Error(), "another network") {
+		t.Errorf("a tuning cut short: %v", err)
 	}
 	notANumber := rewrite("view/3/rbf", func(m pack.Matrix, v []float32) pack.Matrix {
 		v[7] = float32(math.NaN())

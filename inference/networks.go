@@ -1,7 +1,6 @@
 package inference
 
 import (
-	"fmt"
 	"image"
 	"runtime"
 	"slices"
@@ -20,7 +19,7 @@ const mostWorkers = 8
 // Networks runs the detector, the mesh and the embedder. It is safe for concurrent use.
 type Networks struct {
 	faces     *face.Networks
-	embedder  *nn.Network
+	embedders [Embedders]*nn.Network
 	flattener *face.Flattener
 
 	// One worker for each core at most, up to mostWorkers, made when first needed; the last one used is used next, as its memory is warm.
@@ -31,37 +30,52 @@ type Networks struct {
 
 // worker is the scratch memory of one goroutine.
 type worker struct {
-	finder   *face.Finder
-	embedder *nn.Runner
-	sampler  picture.Sampler
-	aligned  picture.Floats
+	finder    *face.Finder
+	embedders [Embedders]*nn.Runner
+	sampler   picture.Sampler
+	aligned   picture.Floats
+	searched  int // the pixels of its largest search
 }
 
-// LoadNetworks prepares the three networks, with the refiner and the mean shape that align faces for the embedder.
-func LoadNetworks(sources pack.Networks, refiner *face.Refiner, mean face.Shape) (*Networks, error) {
+// LoadNetworks prepares the three networks, with the embedder's tuning, and the refiner and the mean shape that align faces for it.
+func LoadNetworks(sources pack.Networks, tuning Tuning, refiner *face.Refiner, mean face.Shape) (*Networks, error) {
 	faces, err := face.Load(sources.Detector, sources.Mesh, refiner)
 	if err != nil {
 		return nil, err
 	}
-	embedder, err := nn.Load(sources.Embedder, "Logits/SpatialSqueeze", "Conv2d_6_InvResBlock_1/Add")
+	embedders, err := loadEmbedders(sources.Embedder, tuning)
 	if err != nil {
-		return nil, fmt.Errorf("the embedder: %w", err)
+		return nil, err
 	}
 	return &Networks{
-		faces: faces, embedder: embedder, flattener: face.NewFlattener(mean, FlatSide),
+		faces: faces, embedders: embedders, flattener: face.NewFlattener(mean, FlatSide),
 		slots: make(chan struct{}, min(runtime.GOMAXPROCS(0), mostWorkers)),
 	}, nil
 }
 
-func (n *Networks) acquire() *worker {
+func (n *Networks) acquire() *worker { return n.acquireFor(0) }
+
+// acquireFor returns the worker that must grow least for a search of so many pixels, so that few become large.
+func (n *Networks) acquireFor(pixels int) *worker {
 	n.slots <- struct{}{}
 	n.mutex.Lock()
 	defer n.mutex.Unlock()
 	if len(n.idle) == 0 {
-		return &worker{finder: n.faces.NewFinder(), embedder: n.embedder.NewRunner()}
+		w := &worker{finder: n.faces.NewFinder(), searched: pixels}
+		for e, network := range n.embedders {
+			w.embedders[e] = network.NewRunner()
+			w.finder.Lend(w.embedders[e])
+		}
+		return w
 	}
-	w := n.idle[len(n.idle)-1]
-	n.idle = n.idle[:len(n.idle)-1]
+	best := len(n.idle) - 1
+	for i, w := range slices.Backward(n.idle) {
+		if has := n.idle[best].searched; has < pixels && w.searched > has || pixels > 0 && w.searched >= pixels && w.searched < has {
+			best = i
+		}
+	}
+	w := n.idle[best]
+	n.idle, w.searched = slices.Delete(n.idle, best, best+1), max(w.searched, pixels)
 	return w
 }
 
@@ -85,7 +99,7 @@ func (n *Networks) Search(dst []face.Detection, p *picture.Picture, region image
 	if !face.FitsOneTile(region, shrink) {
 		return face.Merge(dst, n.scan(p, slices.Collect(face.Tiles(region, shrink))))
 	}
-	w := n.acquire()
+	w := n.acquireFor(int(float32(region.Dx()*region.Dy()) / (shrink * shrink)))
 	defer n.release(w)
 	return w.finder.Search(dst, p, region, shrink)
 }
@@ -95,7 +109,7 @@ func (n *Networks) scan(p *picture.Picture, tiles []face.Tile) []face.Detection 
 	var next atomic.Int32
 	work := func() {
 		for i := int(next.Add(1)) - 1; i < len(tiles); i = int(next.Add(1)) - 1 {
-			w := n.acquire()
+			w := n.acquireFor(tiles[i].Pixels())
 			cells[i] = w.finder.Scan(nil, p, tiles[i])
 			n.release(w)
 		}

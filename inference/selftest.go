@@ -90,7 +90,7 @@ func (m *Model) answer(i int) (answer, error) {
 		return answer{}, err
 	}
 	var e Evidence
-	features := m.Extract(p, f, false)
+	features := m.features(p, f, false)
 	e.Add(m.Interpret(features))
 	return answer{f.Box, features.Network[:EmbeddingLength], m.Conclude(&e).Parts[0].Vector}, nil
 }

@@ -16,7 +16,7 @@ type Stage struct {
 // Stages returns the steps that `edged bench` times. They share scratch memory, so run one at a time.
 func (m *Model) Stages() []Stage {
 	detector, mesh := m.faces.Runners()
-	embedder := m.embedder.NewRunner()
+	embedder := m.embedders[Published].NewRunner()
 	input := make([]float32, 3*640*480)
 	for i := range input {
 		input[i] = float32(i*7919%251) / 251

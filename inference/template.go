@@ -29,10 +29,10 @@ func (d *Describer) Enrol(near [2]Features, rehearse func(size float32) [2]Featu
 			}
 		}
 		v.metric.Apply(measured, identity)
-		addUnit(vector, measured)
-		if v.rbf != nil {
+		addAtLength(vector, measured, 1)
+		if len(v.rehearsed) > 0 {
 			v.metric.Apply(measured, fromAfar)
-			addUnit(vector, measured)
+			addAtLength(vector, measured, v.fromAfar)
 		}
 		if v.fisher != nil {
 			v.fisher.Apply(vector[n:width-2], NewPatch(flat, false).Values)

@@ -13,6 +13,9 @@ import (
 // View is a range of face size and pose with matrices and thresholds of its own.
 type View int
 
+// Near is the view of close, sharp and frontal faces, and the only one that the Published embedder serves.
+const Near View = 0
+
 const (
 	// A face that is like many typical faces scores high against everybody. Both sides of a score therefore lose a
 	// share of their mean likeness to their nearest few in the cohort.
@@ -22,9 +25,9 @@ const (
 
 // view is ViewWeights made ready, for one choice of methods.
 type view struct {
-	turned, clear        bool
-	from, weight, pixels float32
-	rehearsed            []float32
+	turned, clear                  bool
+	from, weight, pixels, fromAfar float32
+	rehearsed                      []float32
 
 	linear      *subspace.Projection // CCA, or the plain map without it
 	rbf         *ccarbf.Corrector    // nil without CCA-RBF
@@ -37,7 +40,7 @@ type view struct {
 
 func (d *Describer) newView(w *ViewWeights, o Options, s *shapes) view {
 	variant := &w.Variants[o.Variant()]
-	v := view{turned: w.Turned, clear: w.Clear, from: w.From, weight: w.Weight, calibration: variant.Calibration}
+	v := view{turned: w.Turned, clear: w.Clear, from: w.From, weight: w.Weight, fromAfar: w.FromAfar, calibration: variant.Calibration}
 	v.metric = s.projection(variant.Metric, d.identityLength, d.identityLength)
 	if o.WithoutCCARBF || w.CCA.Len() == 0 {
 		v.linear = s.projection(w.Plain, d.identityLength, EmbeddingLength)
@@ -54,7 +57,7 @@ func (d *Describer) newView(w *ViewWeights, o Options, s *shapes) view {
 			v.folded = append(v.folded, s.projection(table, d.pixelLength, d.banks[b].CodeLength()))
 		}
 	}
-	if v.rbf != nil || v.fisher != nil {
+	if v.fromAfar > 0 || v.fisher != nil {
 		v.rehearsed = w.Rehearsed
 	}
 	s.require(variant.Cohort.Dim == d.identityLength+d.pixelLength && variant.Cohort.Len() > 0)
@@ -105,6 +108,7 @@ func addScaled(sum, v []float32, scale float32) {
 	}
 }
 
-func addUnit(sum, v []float32) {
-	addScaled(sum, v, 1/float32(math.Sqrt(float64(kernel.Dot(v, v))+1e-12)))
+// addAtLength adds a vector scaled to a length.
+func addAtLength(sum, v []float32, length float32) {
+	addScaled(sum, v, length/float32(math.Sqrt(float64(kernel.Dot(v, v))+1e-12)))
 }

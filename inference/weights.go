@@ -19,20 +19,22 @@ const (
 	SettingsBlob = "settings"
 	// layout versions the Weights and the code that gives them their meaning. It is part of a model's ID, so raising
 	// it rebuilds every stored template.
-	layout = 1
+	layout = 2
 
-	mostViews, mostBanks, mostPatches, mostRehearsals = 16, 8, 256, 4
+	mostViews, mostBanks, mostPatches, mostRehearsals, mostTunedLayers = 16, 8, 256, 4, 1024
 )
 
 // Weights is all that training produces. Each matrix is a subspace.Linear's Table, or a list of centres.
 type Weights struct {
-	Layout    int
-	MeanShape face.Shape
-	Refiner   [face.RefinerSteps]subspace.Samples `json:"-"`
-	Identity  subspace.Samples                    `json:"-"` // the embedding of a close face to the identity space
-	Clarity   subspace.Samples                    `json:"-"` // Features.Network to the log of the size whose detail it has
-	Banks     []BankWeights                       // by rising yaw
-	Views     []ViewWeights                       // the close, frontal one first
+	Layout      int
+	MeanShape   face.Shape
+	Refiner     [face.RefinerSteps]subspace.Samples `json:"-"`
+	Identity    subspace.Samples                    `json:"-"` // the embedding of a close face to the identity space
+	Clarity     [Embedders]subspace.Samples         `json:"-"` // Features.Network to the log of the size whose detail it has
+	Tuning      Tuning
+	TunedLayers int
+	Banks       []BankWeights // by rising yaw
+	Views       []ViewWeights // the close, frontal one first
 }
 
 // BankWeights is LKNR for the faces turned by From degrees or more.
@@ -49,6 +51,7 @@ type ViewWeights struct {
 	Turned    bool
 	From      float32   // face size
 	Rehearsed []float32 // the sizes to which enrolment shrinks a photo for this view, the view's own first
+	FromAfar  float32   // the weight of those sizes in a template, against 1 for the photo as it is
 	Clear     bool      // a poor match in this view means a stranger
 	Weight    float32   // against other views, in a visit
 	Pixels    float32   // the weight of the LKNR and Fisher features against the network's
@@ -72,7 +75,7 @@ type VariantWeights struct {
 
 // tables names every matrix of the given variants.
 func (w *Weights) tables(variants ...int) map[string]*subspace.Samples {
-	named := map[string]*subspace.Samples{"identity": &w.Identity, "clarity": &w.Clarity}
+	named := map[string]*subspace.Samples{"identity": &w.Identity, "clarity": &w.Clarity[Published], "clarity/turned": &w.Clarity[ForTurned], "clarity/far": &w.Clarity[ForFar]}
 	for i := range w.Refiner {
 		named[fmt.Sprint("refiner/", i)] = &w.Refiner[i]
 	}
@@ -99,7 +102,7 @@ func (w *Weights) tables(variants ...int) map[string]*subspace.Samples {
 
 // Trained returns the weights as the trained part of a pack, which still needs its self-test: see Seal.
 func (w *Weights) Trained(version int) (pack.Trained, error) {
-	w.Layout = layout
+	w.Layout, w.TunedLayers = layout, len(w.Tuning.Changes)
 	settings, err := json.Marshal(w)
 	if err != nil {
 		return pack.Trained{}, fmt.Errorf("training gave a threshold that is not a number: %w", err)
@@ -115,8 +118,13 @@ func (w *Weights) Trained(version int) (pack.Trained, error) {
 			t.Matrices[name] = pack.NewMatrix(table.Len(), table.Dim, table.Values, precision)
 		}
 	}
+	for i, change := range w.Tuning.Changes {
+		t.Matrices[tuningMatrix(i)] = pack.NewMatrix(1, len(change), change, pack.Float16)
+	}
 	return t, nil
 }
+
+func tuningMatrix(layer int) string { return fmt.Sprint("tuning/", layer) }
 
 var errShape = errors.New("the shapes of its matrices do not fit")
 
@@ -126,10 +134,10 @@ func readWeights(t pack.Trained, o Options) (*Weights, error) {
 	if err := json.Unmarshal(t.Blobs[SettingsBlob], &w); err != nil {
 		return nil, fmt.Errorf("its settings cannot be read: %w", err)
 	}
-	if w.Layout != layout {
-		return nil, fmt.Errorf("its weights are in layout %d and this edged reads layout %d; update edged", w.Layout, layout)
+	if w.Layout < 1 || w.Layout > layout {
+		return nil, fmt.Errorf("its weights are in layout %d and this edged reads up to %d; update edged", w.Layout, layout)
 	}
-	if len(w.Views) == 0 || len(w.Views) > mostViews || len(w.Banks) == 0 || len(w.Banks) > mostBanks {
+	if len(w.Views) == 0 || len(w.Views) > mostViews || len(w.Banks) == 0 || len(w.Banks) > mostBanks || w.TunedLayers > mostTunedLayers {
 		return nil, errShape
 	}
 	for i := range w.Banks {
@@ -144,12 +152,28 @@ func readWeights(t pack.Trained, o Options) (*Weights, error) {
 			w.Views[i].Folded = make([]subspace.Samples, len(w.Banks))
 		}
 	}
-	for name, table := range w.tables(o.Variant()) {
+	tables, changes := w.tables(o.Variant()), make([]subspace.Samples, max(w.TunedLayers, 0))
+	for i := range changes {
+		tables[tuningMatrix(i)] = &changes[i]
+	}
+	for name, table := range tables {
 		if m, ok := t.Matrices[name]; ok {
 			*table = subspace.Samples{Dim: m.Cols, Values: m.Floats()}
 		}
 		if slices.ContainsFunc(table.Values, func(v float32) bool { return !(v > -math.MaxFloat32 && v < math.MaxFloat32) }) {
 			return nil, fmt.Errorf("its matrix %s holds a value that is not a number", name)
+		}
+	}
+	for _, change := range changes {
+		w.Tuning.Changes = append(w.Tuning.Changes, change.Values)
+	}
+	if w.Layout == 1 {
+		// It has no tuning, so the embedders are one.
+		w.Clarity[ForTurned], w.Clarity[ForFar] = w.Clarity[Published], w.Clarity[Published]
+		for i := range w.Views {
+			if w.Views[i].CCA.Len() > 0 && !o.WithoutCCARBF {
+				w.Views[i].FromAfar = 1
+			}
 		}
 	}
 	return &w, nil

@@ -19,6 +19,7 @@ type modelTrainCmd struct {
 	Output      string   `short:"o" required:"" placeholder:"FILE" help:"The pack to write."`
 	Version     int      `placeholder:"N" help:"The pack's version; by default one above the pack in use."`
 	Seed        uint64   `default:"1" help:"The same photos and seed give the same pack."`
+	Lessons     uint8    `default:"10" help:"How often the embedder is shown each photo, far or turned. It takes most of the time; 0 leaves the embedder as published."`
 	Cache       string   `placeholder:"DIR" help:"Where features are kept between runs; by default in the user's cache folder."`
 	TrainedOnly bool     `help:"Leave the networks out, as for the part that is built into edged."`
 }
@@ -31,7 +32,7 @@ func (c *modelTrainCmd) Run(ctx context.Context, app *app) error {
 	if err != nil {
 		return err
 	}
-	o := train.Options{Folders: c.Folders, Free: c.Free, Seed: c.Seed, Version: c.Version, Cache: c.Cache, Progress: app.progress}
+	o := train.Options{Folders: c.Folders, Free: c.Free, Seed: c.Seed, Lessons: int(c.Lessons), Version: c.Version, Cache: c.Cache, Progress: app.progress}
 	if o.Version == 0 {
 		o.Version = current.Version + 1
 	}

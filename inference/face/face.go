@@ -101,7 +101,7 @@ func (d *Detection) yaw() float32 {
 }
 
 // SeemsFrontal reports whether the detector's points alone say that the face is not turned away.
-func (d *Detection) SeemsFrontal() bool { return math.Abs(float64(d.yaw())) < TurnedFrom-5 }
+func (d *Detection) SeemsFrontal() bool { return math.Abs(float64(d.yaw())) < SurelyFrontal }
 
 // Landmarks is the number of points in the mesh.
 const Landmarks = 468
@@ -121,6 +121,25 @@ type Face struct {
 
 // Size is the side of the detector's box.
 func (f *Face) Size() float32 { return f.Box.Size() }
+
+// Carried returns the face as a map carries it. A map that mirrors also changes the way that it turns.
+func (f Face) Carried(m picture.Affine) Face {
+	f.Detection, f.Shape = f.Moved(m), f.Shape.Moved(m)
+	for i, p := range f.Mesh {
+		f.Mesh[i] = m.Apply(p)
+	}
+	if m.A*m.E < m.B*m.D {
+		f.Mirrored, f.Yaw, f.Points = !f.Mirrored, -f.Yaw, f.exchangedPoints()
+	}
+	return f
+}
+
+// exchangedPoints returns the points as they are numbered in the mirror image.
+func (d *Detection) exchangedPoints() [detectorPoints]picture.Point {
+	p := d.Points
+	p[leftEye], p[rightEye], p[leftEar], p[rightEar] = p[rightEye], p[leftEye], p[rightEar], p[leftEar]
+	return p
+}
 
 // Turn is the yaw without its sign.
 func (f *Face) Turn() float32 { return max(f.Yaw, -f.Yaw) }

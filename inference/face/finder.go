@@ -40,8 +40,12 @@ type Finder struct {
 // NewFinder returns a Finder with scratch memory of its own.
 func (n *Networks) NewFinder() *Finder {
 	detector, mesh := n.Runners()
+	mesh.Share(detector)
 	return &Finder{detector: detector, mesh: mesh, refiner: n.refiner}
 }
+
+// Lend lets a runner of the same goroutine use the Finder's scratch memory.
+func (f *Finder) Lend(r *nn.Runner) { r.Share(f.detector) }
 
 // Runners returns the bare networks, each with new scratch memory.
 func (n *Networks) Runners() (detector, mesh *nn.Runner) {

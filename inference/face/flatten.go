@@ -10,36 +10,37 @@ type Flattener struct {
 }
 
 // NewFlattener returns the warp to side × side pixels of the aligned square, in which the mean shape is given.
-// It is the affine moving-least-squares deformation of Schaefer, McPhail and Warren: exact at the landmarks like a
-// warp by triangles, but it also reaches the hair and ears beyond them.
 func NewFlattener(mean Shape, side int) *Flattener {
 	f := &Flattener{side, make([][ShapePoints]float32, side*side)}
 	pitch := float32(AlignedSide) / float32(side)
 	for i := range f.weights {
-		pixel := complex((float32(i%side)+0.5)*pitch, (float32(i/side)+0.5)*pitch)
-		var nearness [ShapePoints]float32
-		var total float32
-		var centre complex64
-		for k, p := range mean {
-			v := asComplex(p) - pixel
-			squared := real(v)*real(v) + imag(v)*imag(v) + 9
-			nearness[k] = 1e4 / (squared * squared)
-			total += nearness[k]
-			centre += complex(nearness[k], 0) * asComplex(p)
-		}
-		centre /= complex(total, 0)
-		var xx, xy, yy float32
-		for k, p := range mean {
-			v := asComplex(p) - centre
-			xx, xy, yy = xx+nearness[k]*real(v)*real(v), xy+nearness[k]*real(v)*imag(v), yy+nearness[k]*imag(v)*imag(v)
-		}
-		v, determinant := pixel-centre, xx*yy-xy*xy
-		slopeX, slopeY := (yy*real(v)-xy*imag(v))/determinant, (xx*imag(v)-xy*real(v))/determinant
-		for k, p := range mean {
-			f.weights[i][k] = nearness[k] * (1/total + slopeX*(p.X-real(centre)) + slopeY*(p.Y-imag(centre)))
-		}
+		Deformation(f.weights[i][:], mean[:], picture.Point{X: (float32(i%side) + 0.5) * pitch, Y: (float32(i/side) + 0.5) * pitch})
 	}
 	return f
+}
+
+// Deformation sets the weights by which a pixel follows some landmarks when those move. It is the affine
+// moving-least-squares deformation of Schaefer, McPhail and Warren: exact at the landmarks like a warp by triangles,
+// but it also reaches the hair and ears beyond them.
+func Deformation(weights []float32, landmarks []picture.Point, pixel picture.Point) {
+	var total float32
+	var centre picture.Point
+	for k, p := range landmarks {
+		squared := (p.X-pixel.X)*(p.X-pixel.X) + (p.Y-pixel.Y)*(p.Y-pixel.Y) + 9
+		weights[k] = 1e4 / (squared * squared)
+		total, centre.X, centre.Y = total+weights[k], centre.X+weights[k]*p.X, centre.Y+weights[k]*p.Y
+	}
+	centre.X, centre.Y = centre.X/total, centre.Y/total
+	var xx, xy, yy float32
+	for k, p := range landmarks {
+		x, y := p.X-centre.X, p.Y-centre.Y
+		xx, xy, yy = xx+weights[k]*x*x, xy+weights[k]*x*y, yy+weights[k]*y*y
+	}
+	x, y, determinant := pixel.X-centre.X, pixel.Y-centre.Y, xx*yy-xy*xy
+	slopeX, slopeY := (yy*x-xy*y)/determinant, (xx*y-xy*x)/determinant
+	for k, p := range landmarks {
+		weights[k] *= 1/total + slopeX*(p.X-centre.X) + slopeY*(p.Y-centre.Y)
+	}
 }
 
 // Flatten sets dst to the face in the mean shape, with levels from 0 to 255. A face that turns right comes out mirrored.

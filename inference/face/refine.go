@@ -14,6 +14,9 @@ const RefinedBelow = 44
 // TurnedFrom is the yaw, in degrees, from which a face counts as turned away.
 const TurnedFrom = 35
 
+// SurelyFrontal is the yaw below which a face is no misread profile.
+const SurelyFrontal = TurnedFrom - 5
+
 const (
 	glimpseSide = 20
 	clueCount   = glimpseSide*glimpseSide + 2*detectorPoints + 4*ShapePoints + 3
@@ -99,7 +102,7 @@ func (f *Finder) gatherClues(d *descent, p *picture.Picture) []float32 {
 	toClue := d.toPicture.Inverse().Then(zoom(1.0/4, -AlignedSide/8))
 	points := d.face.Points
 	if d.face.Mirrored {
-		points[leftEye], points[rightEye], points[leftEar], points[rightEar] = points[rightEye], points[leftEye], points[rightEar], points[leftEar]
+		points = d.face.exchangedPoints()
 	}
 	for _, point := range points {
 		point = toClue.Apply(point)

@@ -27,6 +27,9 @@ type Tile struct {
 	toPicture picture.Affine
 }
 
+// Pixels is the area of the detector's input.
+func (t Tile) Pixels() int { return t.w * t.h }
+
 // Tiles yields the runs that search a region: shrunk by the given factor, where faces show from about 12 px, and
 // then ever coarser for large faces.
 func Tiles(region image.Rectangle, shrink float32) iter.Seq[Tile] {

@@ -10,7 +10,7 @@ import (
 )
 
 // recipe is part of every cache key. Raise it when a change to the code changes the geometry or the samples.
-const recipe = "2"
+const recipe = "3"
 
 // cached returns the value kept under a key, or computes and keeps it. A file that cannot be read, as after an
 // interrupted run, is computed again.

@@ -21,7 +21,7 @@ func calibrate(trials []trial, view inference.View) (c inference.Calibration, er
 	for i := range trials {
 		if t := &trials[i]; t.probe.View == view {
 			impostors = append(impostors, t.impostors...)
-			if t.enrolled() && t.probe.Flaw == inference.Flawless {
+			if t.fair && t.enrolled() && t.probe.Flaw == inference.Flawless {
 				clearlySeen = append(clearlySeen, t.genuine)
 			}
 		}

@@ -98,3 +98,22 @@ func (c camera) film(p *picture.Picture, f *face.Face, random *rand.Rand) (*pict
 	guess.Box = face.Square(centre, c.size*(1+normal(0.08)))
 	return picture.FromImage(decoded), toSmall, guess, nil
 }
+
+// watch films a face and finds it again as a device would, so with real errors of alignment. It may find none.
+func (c camera) watch(networks *inference.Networks, p *picture.Picture, f *face.Face, random *rand.Rand) (*picture.Picture, *face.Face, error) {
+	small, _, guess, err := c.film(p, f, random)
+	if err != nil {
+		return nil, nil, err
+	}
+	focused, ok := networks.Focus(small, guess)
+	if !ok {
+		return small, nil, nil
+	}
+	// On a device the search has usually seen the face too, and the surer of the two counts.
+	focused.Score = max(focused.Score, 0.5)
+	var found face.Face
+	if networks.Inspect(&found, small, focused); !found.Present() {
+		return small, nil, nil
+	}
+	return small, &found, nil
+}

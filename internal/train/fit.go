@@ -19,8 +19,8 @@ const (
 func (s *space) fit(ctx context.Context, o Options, c *corpus, training []*sample, label string) (*inference.Weights, error) {
 	random := func(job int) *rand.Rand { return rand.New(rand.NewPCG(o.Seed, uint64(1+job))) }
 	w := &inference.Weights{
-		MeanShape: c.geometry.MeanShape, Refiner: c.geometry.Refiner,
-		Identity: s.identity.Table(), Clarity: s.clarity.Table(), Banks: bankPlans(),
+		MeanShape: c.geometry.MeanShape, Refiner: c.geometry.Refiner, Tuning: c.tuning,
+		Identity: s.identity.Table(), Clarity: s.clarity, Banks: bankPlans(),
 	}
 	poses, err := fitBanks(c, w.Banks, training, random(0))
 	if err != nil {
@@ -84,7 +84,13 @@ func describersOf(w *inference.Weights) (describers []*inference.Describer, err 
 func fitCohorts(w *inference.Weights, variant int, d *inference.Describer, typical []*sample, everybody iter.Seq2[int, []*sample], random *rand.Rand) {
 	vectors, people := make([]subspace.Samples, d.Views()), make([][]int, d.Views())
 	for _, x := range typical {
-		part := describe(d, x).Parts[0]
+		look, ok := x.look(d)
+		if !ok {
+			continue
+		}
+		var e inference.Evidence
+		e.Add(look)
+		part := d.Conclude(&e).Parts[0]
 		vectors[part.View].Append(part.Vector[:d.Width()-2])
 		people[part.View] = append(people[part.View], x.person)
 	}
@@ -107,12 +113,4 @@ func fitCohorts(w *inference.Weights, variant int, d *inference.Describer, typic
 			w.Views[v].Variants[variant].Cohort = cohort
 		}
 	}
-}
-
-func describe(d *inference.Describer, looks ...*sample) inference.Descriptor {
-	var e inference.Evidence
-	for _, x := range looks {
-		e.Add(d.Interpret(x.features()))
-	}
-	return d.Conclude(&e)
 }

@@ -56,13 +56,10 @@ func fitGeometry(ctx context.Context, o Options, sources pack.Networks, people [
 // survey returns small copies of a person's photos with their true landmarks, and the person's frontal shapes.
 func survey(finder *face.Finder, who *person) (examples []face.Example, shapes subspace.Samples, err error) {
 	random := who.random(1)
-	for i, path := range who.photos {
-		p, subject, err := openSubject(path, finder.Find)
-		if err != nil {
-			return nil, shapes, err
-		}
+	for _, portrait := range who.portraits {
+		p, subject := portrait.picture, &portrait.Face
 		// Frontal photos are plenty; every other one will do.
-		if subject == nil || subject.Turn() < frontalTurn && i%2 == 1 {
+		if subject.Turn() < frontalTurn && portrait.Photo%2 == 1 {
 			continue
 		}
 		truths := map[bool]*face.Face{subject.Mirrored: subject, !subject.Mirrored: {}}

@@ -31,7 +31,7 @@ type results struct {
 func report(o Options, packs []results) (rows []Row) {
 	for v, plan := range viewPlans() {
 		for i := range packs {
-			rows = packs[i].appendRow(rows, plan.Name, func(t *trial) bool { return t.view == v && t.light == Day })
+			rows = packs[i].appendRow(rows, plan.Name, func(t *trial) bool { return int(t.probe.View) == v && t.light == Day })
 		}
 	}
 	for light := range lights {
@@ -48,7 +48,7 @@ func (r *results) appendRow(rows []Row, probes string, member func(*trial) bool)
 	var tried float64
 	for i := range r.trials {
 		t := &r.trials[i]
-		if !member(t) || len(t.impostors) == 0 {
+		if !t.fair || !member(t) || len(t.impostors) == 0 {
 			continue
 		}
 		// The chance that none of a gallery's other people is among the given share of the impostors.

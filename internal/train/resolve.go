@@ -44,7 +44,7 @@ func (s *space) fitNetworkSide(plan *viewPlan, training []*sample, within *mat.D
 	if len(r.samples) < 2 {
 		return subspace.ErrDegenerate
 	}
-	r.targets = gather(r.samples, func(x *sample) []float32 { return s.target(x, plan.Turned) })
+	r.targets = gather(r.samples, func(x *sample) []float32 { return s.target(x.person, x.Photo, plan.Turned) })
 
 	embeddings := gather(r.samples, embeddingOf)
 	plain := subspace.Centred(s.identity.W, embeddings.Mean())
@@ -145,9 +145,12 @@ func (r *resolver) fitRBF(estimates subspace.Samples) (ccarbf.RBF, error) {
 // metric returns the table that whitens the difference between a person's estimate and their enrolment photo.
 // A least-squares estimate errs by what it could not see; any other is a faded copy of the truth, plus noise.
 func (r *resolver) metric(estimates subspace.Samples, within *mat.Dense, leastSquares bool) (subspace.Samples, error) {
-	gain := 1.0
+	// What was fitted to these samples errs less on them than it will on others, so its errors are trusted less.
+	gain, ridge := 1.0, 0.5
 	if !leastSquares {
-		gain = bestGain(r.targets, estimates)
+		if gain = bestGain(r.targets, estimates); !r.plan.Turned {
+			ridge = 0.02
+		}
 	}
 	errors := subspace.Samples{Dim: estimates.Dim, Values: slices.Clone(estimates.Values)}
 	for i, v := range r.targets.Values {
@@ -156,7 +159,7 @@ func (r *resolver) metric(estimates subspace.Samples, within *mat.Dense, leastSq
 	var difference mat.Dense
 	difference.Scale(2*gain*gain, within)
 	difference.Add(&difference, subspace.Covariance(errors, errors))
-	whitening, err := subspace.Whitening(&difference, 0.02)
+	whitening, err := subspace.Whitening(&difference, ridge)
 	if err != nil {
 		return subspace.Samples{}, err
 	}

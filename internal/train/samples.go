@@ -1,10 +1,6 @@
 package train
 
 import (
-	"encoding/binary"
-
-	"github.com/x448/float16"
-
 	"edged/inference"
 	"edged/inference/face"
 	"edged/internal/picture"
@@ -20,16 +16,17 @@ const (
 )
 
 // filmedCopies is how often each of a person's photos is filmed small. One more copy is filmed large, in poor conditions.
-func filmedCopies(photos int) int { return min(max(80/photos, 3), 13) }
+func filmedCopies(photos int) int { return min(max(50/photos, 2), 6) }
 
 // sample is one pass of the embedder, in half the memory of its Features. Its fields are exported for the cache.
 type sample struct {
 	Photo      int
 	Kind       kind
+	Embedder   inference.Embedder
 	Light      Light
 	Detail     float32 // the size at which an ordinary camera shows as much
 	Size, Turn float32
-	Network    []byte // float16
+	Network    halves
 	Flat       []uint8
 
 	person         int
@@ -37,25 +34,13 @@ type sample struct {
 	seenDetail     float32 // Detail, as a device would estimate it
 }
 
-func newSample(f inference.Features, photo int, k kind, light Light, detail float32) sample {
-	s := sample{Photo: photo, Kind: k, Light: light, Detail: detail, Size: f.Size, Turn: f.Turn}
-	s.Network, s.Flat = make([]byte, 0, 2*len(f.Network)), make([]uint8, len(f.Flat))
-	for _, v := range f.Network {
-		s.Network = binary.LittleEndian.AppendUint16(s.Network, float16.Fromfloat32(v).Bits())
-	}
+func newSample(f inference.Features, photo int, k kind, light Light, detail float32) *sample {
+	s := &sample{Photo: photo, Kind: k, Embedder: f.Embedder, Light: light, Detail: detail, Size: f.Size, Turn: f.Turn}
+	s.Network, s.Flat = toHalves(f.Network), make([]uint8, len(f.Flat))
 	for i, v := range f.Flat {
 		s.Flat[i] = uint8(min(max(v+0.5, 0), 255))
 	}
 	return s
-}
-
-// network returns the first values of Features.Network.
-func (s *sample) network(count int) []float32 {
-	values := make([]float32, count)
-	for i := range values {
-		values[i] = float16.Frombits(binary.LittleEndian.Uint16(s.Network[2*i:])).Float32()
-	}
-	return values
 }
 
 func (s *sample) flat() []float32 {
@@ -67,21 +52,21 @@ func (s *sample) flat() []float32 {
 }
 
 func (s *sample) features() inference.Features {
-	return inference.Features{Network: s.network(networkLength), Flat: s.flat(), Size: s.Size, Turn: s.Turn}
+	return inference.Features{Embedder: s.Embedder, Network: s.Network.first(networkLength), Flat: s.flat(), Size: s.Size, Turn: s.Turn}
+}
+
+// look reports false if a device would set the sample aside, and run the other embedder.
+func (s *sample) look(d *inference.Describer) (inference.Look, bool) {
+	f := s.features()
+	return d.Interpret(f), d.Suits(f)
 }
 
 // extract returns all samples of one person. Their first frontal photo also stands in for an enrolment photo.
-func extract(networks *inference.Networks, who *person) (samples []sample, err error) {
+func extract(networks *inference.Networks, who *person) (samples []*sample, err error) {
 	enrolled := false
-	for photo, path := range who.photos {
-		p, subject, err := openSubject(path, networks.Find)
-		if err != nil {
-			return nil, err
-		}
-		if subject == nil {
-			continue
-		}
-		for _, f := range networks.ExtractTwice(p, subject) {
+	for _, portrait := range who.portraits {
+		photo, p, subject := portrait.Photo, portrait.picture, &portrait.Face
+		for _, f := range closeUps(networks, portrait) {
 			samples = append(samples, newSample(f, photo, closeUp, Day, f.Size))
 		}
 		if !enrolled && subject.Turn() < frontalTurn {
@@ -101,34 +86,48 @@ func extract(networks *inference.Networks, who *person) (samples []sample, err e
 	return samples, nil
 }
 
+func closeUps(networks *inference.Networks, p *portrait) (pair [2]inference.Features) {
+	if p.Face.Turn() >= face.TurnedFrom {
+		return networks.ExtractTwice(p.picture, &p.Face, inference.ForTurned)
+	}
+	flat := networks.Flatten(p.picture, &p.Face)
+	for i, network := range p.Published {
+		pair[i] = inference.Features{Network: network.first(networkLength), Flat: flat, Size: p.Face.Size(), Turn: p.Face.Turn()}
+	}
+	return pair
+}
+
 var rehearsedSizes = [...]float32{16, 23, 32}
 
-func filmCopies(networks *inference.Networks, who *person, photo int, p *picture.Picture, subject *face.Face) (samples []sample, err error) {
+func filmCopies(networks *inference.Networks, who *person, photo int, p *picture.Picture, subject *face.Face) (samples []*sample, err error) {
 	random := who.random(byte(2 + photo))
 	copies := filmedCopies(len(who.photos))
 	for n := range copies + 1 {
 		var c camera
 		switch {
 		case n == copies:
-			c = drawCamera(random, 40, min(subject.Size(), 80), 0.8)
+			c = drawCamera(random, 38, min(subject.Size(), 80), 0.7)
 		case subject.Turn() >= face.TurnedFrom:
 			c = drawCamera(random, 17, 56, 0.2)
 		default:
-			c = drawCamera(random, 13, 38, 0.2)
+			c = drawCamera(random, 13, 44, 0.2)
 		}
-		small, _, guess, err := c.film(p, subject, random)
+		small, found, err := c.watch(networks, p, subject, random)
 		if err != nil {
 			return nil, err
 		}
-		focused, ok := networks.Focus(small, guess)
-		if !ok {
+		if found == nil {
 			continue
 		}
-		// On a device the search has usually seen the face too, and the surer of the two counts.
-		focused.Score = max(focused.Score, 0.5)
-		var found face.Face
-		if networks.Inspect(&found, small, focused); found.Present() {
-			samples = append(samples, newSample(networks.Extract(small, &found, n%2 == 1), photo, filmed, c.light, c.detail()))
+		// A large face that is blurred goes through two embedders, as on a device.
+		frontal, large := found.Turn() < face.TurnedFrom, found.Size() >= nearFrom
+		for e, used := range [...]bool{
+			inference.Published: frontal && large, inference.ForTurned: !frontal, inference.ForFar: frontal && (!large || c.detail() < nearFrom),
+		} {
+			if used {
+				features := networks.Extract(small, found, inference.Embedder(e), n%2 == 1)
+				samples = append(samples, newSample(features, photo, filmed, c.light, c.detail()))
+			}
 		}
 	}
 	return samples, nil

@@ -70,7 +70,7 @@ func personOf(s *sample) int { return s.person }
 
 func reducedOf(s *sample) []float32 { return s.reduced }
 
-func embeddingOf(s *sample) []float32 { return s.network(inference.EmbeddingLength) }
+func embeddingOf(s *sample) []float32 { return s.Network.first(inference.EmbeddingLength) }
 
 func meanSquaredLength(rows subspace.Samples) (mean float64) {
 	for i := range rows.Len() {

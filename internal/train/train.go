@@ -1,7 +1,7 @@
 // Package train fits the trained part of a pack from folders of photos, one folder a person.
 //
-// It fits the landmark refiner, then films every photo through simulated cameras and runs the networks on the
-// copies; both results are cached. LKNR, Fisher and CCA-RBF are then fitted once for each fold of people, to measure
+// It fits the landmark refiner and tunes the embedder on far and turned faces, then films every photo through
+// simulated cameras and runs the networks on the copies; all three results are cached. LKNR, Fisher and CCA-RBF are then fitted once for each fold of people, to measure
 // scores on people whom they have not seen, and once more to everybody. The pack is the last fit with the folds'
 // calibration.
 package train
@@ -22,6 +22,7 @@ type Options struct {
 	Free    []string // whose terms also allow LKNR to keep patches of them
 	Seed    uint64
 	Version int
+	Lessons int    // for each photo, in tuning the embedder; 0 leaves it as published
 	Cache   string // a folder for features, which take most of the time
 	// Progress starts a step and returns the function that is told how far it is.
 	Progress func(label string) func(done, total int)
@@ -46,10 +47,6 @@ func Train(ctx context.Context, o Options, current *pack.Pack) (*pack.Pack, []Ro
 		return nil, nil, err
 	}
 	packs := []results{{name: "new"}, {name: "without LKNR"}, {name: "without CCA-RBF"}, {name: "without both"}}
-	// The current pack is left out if this edged cannot load it, as when the layout has just changed.
-	if d, err := inference.NewDescriber(current.Trained, inference.Options{}); err == nil {
-		packs = append(packs, results{name: "current", describer: d})
-	}
 	for fold := range folds {
 		if err := s.crossValidate(ctx, o, c, fold, packs); err != nil {
 			return nil, nil, err
@@ -73,6 +70,14 @@ func Train(ctx context.Context, o Options, current *pack.Pack) (*pack.Pack, []Ro
 	for k, d := range describers {
 		packs[k].describer = d
 	}
+	// The current pack is left out if this edged cannot load it, as when the layout has just changed.
+	if m, err := inference.Load(current, inference.Options{}); err == nil {
+		samples, err := c.extractAll(ctx, o, "Trying the pack in use", m.Networks, []byte(m.ID()), func(person int) bool { return !taught(person) })
+		if err != nil {
+			return nil, nil, err
+		}
+		packs = append(packs, results{"current", m.Describer, s.runTrials(c, m.Describer, samples)})
+	}
 	trained := &pack.Pack{Networks: current.Networks}
 	if trained.Trained, err = w.Trained(o.Version); err != nil {
 		return nil, nil, err
@@ -90,9 +95,6 @@ func (s *space) crossValidate(ctx context.Context, o Options, c *corpus, fold in
 	describers, err := describersOf(w)
 	if err != nil {
 		return err
-	}
-	for _, other := range packs[len(describers):] {
-		describers = append(describers, other.describer)
 	}
 	heldOut := where(c.samples, func(x *sample) bool { return x.person%folds == fold })
 	return o.forEach(ctx, label+", trials", len(packs), func(k int) error {

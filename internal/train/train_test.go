@@ -58,7 +58,7 @@ func TestCalibrationGivesTheChanceOfAStrangersScore(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	trials := make([]trial, 1000)
 	for i := range trials {
-		trials[i].genuine = float32(6 + random.NormFloat64())
+		trials[i].fair, trials[i].genuine = true, float32(6+random.NormFloat64())
 		for range 500 {
 			trials[i].impostors = append(trials[i].impostors, float32(random.NormFloat64()))
 		}

@@ -10,7 +10,7 @@ import (
 
 // A trial is one held-out probe against all held-out enrolment photos.
 type trial struct {
-	view      int // among viewPlans
+	fair      bool // its embedder has not been tuned on the person
 	light     Light
 	source    int
 	probe     inference.Descriptor
@@ -23,40 +23,59 @@ func (t *trial) enrolled() bool { return !math.IsNaN(float64(t.genuine)) }
 // Public sets list some people twice. Two folders whose mean identities are this alike are taken for one person.
 const twice = 0.7
 
-// runTrials enrols each person from one photo and tries all their photos. The copies of a photo that fall into one
-// view make one probe, since on a device a face is always looked at more than once.
-func (s *space) runTrials(c *corpus, d *inference.Describer, heldOut []*sample) (trials []trial) {
-	var templates subspace.Samples
-	var enrolled []*sample // one of each enrolment photo
+// lineup is the held-out people, each enrolled from one photo.
+type lineup struct {
+	enrolled []*sample          // one of each enrolment photo
+	views    []subspace.Samples // their templates' vectors
+}
+
+func newLineup(d *inference.Describer, heldOut []*sample) *lineup {
+	l := &lineup{views: make([]subspace.Samples, d.Views())}
 	for _, own := range groupBy(heldOut, personOf) {
-		if template, photo := enrol(d, own); photo != nil {
-			templates.Append(template)
-			enrolled = append(enrolled, photo)
+		template, photo := enrol(d, own)
+		if photo == nil {
+			continue
+		}
+		l.enrolled = append(l.enrolled, photo)
+		for v := range l.views {
+			l.views[v].Append(template[v*d.Width():][:d.Width()])
 		}
 	}
-	galleries := make([]subspace.Samples, d.Views())
-	for i := range templates.Len() {
-		for v := range galleries {
-			galleries[v].Append(templates.Row(i)[v*d.Width():][:d.Width()])
+	return l
+}
+
+func (l *lineup) rawScores(parts []inference.Part) []float32 {
+	raw, scores := make([]float32, len(l.enrolled)), make([]float32, len(l.enrolled))
+	for _, part := range parts {
+		kernel.MatVec(scores, l.views[part.View].Values, part.Vector)
+		for i, v := range scores {
+			raw[i] += v
 		}
 	}
-	plans, scores := viewPlans(), make([]float32, len(enrolled))
+	return raw
+}
+
+// runTrials tries all photos of the held-out people. The copies of a photo that fall into one view make one probe,
+// since on a device a face is always looked at more than once.
+func (s *space) runTrials(c *corpus, d *inference.Describer, heldOut []*sample) (trials []trial) {
+	l := newLineup(d, heldOut)
 	for person, own := range groupBy(where(heldOut, func(x *sample) bool { return x.Kind != rehearsed }), personOf) {
-		strangers := make([]bool, len(enrolled))
-		for i, e := range enrolled {
+		strangers := make([]bool, len(l.enrolled))
+		for i, e := range l.enrolled {
 			strangers[i] = e.person != person && cosine(s.ofPerson[person], s.ofPerson[e.person]) < twice
 		}
-		for key, looks := range groupBy(own, func(x *sample) [3]int { return [3]int{x.Photo, servedBy(plans, x), int(x.Light)} }) {
-			t := trial{view: key[1], light: looks[0].Light, source: c.people[person].source, probe: describe(d, looks...), genuine: float32(math.NaN())}
-			raw := make([]float32, len(enrolled))
-			for _, part := range t.probe.Parts {
-				kernel.MatVec(scores, galleries[part.View].Values, part.Vector)
-				for i, v := range scores {
-					raw[i] += v
-				}
+		looks := map[*sample]inference.Look{}
+		own = where(own, func(x *sample) (suits bool) { looks[x], suits = x.look(d); return suits })
+		for key, copies := range groupBy(own, func(x *sample) [3]int { return [3]int{x.Photo, int(looks[x].View), int(x.Light)} }) {
+			var e inference.Evidence
+			for _, x := range copies {
+				e.Add(looks[x])
 			}
+			t := trial{light: copies[0].Light, source: c.people[person].source, probe: d.Conclude(&e), genuine: float32(math.NaN())}
+			t.fair = !taught(person) || copies[0].Embedder == inference.Published
+			raw := l.rawScores(t.probe.Parts)
 			t.impostors, t.probe.Parts = raw[:0], nil
-			for i, e := range enrolled {
+			for i, e := range l.enrolled {
 				if strangers[i] {
 					t.impostors = append(t.impostors, raw[i])
 				} else if e.person == person && e.Photo != key[0] {

@@ -12,7 +12,7 @@ import (
 
 // This takes about a minute, and ten times that under the race detector.
 func TestTrainingGivesAPackThatRecognisesAndIsReproducible(t *testing.T) {
-	o := Options{Free: []string{writePeople(t, LeastPeople)}, Seed: 7, Version: 9, Cache: t.TempDir(), Progress: quiet}
+	o := Options{Free: []string{writePeople(t, LeastPeople)}, Seed: 7, Version: 9, Lessons: 1, Cache: t.TempDir(), Progress: quiet}
 	trained, rows, err := Train(t.Context(), o, testmodel.Pack(t))
 	if err != nil {
 		t.Fatal(err)
