@@ -19,20 +19,30 @@ type Sighting struct {
 
 // Identify decides on each face of a still, the surest detection first.
 func Identify(ix *gallery.Index, p *picture.Picture, s gallery.Strictness) []Sighting {
-	model := ix.Model()
-	faces := model.Find(p)
+	faces := ix.Model().Find(p)
 	sightings := make([]Sighting, len(faces))
 	var group sync.WaitGroup
 	for i := range faces {
-		group.Go(func() {
-			f := &faces[i]
-			d := model.Describe(p, f)
-			match := ix.Match(d, s)
-			sightings[i] = Sighting{f.Box, f.Yaw, match, reason(match, d.Flaw)}
-		})
+		group.Go(func() { sightings[i] = identifyFace(ix, p, &faces[i], s) })
 	}
 	group.Wait()
 	return sightings
+}
+
+// identifyFace also looks at the mirror image, unless the first look leaves nothing that it could change.
+func identifyFace(ix *gallery.Index, p *picture.Picture, f *face.Face, s gallery.Strictness) (sighting Sighting) {
+	const ampleSpare = 1.5
+	var e inference.Evidence
+	for _, flipped := range [...]bool{false, true} {
+		e.Add(ix.Model().Look(p, f, flipped))
+		d := ix.Model().Conclude(&e)
+		m := ix.Match(d, s)
+		sighting = Sighting{f.Box, f.Yaw, m, reason(m, d.Flaw)}
+		if m.Decision == gallery.Known && m.Spare >= ampleSpare || m.Decision == gallery.Unknown && m.Score < hopeless {
+			break
+		}
+	}
+	return sighting
 }
 
 func reason(m gallery.Match, flaw inference.Flaw) string {

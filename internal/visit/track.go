@@ -57,6 +57,10 @@ func (t *track) follow(model *inference.Model, p *picture.Picture, at time.Durat
 		}
 		// A face that was sure a moment ago does not become doubtful by one poor frame.
 		found.Score = max(found.Score, 0.9*t.detection.Score)
+		// The size of a profile's box jumps by a fifth from frame to frame, and the mesh follows it.
+		if t.inView && at-t.followedAt <= sweepPause {
+			found.Box = face.Square(found.Box.Centre(), (found.Box.Size()+t.detection.Box.Size())/2)
+		}
 		t.detection = found
 	} else {
 		t.velocity = 0
@@ -76,7 +80,12 @@ func (t *track) inspect(model *inference.Model, p *picture.Picture, at time.Dura
 		return
 	}
 	began := time.Now()
+	yaw := t.face.Yaw
 	model.Inspect(&t.face, p, t.detection)
+	if t.visit != nil && !t.unproven && at-t.inspectedAt <= presenceCheck {
+		// A profile that is misread as frontal once would outweigh all the other looks.
+		t.face.Yaw = (t.face.Yaw + yaw) / 2
+	}
 	timed(&t.spent.Mesh, began)
 	t.inspectedAt, t.inView = at, t.face.Present()
 	// What may be no face must still be there in the next frame before the embedder is spent on it.
