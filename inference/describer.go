@@ -94,7 +94,12 @@ const (
 	Dark     Flaw = "too dark"
 	Blurred  Flaw = "blurred"
 	Hidden   Flaw = "partly hidden"
+	// HalfTurned is the mildest: such a face is a stranger's if it is nothing like anybody enrolled.
+	HalfTurned Flaw = "half turned"
 )
+
+// Clear reports whether a face with this flaw can be called a stranger's.
+func (f Flaw) Clear() bool { return f == Flawless || f == HalfTurned }
 
 // Look is what one pass of the networks saw of one face.
 type Look struct {
@@ -146,18 +151,20 @@ func (d *Describer) Interpret(f Features) Look {
 	patch := NewPatch(f.Flat, l.Turned)
 	d.describePixels(l.vector[d.identityLength:], v, patch, f.Turn)
 
-	const leastBrightness, doubtfulWeight = 35, 0.04
+	const leastBrightness, doubtfulWeight, mostClearTurn = 35, 0.04, 40
 	switch {
 	case !d.views[d.viewOf(false, f.Size)].clear:
 		l.Flaw = Small
-	case f.Turn >= face.SurelyFrontal:
+	case f.Turn >= mostClearTurn:
 		l.Flaw = Turned
 	case f.Doubtful:
 		l.Flaw = Hidden
 	case patch.brightness() < leastBrightness:
 		l.Flaw = Dark
-	case !v.clear:
+	case !d.views[d.viewOf(false, l.detail)].clear:
 		l.Flaw = Blurred
+	case f.Turn >= face.SurelyFrontal:
+		l.Flaw = HalfTurned
 	}
 	// A frontal face that the networks doubt is often a profile that the mesh misread.
 	if f.Doubtful && !l.Turned {

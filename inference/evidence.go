@@ -7,6 +7,8 @@ const (
 	fullLooks = 3
 	// Beyond this many, older looks fade, so that somebody who uncovers their face can still be named.
 	rememberedLooks = 48
+	// One stranger in thirty scores this much against any one photo.
+	nothingAlike = 1.5
 	// FullDetail is the size at which a face has all the detail that the embedder can use.
 	FullDetail = 64
 )
@@ -20,7 +22,7 @@ type Evidence struct {
 
 type viewEvidence struct {
 	view   View
-	flaw   Flaw // Flawless if any look was
+	flaw   Flaw // the mildest, if any look was clear
 	weight float32
 	worth  float32
 	looks  int
@@ -46,11 +48,11 @@ func (e *Evidence) Add(l Look) {
 	for k, value := range l.vector {
 		v.mean[k] += share * (value - v.mean[k])
 	}
-	if v.flaw != Flawless {
+	if l.Flaw == Flawless || !v.flaw.Clear() {
 		v.flaw = l.Flaw
 	}
 	e.Looks++
-	if l.Flaw == Flawless {
+	if l.Flaw.Clear() {
 		e.ClearLooks++
 	}
 }
@@ -118,5 +120,8 @@ func (d *Describer) Score(of *Descriptor, raw float32) float32 {
 
 // Stranger reports whether a face was clearly seen and its best raw score is lower than an enrolled person's would be.
 func (d *Describer) Stranger(of *Descriptor, raw float32) bool {
+	if of.Flaw == HalfTurned {
+		return d.Score(of, raw) < nothingAlike
+	}
 	return of.Flaw == Flawless && raw < d.views[of.View].calibration.Stranger
 }

@@ -112,6 +112,24 @@ func TestAStrangerInPoorLightIsUnclearAndSaysWhy(t *testing.T) {
 	}
 }
 
+func TestAHalfTurnedFaceIsAStrangersOnlyIfItIsNothingAlike(t *testing.T) {
+	ix := testindex.New(t, people.Ada)
+	m, p := ix.Model(), people.Finn.Picture(people.Front)
+	f := m.Find(p)[0]
+	for yaw, want := range map[float32]gallery.Decision{32: gallery.Unknown, 38: gallery.Unknown, 45: gallery.Unclear} {
+		f.Yaw = yaw
+		d := m.Describe(p, &f)
+		if match := ix.Match(d, gallery.Normal); match.Decision != want {
+			t.Errorf("at %g°: %+v, %q", yaw, match, d.Flaw)
+		}
+		for raw := float32(0); raw < 1; raw += 0.01 {
+			if score := m.Score(&d, raw); score > 2 && m.Stranger(&d, raw) {
+				t.Fatalf("at %g°, a score of %g is a stranger's", yaw, score)
+			}
+		}
+	}
+}
+
 func TestClearLooksThatDoNotMatchCountAgainstAName(t *testing.T) {
 	ix := testindex.New(t, people.Ada)
 	m, far, near := ix.Model(), people.Ada.Picture(people.Front).Fit(64), people.Cleo.Picture(people.Front)

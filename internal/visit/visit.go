@@ -62,7 +62,7 @@ func (v *visit) wantsLook(at time.Duration, d *face.Detection, stirred bool) boo
 		return since >= namedLook && stirred
 	case looks < eagerLooks || d.Box.Size() > betterSize*v.largest:
 		return true
-	case v.evidence.ClearLooks < leastClearLooks && v.recent[len(v.recent)-1].Flaw == inference.Flawless:
+	case v.evidence.ClearLooks < leastClearLooks && v.recent[len(v.recent)-1].Flaw.Clear():
 		return true
 	case v.said == "" && v.evidence.ClearLooks > 0 && v.evidence.ClearLooks < ampleLooks:
 		// A near miss is where one more good look changes the outcome.
