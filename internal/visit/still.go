@@ -29,7 +29,7 @@ func Identify(ix *gallery.Index, p *picture.Picture, s gallery.Strictness) []Sig
 	return sightings
 }
 
-// identifyFace also looks at the mirror image, unless the first look leaves nothing that it could change.
+// identifyFace also looks at the mirror image, unless the first look is too far from the threshold for that to matter.
 func identifyFace(ix *gallery.Index, p *picture.Picture, f *face.Face, s gallery.Strictness) (sighting Sighting) {
 	const ampleSpare = 1.5
 	var e inference.Evidence
@@ -38,7 +38,7 @@ func identifyFace(ix *gallery.Index, p *picture.Picture, f *face.Face, s gallery
 		d := ix.Model().Conclude(&e)
 		m := ix.Match(d, s)
 		sighting = Sighting{f.Box, f.Yaw, m, reason(m, d.Flaw)}
-		if m.Decision == gallery.Known && m.Spare >= ampleSpare || m.Decision == gallery.Unknown && m.Score < hopeless {
+		if m.Decision == gallery.Known && m.Spare >= ampleSpare || m.Score < hopeless {
 			break
 		}
 	}
