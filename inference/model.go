@@ -102,8 +102,15 @@ func (m *Model) DescribeCrop(crop *picture.Picture) (Descriptor, error) {
 
 // Template returns the template of the face that a Crop was made around.
 func (m *Model) Template(crop *picture.Picture) (Template, error) {
-	t, _, err := m.TemplateAndDescriptor(crop)
-	return t, err
+	f, err := m.InCrop(crop)
+	if err != nil {
+		return nil, err
+	}
+	return m.template(crop, f, m.ExtractTwice(crop, f, Published)), nil
+}
+
+func (m *Model) template(p *picture.Picture, f *face.Face, near [2]Features) Template {
+	return m.Enrol(near, func(size float32) [2]Features { return m.Rehearse(p, f, size) })
 }
 
 // TemplateAndDescriptor is Template and DescribeCrop, which share their work on a sharp face.
@@ -120,5 +127,5 @@ func (m *Model) TemplateAndDescriptor(crop *picture.Picture) (Template, Descript
 		}
 		e.Add(m.Interpret(features))
 	}
-	return m.Enrol(near, func(size float32) [2]Features { return m.Rehearse(crop, f, size) }), m.Conclude(&e), nil
+	return m.template(crop, f, near), m.Conclude(&e), nil
 }
