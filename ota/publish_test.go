@@ -34,7 +34,7 @@ func TestPublishKeepsOtherVersionsChannelsAndFormats(t *testing.T) {
 
 	served, err := s.client().manifest(t.Context(), s.keys(), true)
 	must(t, err)
-	if got, want := listing(served.Manifest), "beta 4 f1 100%; stable 3 f1 50%; stable 2 f2 100%; stable 2 f1 100%; "; got != want {
+	if got, want := listing(served.Manifest), "beta 4 f2 100%; stable 3 f2 50%; stable 2 f3 100%; stable 2 f2 100%; "; got != want {
 		t.Errorf("got %s want %s", got, want)
 	}
 	if !served.Expires.Equal(renewed.Expires) || !renewed.Expires.After(m.Expires) {

@@ -12,7 +12,7 @@ import (
 
 // Format is the pack format that this binary writes and the newest it reads. Raise
 // it also when the sections change their meaning: devices choose their download by it.
-const Format = 1
+const Format = 2
 
 // MaxSize bounds a pack file, in bytes. An update holds two models in memory,
 // which a 512 MB board must survive.
