@@ -32,7 +32,7 @@ func fitIdentities(people []person) (*identities, error) {
 	}
 	frontal := make([][]*portrait, len(people))
 	for i := range people {
-		frontal[i] = slices.DeleteFunc(slices.Clone(people[i].portraits), func(p *portrait) bool { return p.Face.Turn() >= face.TurnedFrom })
+		frontal[i] = turnedBy(people[i].portraits, 0, face.TurnedFrom, mostPhotos)
 	}
 	identity, err := whitenedComponents(embeddings(slices.Concat(frontal...)...))
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 	"edged/internal/picture"
 )
 
-// The embedder learns a few thousand people by heart within a few passes. The faces made up here keep it from that.
+// The embedder learns a few thousand people by heart within a few passes. The faces made up here are new each time.
 
 // guides are the mesh's landmarks by which one face is fitted to another: the middle line, then each half.
 var guides = [...]int{

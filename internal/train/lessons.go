@@ -3,7 +3,6 @@ package train
 import (
 	"errors"
 	"math/rand/v2"
-	"slices"
 
 	"edged/inference"
 	"edged/inference/face"
@@ -12,7 +11,7 @@ import (
 	"edged/internal/picture"
 )
 
-// The mix of lessons, chosen on held-out people.
+// The mix of lessons.
 const (
 	turnedShare  = 0.17
 	splicedShare = 0.55 // of the frontal faces
@@ -43,17 +42,13 @@ type teacher struct {
 
 func newTeacher(c *corpus, networks *inference.Networks) (*teacher, error) {
 	t := &teacher{identities: c.identities, networks: networks, toIdentity: subspace.NewProjection(c.identity.Table())}
-	within := func(portraits []*portrait, least, most float32, count int) []*portrait {
-		kept := slices.DeleteFunc(slices.Clone(portraits), func(p *portrait) bool { return p.Face.Turn() < least || p.Face.Turn() >= most })
-		return kept[:min(count, len(kept))]
-	}
 	for i, who := range c.people {
 		if taught(i) && c.frontal[i] > 0 {
-			t.frontal = append(t.frontal, within(who.portraits, 0, face.TurnedFrom, mostFrontalLessons)...)
-			t.turned = append(t.turned, within(who.portraits, face.TurnedFrom, 180, mostTurnedLessons)...)
+			t.frontal = append(t.frontal, turnedBy(who.portraits, 0, face.TurnedFrom, mostFrontalLessons)...)
+			t.turned = append(t.turned, turnedBy(who.portraits, face.TurnedFrom, 180, mostTurnedLessons)...)
 		}
 	}
-	if t.straight = within(t.frontal, 0, frontalTurn, len(t.frontal)); len(t.straight) == 0 || len(t.turned) == 0 {
+	if t.straight = turnedBy(t.frontal, 0, frontalTurn, len(t.frontal)); len(t.straight) == 0 || len(t.turned) == 0 {
 		return nil, errors.New("tuning the embedder needs people with both a frontal and a turned photo")
 	}
 	return t, nil

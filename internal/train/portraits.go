@@ -26,6 +26,12 @@ func (p *portrait) featureMap(side int) []float32 {
 	return p.Published[side].first(networkLength)[inference.EmbeddingLength:]
 }
 
+// turnedBy returns the first count portraits whose faces are turned by least degrees or more, and less than most.
+func turnedBy(portraits []*portrait, least, most float32, count int) []*portrait {
+	kept := slices.DeleteFunc(slices.Clone(portraits), func(p *portrait) bool { return p.Face.Turn() < least || p.Face.Turn() >= most })
+	return kept[:min(count, len(kept))]
+}
+
 // Larger photos are shrunk, since all are held in memory.
 const largestPhoto = 640
 
