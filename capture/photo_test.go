@@ -17,7 +17,7 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"edged/internal/demo/people"
+	"edged/internal/people"
 	"edged/internal/picture"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"go.etcd.io/bbolt"
 
-	"edged/internal/demo/people"
+	"edged/internal/people"
 )
 
 // spoil closes the gallery and edits its file.

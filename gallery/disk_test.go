@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"edged/internal/demo/people"
+	"edged/internal/people"
 )
 
 // survivesFailingDisk checks a gallery of Ada and Ben, whose disk refuses writes from fail until mend.

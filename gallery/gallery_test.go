@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"edged/inference"
-	"edged/internal/demo/people"
+	"edged/internal/people"
 	"edged/internal/picture"
 )
 

@@ -9,7 +9,7 @@ import (
 	"reflect"
 	"testing"
 
-	"edged/internal/demo/people"
+	"edged/internal/people"
 )
 
 func (f *fixture) imports(file []byte, replace bool, want Imported) {

@@ -7,7 +7,7 @@ import (
 
 	"edged/gallery"
 	"edged/inference"
-	"edged/internal/demo/people"
+	"edged/internal/people"
 	"edged/internal/testkit/testindex"
 	"edged/internal/testkit/testmodel"
 )

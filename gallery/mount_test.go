@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"edged/internal/demo/people"
+	"edged/internal/people"
 	"edged/internal/testkit/testmodel"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"edged/inference"
 	"edged/internal/boltfile"
-	"edged/internal/demo/people"
+	"edged/internal/people"
 	"edged/internal/picture"
 	"edged/internal/testkit/testmodel"
 )

@@ -3,7 +3,7 @@
 TEST_PACKAGES += chromium npm
 CHECKS        += lint-console test-console
 
-PAGE := internal/console/page
+PAGE := console/page
 
 .PHONY: lint-console
 

@@ -4,4 +4,4 @@ TEST_PACKAGES += imagemagick
 .PHONY: demo-people
 
 demo-people: ## Blend the built-in people again: make demo-people LONDON=folder
-	$(GO) run -tags '$(TAGS)' ./internal/demo/blend '$(LONDON)' internal/demo/people/photos
+	$(GO) run -tags '$(TAGS)' ./demo/blend '$(LONDON)' internal/people/photos

@@ -34,4 +34,4 @@ AS_ROOT = unshare --mount $(if $(filter 0,$(shell id -u)),,--map-root-user --map
 
 test-privileged: gallery-disks ## Test sudo, and a full and a read-only disk (needs user namespaces)
 	@mk/install-packages.sh uidmap
-	$(GO) test -tags $(TAGS),proof -count=1 -exec '$(AS_ROOT)' ./cmd/edged ./internal/daemon -run '^Test(Sudo|Disk)'
+	$(GO) test -tags $(TAGS),proof -count=1 -exec '$(AS_ROOT)' ./cmd/edged ./daemon -run '^Test(Sudo|Disk)'

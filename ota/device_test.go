@@ -12,7 +12,7 @@ import (
 	"edged/gallery"
 	"edged/inference"
 	"edged/inference/pack"
-	"edged/internal/demo/people"
+	"edged/internal/people"
 	"edged/internal/picture"
 	"edged/internal/testkit/packs"
 )

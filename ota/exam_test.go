@@ -5,7 +5,7 @@ import (
 
 	"edged/inference"
 	"edged/inference/pack"
-	"edged/internal/demo/people"
+	"edged/internal/people"
 	"edged/internal/testkit/packs"
 )
 

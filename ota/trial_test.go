@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"edged/internal/demo/people"
+	"edged/internal/people"
 	"edged/internal/testkit/packs"
 )
 

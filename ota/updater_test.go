@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"edged/inference/pack"
-	"edged/internal/demo/people"
+	"edged/internal/people"
 	"edged/internal/testkit/packs"
 )
 

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"edged/internal/demo/people"
+	"edged/internal/people"
 	"edged/internal/testkit/vm"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"edged/configs"
-	"edged/internal/console/api"
+	"edged/console/api"
 )
 
 // withAdvice adds the way out that only the command line can offer.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"edged/capture"
-	"edged/internal/console/api"
+	"edged/console/api"
 	"edged/internal/picture"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"edged/internal/demo/people"
 	"edged/internal/kernel"
+	"edged/internal/people"
 	"edged/internal/testkit/binary"
 	"edged/internal/testkit/testmodel"
 )

@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"edged/configs"
+	"edged/daemon"
+	"edged/demo"
 	"edged/gallery"
 	"edged/inference"
-	"edged/internal/daemon"
-	"edged/internal/demo"
-	"edged/internal/demo/people"
 	"edged/internal/event"
-	"edged/internal/visit"
+	"edged/internal/people"
+	"edged/visit"
 )
 
 type demoCmd struct {

@@ -9,10 +9,10 @@ import (
 	"os"
 	"path/filepath"
 
+	"edged/console/api"
+	"edged/daemon/doctor"
 	"edged/device"
 	"edged/inference"
-	"edged/internal/console/api"
-	"edged/internal/doctor"
 	"edged/internal/picture"
 )
 

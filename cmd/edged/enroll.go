@@ -9,9 +9,9 @@ import (
 	"os"
 
 	"edged/capture"
+	"edged/console/api"
+	"edged/daemon/service"
 	"edged/gallery"
-	"edged/internal/console/api"
-	"edged/internal/service"
 )
 
 type enrollCmd struct {

@@ -7,7 +7,7 @@ import (
 
 	"edged/inference"
 	"edged/inference/face"
-	"edged/internal/train/papers"
+	"edged/train/papers"
 )
 
 type evalCmd struct {

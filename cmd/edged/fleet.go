@@ -9,7 +9,7 @@ import (
 	"text/tabwriter"
 
 	"edged/configs"
-	"edged/internal/report"
+	"edged/report"
 )
 
 type fleetCmd struct {

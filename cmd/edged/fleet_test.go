@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"edged/internal/report"
 	"edged/ota"
+	"edged/report"
 )
 
 func TestFleetRows(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"edged/capture"
+	"edged/daemon/service"
 	"edged/inference"
-	"edged/internal/service"
 )
 
 type frontalizeCmd struct {

@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	"edged/console/api"
+	"edged/daemon/service"
 	"edged/gallery"
 	"edged/inference"
-	"edged/internal/console/api"
 	"edged/internal/parallel"
-	"edged/internal/service"
 )
 
 // ablation is the flag that leaves a method out, to measure what it adds.

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"edged/internal/demo/people"
+	"edged/internal/people"
 	"edged/internal/picture"
 	"edged/ota"
 )

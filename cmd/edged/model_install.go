@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"time"
 
+	"edged/console/api"
+	"edged/console/client"
+	"edged/daemon/service"
 	"edged/gallery"
 	"edged/inference"
 	"edged/inference/pack"
-	"edged/internal/console/api"
-	"edged/internal/console/client"
-	"edged/internal/service"
 	"edged/ota"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"edged/inference"
 	"edged/inference/pack"
-	"edged/internal/train"
 	"edged/ota"
+	"edged/train"
 )
 
 type modelTrainCmd struct {

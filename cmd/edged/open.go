@@ -9,13 +9,13 @@ import (
 	"runtime"
 	"time"
 
+	"edged/console/api"
+	"edged/console/client"
+	"edged/daemon/service"
 	"edged/device"
 	"edged/gallery"
 	"edged/inference"
 	"edged/inference/pack"
-	"edged/internal/console/api"
-	"edged/internal/console/client"
-	"edged/internal/service"
 	"edged/ota"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"edged/internal/console/api"
+	"edged/console/api"
 	"edged/internal/names"
 )
 

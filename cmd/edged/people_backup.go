@@ -6,8 +6,8 @@ import (
 	"io"
 	"os"
 
-	"edged/internal/console/api"
-	"edged/internal/console/client"
+	"edged/console/api"
+	"edged/console/client"
 )
 
 type peopleExportCmd struct {

@@ -10,11 +10,11 @@ import (
 
 	"edged/capture"
 	"edged/configs"
+	"edged/daemon"
 	"edged/device"
 	"edged/inference"
-	"edged/internal/daemon"
 	"edged/internal/event"
-	"edged/internal/visit"
+	"edged/visit"
 )
 
 type runCmd struct {

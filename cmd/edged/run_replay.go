@@ -7,7 +7,7 @@ import (
 
 	"edged/capture"
 	"edged/configs"
-	"edged/internal/daemon"
+	"edged/daemon"
 )
 
 // replay plays a file or folder once. Only a flag lets it reach a broker, a pin or a port.

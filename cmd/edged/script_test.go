@@ -11,7 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"edged/internal/demo/people"
+	"edged/internal/people"
 	"edged/internal/picture"
 	"edged/internal/testkit/binary"
 	"edged/internal/testkit/footage"

@@ -11,8 +11,8 @@ import (
 	"github.com/mdp/qrterminal/v3"
 
 	"edged/configs"
+	"edged/console/access"
 	"edged/device"
-	"edged/internal/console/access"
 )
 
 type tokenCmd struct {

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"edged/inference/pack"
-	"edged/internal/demo/people"
+	"edged/internal/people"
 	"edged/internal/picture"
 )
 

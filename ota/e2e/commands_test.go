@@ -13,9 +13,9 @@ import (
 	"syscall"
 	"testing"
 
-	"edged/internal/demo"
-	"edged/internal/demo/people"
+	"edged/demo"
 	"edged/internal/event"
+	"edged/internal/people"
 	"edged/internal/testkit/packs"
 )
 

@@ -11,11 +11,11 @@ import (
 	"testing"
 	"time"
 
-	"edged/internal/demo/people"
-	"edged/internal/report"
+	"edged/internal/people"
 	"edged/internal/testkit/mosquitto"
 	"edged/internal/testkit/packs"
 	"edged/ota"
+	"edged/report"
 )
 
 func TestTwentyDaemonsThroughARollout(t *testing.T) {

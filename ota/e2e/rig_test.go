@@ -14,9 +14,9 @@ import (
 	"testing"
 	"time"
 
-	"edged/internal/console/client"
-	"edged/internal/demo/people"
+	"edged/console/client"
 	"edged/internal/event"
+	"edged/internal/people"
 	"edged/internal/testkit/binary"
 	"edged/internal/testkit/packs"
 	"edged/ota"

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"edged/internal/demo/people"
 	"edged/internal/event"
+	"edged/internal/people"
 	"edged/internal/picture"
 )
 

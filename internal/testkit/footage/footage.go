@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"edged/internal/demo/people"
+	"edged/internal/people"
 	"edged/internal/picture"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"edged/gallery"
 	"edged/inference"
-	"edged/internal/demo/people"
+	"edged/internal/people"
 	"edged/internal/testkit/testmodel"
 )
 

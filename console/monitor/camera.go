@@ -1,0 +1,105 @@
+package monitor
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"edged/console/api"
+	"edged/internal/picture"
+	"edged/visit"
+)
+
+const (
+	viewSide    = 960
+	viewQuality = 75
+	// fullQuality is for frames that people are enrolled from.
+	fullQuality = 92
+	// minViewGap allows 15 views a second.
+	minViewGap = 60 * time.Millisecond
+	// viewDuty spaces views at this many times what the last one cost, so that however many
+	// people watch a camera, they take at most a quarter of one core.
+	viewDuty = 4
+)
+
+// Watcher is what a [Camera] needs of a [visit.Watcher].
+type Watcher interface {
+	Sightings() []visit.Sighting
+	Spent() visit.Spent
+}
+
+// Camera hands one camera's frames to viewers. Viewers pull: each asks for the next frame when it
+// is ready for one, so a slow viewer just gets fewer, and without viewers nothing is copied.
+type Camera struct {
+	meter *cameraMeter
+
+	awaited  atomic.Pointer[Shot]
+	lastShot time.Time    // belongs to the camera's goroutine
+	viewCost atomic.Int64 // nanoseconds
+}
+
+// Shot is a copy of one frame, shared by all who waited for it.
+type Shot struct {
+	taken chan struct{}
+	// View returns the frame at screen size with its faces.
+	View func() (api.View, error)
+	// JPEG returns the whole frame.
+	JPEG func() ([]byte, error)
+}
+
+// Observed is called by the camera's goroutine after w has observed the frame.
+func (c *Camera) Observed(frame *picture.Picture, w Watcher) {
+	c.meter.observe(w.Spent())
+	if c.awaited.Load() == nil {
+		return
+	}
+	now := time.Now()
+	if now.Sub(c.lastShot) < max(minViewGap, viewDuty*time.Duration(c.viewCost.Load())) {
+		return
+	}
+	c.lastShot = now
+	c.fill(c.awaited.Swap(nil), frame, w.Sightings())
+}
+
+func (c *Camera) fill(shot *Shot, frame *picture.Picture, sightings []visit.Sighting) {
+	kept := frame.Crop(frame.Bounds())
+	view := api.View{Width: kept.W, Height: kept.H, Faces: make([]api.Face, len(sightings))}
+	for i, sighting := range sightings {
+		view.Faces[i] = FaceOf(sighting)
+	}
+	copying := time.Since(c.lastShot)
+	shot.View = sync.OnceValues(func() (_ api.View, err error) {
+		start := time.Now()
+		small := kept
+		if max(kept.W, kept.H) > viewSide {
+			small = kept.Fit(viewSide)
+		}
+		view.JPEG, err = small.JPEG(viewQuality)
+		c.viewCost.Store(int64(min(copying+time.Since(start), maxViewCost)))
+		return view, err
+	})
+	shot.JPEG = sync.OnceValues(func() ([]byte, error) { return kept.JPEG(fullQuality) })
+	close(shot.taken)
+}
+
+// maxViewCost keeps one stall of the machine from freezing the view for long.
+const maxViewCost = 400 * time.Millisecond
+
+// Next waits for the next frame.
+func (c *Camera) Next(ctx context.Context) (*Shot, error) {
+	shot := c.awaited.Load()
+	for shot == nil {
+		if fresh := (&Shot{taken: make(chan struct{})}); c.awaited.CompareAndSwap(nil, fresh) {
+			shot = fresh
+		} else {
+			shot = c.awaited.Load()
+		}
+	}
+	select {
+	case <-shot.taken:
+		return shot, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}

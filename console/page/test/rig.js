@@ -1,0 +1,144 @@
+// A real daemon, a camera that shows whom a test wants, and headless Chromium.
+
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+/** @import { Browser, Page } from "playwright-core" */
+
+export const patience = 60_000;
+/** The version of the signed pack that each daemon has at hand. */
+export const nextVersion = 1000;
+
+/** @param {string} path from the repository's root */
+function inRepository(path) {
+  return fileURLToPath(new URL(`../../../${path}`, import.meta.url));
+}
+
+/** @param {string} name a built-in person and view, such as "Ada-front" */
+export function portrait(name) {
+  return readFileSync(inRepository(`internal/people/photos/${name}.jpg`));
+}
+
+export function startBrowser() {
+  const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
+  const executablePath = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
+  if (!executablePath) throw new Error("install chromium, or name the browser in CHROMIUM");
+  const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
+  return chromium.launch({ executablePath, args });
+}
+
+/**
+ * Draws built-in people side by side, as a JPEG.
+ * @param {Browser} browser
+ * @param {string[]} names
+ */
+export async function groupPhoto(browser, names) {
+  const page = await browser.newPage();
+  const sources = names.map((name) => `data:image/jpeg;base64,${portrait(name).toString("base64")}`);
+  const drawn = await page.evaluate(async (sources) => {
+    const canvas = Object.assign(document.createElement("canvas"), { width: 640, height: 360 });
+    const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    pen.fillStyle = "#999";
+    pen.fillRect(0, 0, 640, 360);
+    for (const [i, src] of sources.entries()) {
+      const image = Object.assign(new Image(), { src });
+      await image.decode();
+      pen.drawImage(image, 320 * i, 40, 320, 320);
+    }
+    return canvas.toDataURL("image/jpeg", 0.92).split(",")[1] ?? "";
+  }, sources);
+  await page.close();
+  return Buffer.from(drawn, "base64");
+}
+
+/** An MJPEG camera that repeats its frame. @param {Buffer} frame */
+export async function startCamera(frame) {
+  const server = createServer((_, response) => {
+    response.writeHead(200, { "Content-Type": "multipart/x-mixed-replace; boundary=frame" });
+    const timer = setInterval(() => {
+      response.write(`--frame\r\nContent-Type: image/jpeg\r\nContent-Length: ${camera.frame.length}\r\n\r\n`);
+      response.write(camera.frame);
+      response.write("\r\n");
+    }, 150);
+    response.on("close", () => clearInterval(timer));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
+  const stop = () => server.close().closeAllConnections();
+  const camera = { frame, url: `http://127.0.0.1:${port}/`, stop };
+  return camera;
+}
+
+/** Runs the built binary on an empty data folder. @param {string} cameraURL */
+export async function startDaemon(cameraURL) {
+  const folder = mkdtempSync(join(tmpdir(), "edged-console-"));
+  const config = join(folder, "edged.yaml");
+  const settings = {
+    device: "porch",
+    data: join(folder, "data"),
+    cameras: [{ name: "front", source: cameraURL }],
+    console: { listen: "127.0.0.1:0" },
+    log: { level: "warn" },
+  };
+  writeFileSync(config, JSON.stringify(settings));
+  const binary = process.env.EDGED_BINARY ?? inRepository("bin/edged");
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("EDGED_")));
+  /** @param {...string} args */
+  const command = (...args) =>
+    execFileSync(binary, [...args, "--config", config], { env, encoding: "utf8", stdio: "pipe" }).trim();
+
+  const [key, pack] = [join(folder, "key"), join(folder, "next.pack")];
+  command("model", "keygen", "--no-password", key);
+  command("model", "export", "--version", String(nextVersion), pack);
+  command("model", "sign", "--key", key, pack);
+  const trusted = readFileSync(`${key}.pub`, "utf8").trim().split("\n").at(-1);
+  writeFileSync(config, JSON.stringify({ ...settings, updates: { keys: [trusted] } }));
+
+  const child = spawn(binary, ["run", "--config", config], { env, stdio: ["ignore", "ignore", "inherit"] });
+  const exited = once(child, "exit");
+  const stop = async () => {
+    child.kill();
+    await exited;
+    rmSync(folder, { recursive: true, force: true });
+  };
+  try {
+    await until(() => existsSync(join(settings.data, "console", "edged.sock")), "the daemon listens");
+    return { command, stop, pack, link: command("token", "--link") };
+  } catch (problem) {
+    await stop();
+    throw problem;
+  }
+}
+
+/** @param {() => unknown} condition @param {string} what */
+export async function until(condition, what) {
+  for (const deadline = Date.now() + patience; !(await condition()); await sleep(100)) {
+    if (Date.now() > deadline) throw new Error(`gave up waiting until ${what}`);
+  }
+}
+
+/**
+ * Checks that the page fits its screen. If SCREENSHOTS names a folder, it also saves the page there
+ * in light and dark.
+ * @param {Page} page
+ * @param {string} name
+ */
+export async function inspect(page, name) {
+  const width = page.viewportSize()?.width ?? 0;
+  const needed = await page.evaluate(() => document.documentElement.scrollWidth);
+  if (needed > width) throw new Error(`${name} is ${needed} px wide on a screen of ${width}`);
+  const folder = process.env.SCREENSHOTS;
+  if (!folder) return;
+  mkdirSync(folder, { recursive: true });
+  for (const colorScheme of /** @type {const} */ (["dark", "light"])) {
+    await page.emulateMedia({ colorScheme });
+    await page.screenshot({ path: join(folder, `${width}-${colorScheme}-${name}.png`) });
+  }
+}

@@ -1,0 +1,129 @@
+package console
+
+import (
+	"io"
+	"net/http"
+
+	"edged/capture"
+	"edged/console/api"
+	"edged/gallery"
+)
+
+func (h *handlers) listPeople(w http.ResponseWriter, r *http.Request) error {
+	people, err := h.Gallery.People(r.Context())
+	return sendJSON(w, listOf(people), err)
+}
+
+func (h *handlers) person(w http.ResponseWriter, r *http.Request) error {
+	person, err := h.Gallery.Person(r.Context(), r.PathValue("who"))
+	return sendJSON(w, person, err)
+}
+
+func (h *handlers) enroll(w http.ResponseWriter, r *http.Request) error {
+	face, err := faceParameter(r)
+	if err != nil {
+		return err
+	}
+	at, err := pointParameter(r)
+	if err != nil {
+		return err
+	}
+	if at != nil && face != 0 {
+		return invalid("give either face or at, not both")
+	}
+	force, err := flagParameter(r, "force")
+	if err != nil {
+		return err
+	}
+	photo, err := readFile(w, r, capture.MaxPhotoBytes)
+	if err != nil {
+		return err
+	}
+	person, err := h.Gallery.Enroll(r.Context(), r.URL.Query().Get("name"), photo, api.EnrollOptions{Face: face, At: at, Force: force})
+	return sendJSON(w, person, err)
+}
+
+func (h *handlers) addCounterExample(w http.ResponseWriter, r *http.Request) error {
+	face, err := faceParameter(r)
+	if err != nil {
+		return err
+	}
+	photo, err := readFile(w, r, capture.MaxPhotoBytes)
+	if err != nil {
+		return err
+	}
+	person, err := h.Gallery.AddCounterExample(r.Context(), r.PathValue("who"), photo, face)
+	return sendJSON(w, person, err)
+}
+
+func (h *handlers) rename(w http.ResponseWriter, r *http.Request) error {
+	naming, err := readJSON[api.Naming](w, r)
+	if err != nil {
+		return err
+	}
+	person, err := h.Gallery.Rename(r.Context(), r.PathValue("who"), naming.Name)
+	return sendJSON(w, person, err)
+}
+
+func (h *handlers) remove(w http.ResponseWriter, r *http.Request) error {
+	defer h.forgetRemoved(r.Context())
+	return sendNothing(w, h.Gallery.Remove(r.Context(), r.PathValue("who")))
+}
+
+func (h *handlers) photo(w http.ResponseWriter, r *http.Request) error {
+	photo, err := h.Gallery.Photo(r.Context(), r.PathValue("who"), r.PathValue("photo"))
+	return sendJPEG(w, photo, err)
+}
+
+func (h *handlers) removePhoto(w http.ResponseWriter, r *http.Request) error {
+	return sendNothing(w, h.Gallery.RemovePhoto(r.Context(), r.PathValue("who"), r.PathValue("photo")))
+}
+
+func (h *handlers) identify(w http.ResponseWriter, r *http.Request) error {
+	photo, err := readFile(w, r, capture.MaxPhotoBytes)
+	if err != nil {
+		return err
+	}
+	faces, err := h.Gallery.Identify(r.Context(), photo)
+	return sendJSON(w, api.Identified{Faces: listOf(faces)}, err)
+}
+
+func (h *handlers) backUp(w http.ResponseWriter, r *http.Request) error {
+	w.Header().Set("Content-Type", "application/gzip")
+	w.Header().Set("Content-Disposition", `attachment; filename="edged-people.tar.gz"`)
+	body := &begunWriter{Writer: w}
+	err := h.Gallery.Export(r.Context(), body)
+	if err != nil && body.begun {
+		h.Log.Error("a backup broke off", "error", err)
+		panic(http.ErrAbortHandler) // Cuts the connection, so that half a backup cannot pass for a whole one.
+	}
+	return err
+}
+
+type begunWriter struct {
+	io.Writer
+	begun bool
+}
+
+func (b *begunWriter) Write(p []byte) (int, error) {
+	b.begun = true
+	return b.Writer.Write(p)
+}
+
+func (h *handlers) restore(w http.ResponseWriter, r *http.Request) error {
+	replace, err := flagParameter(r, "replace")
+	if err != nil {
+		return err
+	}
+	backup, err := readFile(w, r, gallery.MaxExportBytes)
+	if err != nil {
+		return err
+	}
+	defer h.forgetRemoved(r.Context())
+	imported, err := h.Gallery.Import(r.Context(), backup, replace)
+	return sendJSON(w, imported, err)
+}
+
+func (h *handlers) dismissDamage(w http.ResponseWriter, r *http.Request) error {
+	return sendNothing(w, h.Gallery.DismissDamage(r.Context()))
+}

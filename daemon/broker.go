@@ -1,0 +1,115 @@
+package daemon
+
+import (
+	"cmp"
+	"context"
+
+	"edged/gallery"
+	"edged/internal/event"
+	"edged/internal/picture"
+	"edged/report"
+	"edged/visit"
+)
+
+// A snapshot is the face as seen beside its frontal view.
+const snapshotHeight, snapshotQuality = 256, 85
+
+func (d *daemon) startReporter(context.Context) (err error) {
+	if d.Settings.MQTT.URL == "" {
+		return nil
+	}
+	options := report.Options{
+		Settings:  d.Settings.MQTT,
+		Device:    d.Settings.Device,
+		Version:   d.Version,
+		DataDir:   cmp.Or(d.OutboxDir, d.Settings.Data),
+		Log:       d.Log,
+		People:    d.reportedPeople,
+		State:     d.reportedState,
+		TestAlert: func() { d.logRefusal(d.panel.Test("")) },
+		SetArmed:  func(armed bool) { d.logRefusal(d.panel.SetArmed(armed)) },
+	}
+	if d.updatesOn() {
+		options.CheckUpdates, options.InstallUpdate = d.updater.CheckNow, d.updater.UpdateSoon
+	}
+	if d.reporter, err = report.New(options); err != nil {
+		return err
+	}
+	d.parts.start("MQTT", neverFails(d.reporter.Run))
+	if d.gallery != nil {
+		d.parts.start("MQTT", neverFails(d.followPeople))
+	}
+	return nil
+}
+
+func (d *daemon) logRefusal(err error) {
+	if err != nil {
+		d.Log.Error("cannot carry out an MQTT command", "error", err)
+	}
+}
+
+func (d *daemon) followPeople(ctx context.Context) {
+	for ctx.Err() == nil {
+		changed := d.gallery.Changed()
+		d.reporter.PeopleChanged()
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (d *daemon) reportedPeople() []report.Person {
+	var people []report.Person
+	for _, person := range d.people() {
+		people = append(people, report.Person{ID: person.ID, Name: person.Name})
+	}
+	return people
+}
+
+func (d *daemon) reportedState() report.State {
+	model := d.index().Model()
+	state := report.State{Armed: d.panel.Armed(), Model: model.ID(), ModelVersion: model.Version(), Temperature: temperature(), Problems: d.problems()}
+	for _, c := range d.cameras {
+		health := c.health()
+		state.Cameras = append(state.Cameras, report.Camera{Name: c.settings.Name, Online: works(health), Problem: health.Problem})
+	}
+	if d.updatesOn() {
+		state.Update = new(d.updater.Status())
+	}
+	return state
+}
+
+func (d *daemon) publish(e event.Event, outcome visit.Outcome) {
+	if d.reporter == nil {
+		return
+	}
+	if e.Type == event.Known {
+		d.reporter.Seen(e.Person, e.Camera)
+	}
+	if !d.cooldown.Allow(e, outcome.At, d.Settings.MQTT.Cooldown) {
+		return
+	}
+	if d.Settings.MQTT.Snapshots && outcome.Crop != nil {
+		pictures := []*picture.Picture{outcome.Crop}
+		if frontal, err := d.index().Model().FrontalizeCrop(outcome.Crop); err == nil {
+			pictures = append(pictures, frontal)
+		}
+		if jpeg, err := picture.SideBySide(snapshotHeight, pictures...).JPEG(snapshotQuality); err == nil {
+			d.reporter.Snapshot(jpeg)
+		}
+	}
+	d.reporter.Publish(e)
+}
+
+// notePresence keeps people present for as long as they stay in view.
+func (d *daemon) notePresence(c *camera, watcher *visit.Watcher) {
+	if d.reporter == nil {
+		return
+	}
+	for _, seen := range watcher.Sightings() {
+		if seen.Match.Decision == gallery.Known {
+			d.reporter.Seen(seen.Match.Person, c.settings.Name)
+		}
+	}
+}

@@ -1,0 +1,139 @@
+// Package daemon starts edged's parts, connects them, and stops them again.
+//
+// A frame goes from a camera through its watcher (watch.go); each decision then goes to the pins,
+// the broker, the console and the caller (announce.go). The rest is what those parts need of each other.
+package daemon
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"edged/capture"
+	"edged/configs"
+	"edged/console/monitor"
+	"edged/device"
+	"edged/gallery"
+	"edged/internal/event"
+	"edged/ota"
+	"edged/report"
+	"edged/visit"
+)
+
+// Options describe a daemon. It uses every broker, pin and port that Settings names.
+type Options struct {
+	// Settings.Device must be set.
+	Settings configs.Settings
+	// Version is the program's.
+	Version string
+	Packs   ota.Sources
+	// Examples are faces that a new pack must tell apart.
+	Examples func() ([]ota.Example, error)
+	// Replay, if set, stands in for the first camera, and the daemon ends with it. Without a console,
+	// a replay holds no lock on the gallery, so it can run beside another daemon.
+	Replay capture.Source
+	// OutboxDir, if set, takes the waiting events instead of the data folder, where another daemon has its own.
+	OutboxDir string
+	Pins      device.Pins
+	Log       *slog.Logger
+
+	// Refitting, if set, follows the computing of templates that the gallery lacks for this model.
+	Refitting gallery.Progress
+	// OnEvent gets every event, one at a time.
+	OnEvent func(event.Event, visit.Outcome) error
+	// OnReady, if set, is called once everything has started. The link is empty without a console.
+	OnReady func(signInLink string)
+}
+
+// lockWait lets a command that is changing the gallery finish first.
+const lockWait = 5 * time.Second
+
+type daemon struct {
+	Options
+
+	parts *lifecycle
+
+	index    func() *gallery.Index
+	people   func() []gallery.Person
+	gallery  *gallery.Gallery // nil in a replay without a console, as is updater
+	updater  *ota.Updater
+	panel    *device.Panel
+	reporter *report.Reporter // nil without a broker
+	monitor  *monitor.Monitor
+	areas    *areaStore
+	cameras  []*camera
+
+	announcer
+
+	faultsMu sync.Mutex
+	faults   []string
+}
+
+// Run runs a daemon until ctx ends, its replay ends or a part fails. It returns once all parts have stopped.
+func Run(ctx context.Context, o Options) (err error) {
+	if len(o.Settings.Cameras) == 0 {
+		return errors.New("no camera is configured; list one under cameras in the settings, or give --camera")
+	}
+	d := &daemon{Options: o}
+	var running context.Context
+	d.parts, running = newLifecycle(ctx)
+
+	err = d.start(running)
+	if err == nil {
+		<-running.Done()
+	} else if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		err = nil
+	}
+	return errors.Join(err, d.parts.stop())
+}
+
+// start brings the parts up. They stop in reverse, so the cameras close their visits
+// while the broker and the pins can still tell of them.
+func (d *daemon) start(ctx context.Context) error {
+	for _, step := range []func(context.Context) error{d.openCameras, d.startPanel, d.openGallery, d.startReporter} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	d.monitor = monitor.New(d.index, d.Settings.Console.RecentVisits)
+	for _, c := range d.cameras {
+		c.view = d.monitor.Camera(c.settings.Name)
+	}
+	link, err := d.startConsole()
+	if err != nil {
+		return err
+	}
+	d.startGalleryWork()
+	watchdog := device.NewWatchdog(d.Log)
+	d.parts.start("watchdog", neverFails(watchdog.Run))
+	d.startWatching(watchdog)
+
+	watchdog.Ready()
+	if d.OnReady != nil {
+		d.OnReady(link)
+	}
+	for _, problem := range d.problems() {
+		d.Log.Warn(problem)
+	}
+	if d.Replay == nil {
+		d.Log.Info("ready", "device", d.Settings.Device, "people", d.gallery.Status().People, "model", d.index().Model().Version())
+	}
+	return nil
+}
+
+func (d *daemon) startPanel(context.Context) (err error) {
+	d.panel, err = device.OpenPanel(device.PanelOptions{
+		GPIO:    d.Settings.GPIO,
+		Pins:    d.Pins,
+		DataDir: d.Settings.Data,
+		Log:     d.Log,
+		OnWake:  d.setAwake,
+	})
+	if err != nil {
+		return err
+	}
+	d.parts.start("pins", neverFails(d.panel.Run))
+	return nil
+}

@@ -1,0 +1,135 @@
+package doctor
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"edged/capture"
+	"edged/configs"
+	"edged/console/api"
+	"edged/internal/picture"
+)
+
+const (
+	// settling lets a camera's automatic exposure find its level.
+	settling = time.Second
+	// darkest is the mean level, of 255, below which no face will be found.
+	darkest = 12
+)
+
+func (e *examination) checkCameras(ctx context.Context) {
+	if len(e.Settings.Cameras) == 0 {
+		e.note("camera", Failed, "none is configured; list one under cameras in the settings")
+	}
+	for _, camera := range e.Settings.Cameras {
+		if err := e.checkCamera(ctx, camera); err != nil && ctx.Err() == nil {
+			e.note("camera "+camera.Name, Failed, "%s: %v", camera.Source, err)
+		}
+	}
+}
+
+func (e *examination) checkCamera(ctx context.Context, camera configs.Camera) error {
+	check, take := "camera "+camera.Name, takeFrame
+	if e.status != nil {
+		take = e.daemonFrame
+	}
+	photo, err := take(ctx, camera)
+	if errors.Is(err, errAsleep) {
+		e.note(check, Warning, "%v", err)
+		return nil
+	} else if err != nil {
+		return err
+	}
+	frame, err := capture.DecodePhoto(bytes.NewReader(photo))
+	if err != nil {
+		return err
+	}
+	var faces []api.Face
+	if e.identify != nil {
+		if faces, err = e.identify(ctx, bytes.NewReader(photo)); err != nil {
+			return err
+		}
+	}
+	file, err := e.SaveFrame(camera.Name, frame, faces)
+	switch {
+	case err != nil:
+		e.note(check, Warning, "it works, but %v; name another folder with --frames", err)
+	case isDark(frame):
+		e.note(check, Warning, "the picture is nearly black; check the lens cap and the light, and see %s", file)
+	case len(faces) == 0:
+		e.note(check, OK, "it sends pictures; see %s", file)
+	default:
+		e.note(check, OK, "it sees %s; see %s", describeFaces(faces), file)
+	}
+	return nil
+}
+
+func describeFaces(faces []api.Face) string {
+	var seen []string
+	for _, f := range faces {
+		seen = append(seen, fmt.Sprintf("%s (%d px)", cmp.Or(f.Name, f.Decision), f.Box[2]))
+	}
+	return strings.Join(seen, ", ")
+}
+
+func isDark(frame *picture.Picture) bool {
+	mean := frame.Scaled(frame.Bounds(), 1, 1).RGBA().RGBAAt(0, 0)
+	return max(mean.R, mean.G, mean.B) < darkest
+}
+
+var errAsleep = errors.New("it waits for the motion sensor; walk past that and try again")
+
+// daemonFrame asks the daemon for a JPEG, since a camera serves one program at a time.
+func (e *examination) daemonFrame(ctx context.Context, camera configs.Camera) ([]byte, error) {
+	i := slices.IndexFunc(e.status.Cameras, func(c api.Camera) bool { return c.Name == camera.Name })
+	if i < 0 {
+		return nil, errors.New("the daemon has no such camera; " + restartAdvice)
+	}
+	if problem := e.status.Cameras[i].Error; problem != "" {
+		return nil, errors.New(problem + "; " + restartAdvice)
+	}
+	photo, err := e.Daemon.CameraPicture(ctx, camera.Name)
+	if input := e.Settings.GPIO.Input; err != nil && input.Pin != "" && input.Action == "wake" {
+		return nil, errAsleep
+	}
+	return photo, err
+}
+
+// takeFrame runs the camera as the daemon would, until it has settled or first fails, and returns a JPEG.
+func takeFrame(ctx context.Context, settings configs.Camera) ([]byte, error) {
+	camera, err := capture.NewCamera(settings, slog.New(slog.DiscardHandler))
+	if err != nil {
+		return nil, err
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	camera.OnChange(func(h capture.Health) {
+		if h.State == capture.Offline {
+			stop(errors.New(h.Problem))
+		}
+	})
+	var running sync.WaitGroup
+	running.Go(func() { camera.Run(ctx) })
+	defer running.Wait()
+	defer stop(nil)
+
+	var first time.Duration
+	for ctx.Err() == nil {
+		frame, err := camera.Next(ctx)
+		switch {
+		case err != nil: // the loop ends once the cause is known
+		case frame.Index == 0:
+			first = frame.At
+		case frame.At-first >= settling:
+			return frame.Picture.JPEG(95)
+		}
+	}
+	return nil, context.Cause(ctx)
+}

@@ -1,0 +1,130 @@
+package daemon
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"sync/atomic"
+	"time"
+
+	"edged/capture"
+	"edged/configs"
+	"edged/console/monitor"
+	"edged/device"
+	"edged/gallery"
+	"edged/internal/picture"
+	"edged/visit"
+)
+
+// deliveryWait is how long a replay waits at its end for the broker.
+const deliveryWait = 10 * time.Second
+
+type camera struct {
+	settings configs.Camera
+	live     *capture.Camera // nil in a replay
+	view     *monitor.Camera
+	// areasChanged tells the watcher to take its options again, between two frames.
+	areasChanged atomic.Bool
+}
+
+// openCameras checks the sources. No camera runs yet.
+func (d *daemon) openCameras(context.Context) (err error) {
+	if d.areas, err = loadAreas(d.Settings.Data); err != nil {
+		d.noteFault(err.Error())
+	}
+	for _, settings := range d.Settings.Cameras {
+		c := &camera{settings: settings}
+		d.cameras = append(d.cameras, c)
+		if d.Replay != nil {
+			break
+		}
+		if c.live, err = capture.NewCamera(settings, d.Log); err != nil {
+			return err
+		}
+		c.live.OnChange(func(capture.Health) { d.panel.SetHealthy(d.camerasWork()) })
+	}
+	return nil
+}
+
+func (d *daemon) setAwake(awake bool) {
+	for _, c := range d.cameras {
+		if c.live != nil {
+			c.live.SetAwake(awake)
+		}
+	}
+}
+
+func (d *daemon) optionsOf(c *camera) visit.Options {
+	areas := d.areas.of(c.settings)
+	options := visit.Options{Strictness: gallery.Strictness(d.Settings.Recognition.Strictness)}
+	for _, zone := range areas.Zones {
+		options.Zones = append(options.Zones, visit.Zone{Name: zone.Name, Polygon: polygonOf(zone.Polygon)})
+	}
+	for _, mask := range areas.Masks {
+		options.Masks = append(options.Masks, polygonOf(mask))
+	}
+	return options
+}
+
+func polygonOf(corners configs.Polygon) visit.Polygon {
+	polygon := make(visit.Polygon, len(corners))
+	for i, corner := range corners {
+		polygon[i] = picture.Point{X: corner[0], Y: corner[1]}
+	}
+	return polygon
+}
+
+func (d *daemon) startWatching(watchdog *device.Watchdog) {
+	for _, c := range d.cameras {
+		name := "camera " + c.settings.Name
+		if c.live == nil {
+			d.parts.start("replay", func(ctx context.Context) error { return d.replay(ctx, c, watchdog) })
+			continue
+		}
+		d.parts.start(name, neverFails(c.live.Run))
+		d.parts.start(name, func(ctx context.Context) error { return d.watch(ctx, c, c.live.Next, watchdog) })
+	}
+}
+
+// replay watches every frame, waits until the outside world has heard of them, and ends the daemon.
+func (d *daemon) replay(ctx context.Context, c *camera, watchdog *device.Watchdog) error {
+	defer d.parts.quit()
+	d.panel.SetHealthy(true)
+	err := d.watch(ctx, c, func(context.Context) (capture.Frame, error) { return d.Replay.Read() }, watchdog)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	delivery, cancel := context.WithTimeout(ctx, deliveryWait)
+	defer cancel()
+	if d.reporter != nil {
+		err = errors.Join(err, d.reporter.Drain(delivery))
+	}
+	d.panel.Drain(delivery)
+	return err
+}
+
+// watch is the way of a frame. Whenever the frames stop, for good or for a while, open visits end.
+func (d *daemon) watch(ctx context.Context, c *camera, next func(context.Context) (capture.Frame, error), watchdog *device.Watchdog) error {
+	watcher, pulse := visit.NewWatcher(d.optionsOf(c)), watchdog.Watch(c.settings.Name)
+	for {
+		frame, err := next(ctx)
+		if err = cmp.Or(ctx.Err(), err); err != nil {
+			if failed := d.announce(c, watcher.Close()); failed != nil || !errors.Is(err, capture.ErrInterrupted) {
+				return cmp.Or(failed, err)
+			}
+			continue
+		}
+		pulse.Busy()
+		if c.areasChanged.Swap(false) {
+			watcher.SetOptions(d.optionsOf(c))
+		}
+		err = d.announce(c, watcher.Observe(d.index(), frame))
+		d.notePresence(c, watcher)
+		c.view.Observed(frame.Picture, watcher)
+		pulse.Idle()
+		if err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,211 @@
+package report
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"edged/internal/broker"
+)
+
+// temperatureEvery keeps a sensor's jitter from filling a dashboard's history.
+const temperatureEvery = 30 * time.Second
+
+// board is what the broker should retain for this device, and which part of it
+// this session has yet to send.
+//
+// A retained message stays until someone clears it, even a removed person's
+// name. So the outbox keeps a ledger of the topics we have ever filled, and
+// those that are no longer wanted are cleared, however long ago that happened.
+type board struct {
+	*Reporter
+	discovery homeAssistant
+	ledger    string // which of the outbox's ledgers; another broker or device name has its own
+
+	wanted map[string]string // payloads by topic; an empty one clears its topic
+	unsent []string          // topics, oldest change first
+	queued map[string]bool   // the same as a set
+
+	deviceTopics map[string]string      // the part of wanted that is not about a person
+	people       map[string]personState // as in wanted
+	present      map[string]stay
+	rosterShown  int
+
+	temperature      *float64
+	temperatureTaken time.Time
+}
+
+func newBoard(r *Reporter) board {
+	return board{
+		Reporter:  r,
+		discovery: homeAssistant{r.options.Settings, r.topics, r.options.Version},
+		ledger:    r.options.Settings.URL.String() + " " + r.topics.own(""),
+		wanted:    map[string]string{},
+		queued:    map[string]bool{},
+		people:    map[string]personState{},
+	}
+}
+
+// refresh brings wanted up to date. Unless the gallery has changed, its cost
+// does not depend on how many people are enrolled.
+func (b *board) refresh(namesake bool) {
+	before, wasPresent := len(b.unsent), b.present
+	b.present = b.presence.present(time.Now())
+	maps.DeleteFunc(b.present, func(person string, _ stay) bool { return b.names[person] == "" })
+	b.showDevice(b.summary(namesake))
+	for person := range wasPresent {
+		b.showPerson(person)
+	}
+	for person := range b.present {
+		b.showPerson(person)
+	}
+	if b.rosterShown != b.roster {
+		b.showRoster()
+	}
+	b.outbox.Enter(b.ledger, b.unsent[before:])
+}
+
+func (b *board) summary(namesake bool) Summary {
+	box := b.outbox.Status()
+	s := Summary{
+		State: b.options.State(), Present: []string{}, PresentCount: len(b.present), EventsLost: box.Lost,
+		Version: b.options.Version, Instance: b.clientID, DuplicateID: namesake,
+	}
+	if s.Temperature != nil && time.Since(b.temperatureTaken) >= temperatureEvery {
+		b.temperature, b.temperatureTaken = new(math.Round(*s.Temperature)), time.Now()
+	}
+	s.Temperature = b.temperature
+
+	// Never null, so that a template can always iterate.
+	s.Cameras, s.Problems = append([]Camera{}, s.Cameras...), append([]string{}, s.Problems...)
+	if box.Problem != "" {
+		s.Problems = append(s.Problems, box.Problem)
+	}
+	if namesake {
+		s.Problems = append(s.Problems, namesakeAdvice)
+	}
+
+	for person := range b.present {
+		s.Present = append(s.Present, b.names[person])
+	}
+	slices.Sort(s.Present)
+	s.Present = s.Present[:min(len(s.Present), maxPresent)]
+	if name := b.names[box.Last.Person]; name != "" {
+		s.LastPerson = &LastPerson{name, box.Last.Person, box.Last.Camera, box.Last.Time}
+	}
+	return s
+}
+
+func (b *board) showDevice(s Summary) {
+	state := payload(s)
+	if state == b.wanted[b.topics.state()] {
+		return // the other topics follow from it
+	}
+	discovery := b.options.Settings.HomeAssistant.Discovery
+	shown := map[string]string{b.topics.state(): state}
+	if discovery {
+		shown[b.discovery.deviceTopic()] = b.discovery.device(s.State)
+	}
+	if s.updatesOn() {
+		shown[b.topics.update()] = payload(newUpdateState(*s.Update))
+	}
+	for _, camera := range s.Cameras {
+		shown[b.topics.camera(camera.Name)] = payload(camera)
+		if discovery {
+			shown[b.discovery.cameraTopic(camera.Name)] = b.discovery.camera(camera.Name)
+		}
+	}
+	for topic := range b.deviceTopics {
+		b.set(topic, shown[topic])
+	}
+	for topic, text := range shown {
+		b.set(topic, text)
+	}
+	b.deviceTopics = shown
+}
+
+// showRoster shows everyone enrolled, and clears the topics of all others.
+func (b *board) showRoster() {
+	for person := range b.people {
+		b.showPerson(person)
+	}
+	for person := range b.names {
+		b.showPerson(person)
+	}
+	if b.rosterShown == 0 {
+		for _, topic := range b.outbox.Ledger(b.ledger) {
+			if _, ok := b.wanted[topic]; !ok {
+				b.set(topic, "")
+			}
+		}
+	}
+	b.rosterShown = b.roster
+}
+
+func (b *board) showPerson(person string) {
+	stay, present := b.present[person]
+	now := personState{b.names[person], present, stay.camera}
+	if now == b.people[person] {
+		return
+	}
+	var state, config string
+	if now.Name == "" {
+		delete(b.people, person)
+	} else {
+		b.people[person] = now
+		state, config = payload(now), b.discovery.person(person, now.Name)
+	}
+	// The entity goes before its state does, or its template would meet an empty message.
+	if b.options.Settings.HomeAssistant.Discovery {
+		b.set(b.discovery.personTopic(person), config)
+	}
+	b.set(b.topics.person(person), state)
+}
+
+func (b *board) set(topic, text string) {
+	if before, ok := b.wanted[topic]; !ok || before != text {
+		b.wanted[topic] = text
+		b.resend(topic)
+	}
+}
+
+func (b *board) resend(topic string) {
+	if !b.queued[topic] {
+		b.queued[topic] = true
+		b.unsent = append(b.unsent, topic)
+	}
+}
+
+func (b *board) resendAll() {
+	for topic := range b.deviceTopics {
+		b.resend(topic)
+	}
+	for topic := range b.wanted {
+		b.resend(topic)
+	}
+}
+
+// next takes up to n unsent messages. If they fail, the session and its board end.
+func (b *board) next(n int) []broker.Message {
+	n = min(n, len(b.unsent))
+	var messages []broker.Message
+	for _, topic := range b.unsent[:n] {
+		delete(b.queued, topic)
+		messages = append(messages, broker.Message{Topic: topic, Payload: b.wanted[topic], Retained: true})
+	}
+	b.unsent = b.unsent[n:]
+	return messages
+}
+
+// acknowledged forgets the topics that the broker has now cleared.
+func (b *board) acknowledged(messages []broker.Message) {
+	var cleared []string
+	for _, m := range messages {
+		if m.Payload == "" {
+			delete(b.wanted, m.Topic)
+			cleared = append(cleared, m.Topic)
+		}
+	}
+	b.outbox.Strike(b.ledger, cleared)
+}

@@ -1,0 +1,140 @@
+package report
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"edged/internal/broker"
+	"edged/report/outbox"
+)
+
+// batch is how many messages go out before we wait for acknowledgements. Events
+// and retained state take turns, so neither holds up the other for long.
+const batch = 64
+
+// session is one connection's life. All of it runs on one goroutine.
+type session struct {
+	*Reporter
+	conn     *broker.Conn
+	listener listener
+	board    board
+	// announced is whether the broker's retained status says online.
+	announced bool
+}
+
+// converse runs a session until ctx ends or the connection breaks, and returns
+// how long it was connected.
+func (r *Reporter) converse(ctx context.Context) (time.Duration, error) {
+	s := &session{Reporter: r, listener: newListener(), board: newBoard(r)}
+	goodbye := broker.Message{Topic: r.topics.status(), Payload: offline, Retained: true}
+	var err error
+	s.conn, err = broker.Dial(ctx, r.options.Settings, broker.Client{ID: r.clientID, Will: goodbye, Receive: s.listener.receive})
+	if err != nil {
+		return 0, err
+	}
+	began := time.Now()
+	r.setLink(true, "")
+
+	// Sending outlasts ctx a little, so that stopping the daemon leaves nothing
+	// half delivered.
+	sending, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer giveUp()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(farewell, giveUp) })()
+	if err = s.serve(sending, ctx.Done()); err == nil {
+		// After a polite disconnection the broker does not send the will.
+		_, err = s.conn.Send(sending, goodbye)
+	}
+	if err != nil {
+		s.conn.Abort()
+	} else {
+		s.conn.Close()
+	}
+	return time.Since(began), err
+}
+
+// serve returns nil once stop is closed and everything has been sent.
+func (s *session) serve(ctx context.Context, stop <-chan struct{}) error {
+	tick := time.NewTicker(time.Second)
+	defer tick.Stop()
+	for stopping := false; ; {
+		more, err := s.round(ctx)
+		if err != nil || stopping && !more {
+			return err
+		}
+		if more {
+			s.nudge()
+		}
+		select {
+		case m := <-s.listener.inbox:
+			s.handle(m)
+		case <-s.wake:
+		case <-tick.C:
+			s.outbox.Save() // tries a failed disk again
+		case <-s.conn.Broken():
+			return s.conn.Err()
+		case <-stop:
+			stopping = true
+		}
+	}
+}
+
+// round sends one batch of each kind and reports whether more is waiting. State
+// goes first, so that an automation woken by an event finds it up to date.
+func (s *session) round(ctx context.Context) (more bool, err error) {
+	if err := s.listen(ctx); err != nil {
+		return false, err
+	}
+	entries := s.nextEvents()
+	s.board.refresh(s.listener.namesake)
+	messages := s.board.next(batch)
+	changes := len(messages)
+	if !s.announced {
+		messages = append(messages, broker.Message{Topic: s.topics.status(), Payload: online, Retained: true})
+		s.announced = true
+	}
+	if picture := s.snapshot.Swap(nil); picture != nil && s.isLive(picture.taken) {
+		messages = append(messages, broker.Message{Topic: s.topics.snapshot(), Payload: picture.jpeg})
+	}
+	firstEvent := len(messages)
+	for _, entry := range entries {
+		messages = append(messages, s.eventMessage(entry))
+	}
+
+	sent, err := s.conn.Send(ctx, messages...)
+	s.board.acknowledged(messages[:min(sent, changes)])
+	s.outbox.Remove(entries[:max(0, sent-firstEvent)])
+	return changes == batch || s.outbox.Status().Waiting > 0, err
+}
+
+// nextEvents returns the oldest waiting events, having made sure that their
+// people are still enrolled.
+func (s *session) nextEvents() []*outbox.Entry {
+	entries := s.outbox.Oldest(batch)
+	if slices.ContainsFunc(entries, func(e *outbox.Entry) bool { return e.Event.Person != "" && s.names[e.Event.Person] == "" }) {
+		s.peopleChanged.Store(true)
+	}
+	if s.peopleChanged.Load() {
+		s.loadPeople()
+		return s.outbox.StillWaiting(entries)
+	}
+	return entries
+}
+
+func (s *session) eventMessage(entry *outbox.Entry) broker.Message {
+	e := entry.Event
+	if name, ok := s.names[e.Person]; ok {
+		e.Name = name // the outbox file holds none
+	}
+	topic := s.topics.backlog()
+	if s.isLive(entry.Added) {
+		topic = s.topics.event()
+	}
+	return broker.Message{Topic: topic, Payload: payload(e)}
+}
+
+// isLive goes by the monotonic clock, which setting the time does not move. An
+// event from before this process has the zero time, and so is never live.
+func (s *session) isLive(added time.Time) bool {
+	return time.Since(added) < s.options.Settings.BacklogAfter
+}

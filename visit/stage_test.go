@@ -1,0 +1,87 @@
+package visit_test
+
+import (
+	"fmt"
+	"image"
+	"image/color"
+	"slices"
+	"testing"
+	"time"
+
+	"edged/capture"
+	"edged/gallery"
+	"edged/internal/people"
+	"edged/internal/picture"
+	"edged/internal/testkit/testindex"
+	"edged/visit"
+)
+
+const frameTime = 100 * time.Millisecond
+
+// actor is a head at a place on the stage.
+type actor struct {
+	who        people.Person
+	view       people.View
+	x, y, size int
+}
+
+// stage films actors for a Watcher, at ten frames a second.
+type stage struct {
+	index    *gallery.Index
+	watcher  *visit.Watcher
+	w, h     int
+	frame    int
+	heads    map[string]*picture.Picture
+	outcomes []visit.Outcome
+}
+
+func newStage(tb testing.TB, o visit.Options, enrolled ...people.Person) *stage {
+	tb.Helper()
+	return &stage{index: testindex.New(tb, enrolled...), watcher: visit.NewWatcher(o), w: 480, h: 240, heads: map[string]*picture.Picture{}}
+}
+
+func (s *stage) draw(actors ...actor) *picture.Picture {
+	canvas := picture.NewCanvas(s.w, s.h, color.Gray{Y: 215})
+	for _, a := range actors {
+		key := fmt.Sprint(a.who, a.view)
+		if s.heads[key] == nil {
+			s.heads[key] = a.who.Picture(a.view).Crop(image.Rect(80, 50, 320, 350))
+		}
+		canvas.Paste(image.Rect(a.x-a.size*4/5, a.y-a.size, a.x+a.size*4/5, a.y+a.size), s.heads[key])
+	}
+	return canvas.Picture().YCbCr420()
+}
+
+// hold shows one picture for a number of frames.
+func (s *stage) hold(frames int, actors ...actor) {
+	p := s.draw(actors...)
+	for range frames {
+		s.show(p)
+	}
+}
+
+func (s *stage) show(p *picture.Picture) {
+	s.outcomes = append(s.outcomes, s.watcher.Observe(s.index, capture.Frame{Picture: p, Index: s.frame, At: time.Duration(s.frame) * frameTime})...)
+	s.frame++
+}
+
+// expect ends the visits and compares all events, in any order: a name for each known, else the decision.
+func (s *stage) expect(tb testing.TB, want ...string) {
+	tb.Helper()
+	s.outcomes = append(s.outcomes, s.watcher.Close()...)
+	var got []string
+	for _, o := range s.outcomes {
+		got = append(got, label(o.Sighting))
+	}
+	slices.Sort(got)
+	if slices.Sort(want); !slices.Equal(got, want) {
+		tb.Errorf("events %v, want %v", got, want)
+	}
+}
+
+func label(s visit.Sighting) string {
+	if s.Match.Decision == gallery.Known {
+		return s.Match.Name
+	}
+	return string(s.Match.Decision)
+}
