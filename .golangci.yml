@@ -10,6 +10,7 @@ linters:
     - bidichk
     - bodyclose
     - copyloopvar
+    - depguard
     - dupl
     - durationcheck
     - errname
@@ -38,6 +39,84 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    # Imports point one way: down the table of folders in docs/architecture.md.
+    depguard:
+      rules:
+        daemon:
+          list-mode: lax
+          files: ['${base-path}/daemon/**', '!$test']
+          allow: [edged/daemon, edged/train, edged/demo, edged/console, edged/report, edged/history, edged/device, edged/fleet, edged/ota, edged/visit, edged/gallery, edged/inference, edged/capture, edged/configs, edged/internal]
+          deny: &above [{pkg: edged/, desc: declare a small interface and let the daemon connect the two}]
+        train:
+          list-mode: lax
+          files: ['${base-path}/train/**', '!$test']
+          allow: [edged/train, edged/console, edged/report, edged/history, edged/device, edged/fleet, edged/ota, edged/visit, edged/gallery, edged/inference, edged/capture, edged/configs, edged/internal]
+          deny: *above
+        demo:
+          list-mode: lax
+          files: ['${base-path}/demo/**', '!$test']
+          allow: [edged/demo, edged/console, edged/report, edged/history, edged/device, edged/fleet, edged/ota, edged/visit, edged/gallery, edged/inference, edged/capture, edged/configs, edged/internal]
+          deny: *above
+        console:
+          list-mode: lax
+          files: ['${base-path}/console/**', '!$test']
+          allow: [edged/console, edged/fleet, edged/ota, edged/visit, edged/gallery, edged/inference, edged/capture, edged/configs, edged/internal]
+          deny: *above
+        report:
+          list-mode: lax
+          files: ['${base-path}/report/**', '!$test']
+          allow: [edged/report, edged/fleet, edged/ota, edged/visit, edged/gallery, edged/inference, edged/capture, edged/configs, edged/internal]
+          deny: *above
+        history:
+          list-mode: lax
+          files: ['${base-path}/history/**', '!$test']
+          allow: [edged/history, edged/fleet, edged/ota, edged/visit, edged/gallery, edged/inference, edged/capture, edged/configs, edged/internal]
+          deny: *above
+        device:
+          list-mode: lax
+          files: ['${base-path}/device/**', '!$test']
+          allow: [edged/device, edged/fleet, edged/ota, edged/visit, edged/gallery, edged/inference, edged/capture, edged/configs, edged/internal]
+          deny: *above
+        fleet:
+          list-mode: lax
+          files: ['${base-path}/fleet/**', '!$test']
+          allow: [edged/fleet, edged/visit, edged/gallery, edged/inference, edged/capture, edged/configs, edged/internal]
+          deny: *above
+        ota:
+          list-mode: lax
+          files: ['${base-path}/ota/**', '!$test']
+          allow: [edged/ota, edged/visit, edged/gallery, edged/inference, edged/capture, edged/configs, edged/internal]
+          deny: *above
+        visit:
+          list-mode: lax
+          files: ['${base-path}/visit/**', '!$test']
+          allow: [edged/visit, edged/gallery, edged/inference, edged/capture, edged/configs, edged/internal]
+          deny: *above
+        gallery:
+          list-mode: lax
+          files: ['${base-path}/gallery/**', '!$test']
+          allow: [edged/gallery, edged/inference, edged/capture, edged/configs, edged/internal]
+          deny: *above
+        inference:
+          list-mode: lax
+          files: ['${base-path}/inference/**', '!$test']
+          allow: [edged/inference, edged/capture, edged/configs, edged/internal]
+          deny: *above
+        capture:
+          list-mode: lax
+          files: ['${base-path}/capture/**', '!$test']
+          allow: [edged/capture, edged/configs, edged/internal]
+          deny: *above
+        configs:
+          list-mode: lax
+          files: ['${base-path}/configs/**', '!$test']
+          allow: [edged/configs, edged/internal]
+          deny: *above
+        internal:
+          list-mode: lax
+          files: ['${base-path}/internal/**', '!$test', '!**/testkit/**']
+          allow: [edged/internal]
+          deny: *above
     errcheck:
       # Failing to print a message leaves nowhere to report it.
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]

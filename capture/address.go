@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"edged/configs"
+	"edged/internal/photo"
 )
 
 type sourceKind int
@@ -141,7 +142,7 @@ func openFile(ctx context.Context, path string, fps float64) (driver, error) {
 		return nil, err
 	case info.IsDir():
 		return openFolder(path, fps)
-	case IsPhoto(path):
+	case photo.HasPhotoName(path):
 		return &folder{paths: []string{path}, fps: fps}, nil
 	case strings.EqualFold(filepath.Ext(path), ".y4m"):
 		return openY4MFile(ctx, path)

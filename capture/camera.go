@@ -78,14 +78,14 @@ func NewCamera(settings configs.Camera, log *slog.Logger) (*Camera, error) {
 
 // Next waits for a frame that it has not returned before, and returns the
 // newest. Its only errors are [ErrInterrupted] and ctx's.
-func (c *Camera) Next(ctx context.Context) (Frame, error) {
+func (c *Camera) Next(ctx context.Context) (picture.Frame, error) {
 	for ctx.Err() == nil {
 		switch fresh, err := c.takeNewest(); {
 		case err != nil:
-			return Frame{}, err
+			return picture.Frame{}, err
 		case fresh:
-			if pic := c.decodeShown(); pic != nil {
-				return Frame{Picture: pic, Index: c.countFrame(pic), At: c.shown.at}, nil
+			if pic := c.decodeShown(ctx); pic != nil {
+				return picture.Frame{Picture: pic, Index: c.countFrame(pic), At: c.shown.at}, nil
 			}
 		default:
 			select {
@@ -94,7 +94,7 @@ func (c *Camera) Next(ctx context.Context) (Frame, error) {
 			}
 		}
 	}
-	return Frame{}, ctx.Err()
+	return picture.Frame{}, ctx.Err()
 }
 
 func (c *Camera) takeNewest() (fresh bool, err error) {
@@ -123,9 +123,9 @@ func (c *Camera) publish(from *connection) {
 }
 
 // decodeShown returns nil for a frame that cannot be used.
-func (c *Camera) decodeShown() *picture.Picture {
+func (c *Camera) decodeShown(ctx context.Context) *picture.Picture {
 	conn := c.shown.connection
-	pic, err := c.decoder.decodeAt(&c.shown.packet, c.shown.at)
+	pic, err := c.decoder.decodeAt(ctx, &c.shown.packet, c.shown.at)
 	if err != nil {
 		c.mu.Lock()
 		c.health.Broken++

@@ -7,5 +7,5 @@
 //
 // [Open] reads a source frame by frame and loses none, as a replay needs.
 // [Camera] supervises a live source: it keeps only the newest frame, reports
-// health and reconnects for ever. [DecodePhoto] reads a still.
+// health and reconnects for ever.
 package capture

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"edged/internal/photo"
 )
 
 // folder plays photos as frames.
@@ -16,7 +18,7 @@ type folder struct {
 }
 
 func openFolder(dir string, fps float64) (driver, error) {
-	paths, err := ListPhotos(dir)
+	paths, err := photo.List(dir)
 	if err != nil {
 		return nil, err
 	}

@@ -71,7 +71,7 @@ func requireDigest(t *testing.T, next http.HandlerFunc) http.HandlerFunc {
 func TestHTTPCamerasWithPasswords(t *testing.T) {
 	stream := streamOf(func() []byte { return flatJPEG(32, 16, orange()) })
 	asPNG := func(w http.ResponseWriter, _ *http.Request) {
-		p, _ := decodeFrameImage(flatJPEG(32, 16, orange()))
+		p, _ := decodeFrameImage(t.Context(), flatJPEG(32, 16, orange()))
 		_ = png.Encode(w, p.RGBA())
 	}
 	for name, handler := range map[string]http.HandlerFunc{

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -23,7 +24,7 @@ type idleDecoder struct {
 	changedAt, decodedAt time.Duration
 }
 
-func (d *idleDecoder) decodeAt(p *packet, at time.Duration) (*picture.Picture, error) {
+func (d *idleDecoder) decodeAt(ctx context.Context, p *packet, at time.Duration) (*picture.Picture, error) {
 	outlined := p.format == formatImage && d.outliner.read(&d.next, p.data)
 	if !outlined || d.picture == nil || !d.next.resembles(&d.shown) {
 		d.changedAt = at
@@ -31,7 +32,7 @@ func (d *idleDecoder) decodeAt(p *packet, at time.Duration) (*picture.Picture, e
 		return d.picture, nil
 	}
 	d.picture = nil
-	pic, err := d.decode(p)
+	pic, err := d.decode(ctx, p)
 	if outlined && err == nil {
 		d.picture, d.decodedAt, d.shown, d.next = pic, at, d.next, d.shown
 	}

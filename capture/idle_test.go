@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"edged/internal/photo"
 	"edged/internal/picture"
 )
 
@@ -27,7 +28,7 @@ func noisyJPEG(random *rand.Rand, brighter uint8) []byte {
 }
 
 func blockMeans(t *testing.T, file []byte) (means []int32) {
-	p, err := decodeFrameImage(file)
+	p, err := decodeFrameImage(t.Context(), file)
 	mustWork(t, err)
 	var blocks picture.Plane
 	new(picture.Sampler).Shrink(&blocks, p, 8)
@@ -39,7 +40,7 @@ func blockMeans(t *testing.T, file []byte) (means []int32) {
 
 func TestOutlineHoldsTheMeansOfTheDecodedBlocks(t *testing.T) {
 	const scene = "testsrc2=s=160x96,noise=alls=30,lutyuv=y=val/2+64"
-	files := map[string][]byte{"no tables": bytes.Replace(flatJPEG(32, 16, orange()), standardHuffmanSegment(), nil, 1)}
+	files := map[string][]byte{"no tables": bytes.Replace(flatJPEG(32, 16, orange()), photo.StandardHuffmanSegment(), nil, 1)}
 	for name, options := range map[string][]string{
 		"4:2:0":    {"-pix_fmt", "yuvj420p", "-q", "1"},
 		"4:2:2":    {"-pix_fmt", "yuvj422p", "-huffman", "default"},
@@ -78,7 +79,7 @@ func TestOnlyUnchangedFramesGoUndecoded(t *testing.T) {
 		if i == 26 {
 			frame = frame[:len(frame)/2]
 		}
-		pic, err := d.decodeAt(&packet{layout: layout{format: formatImage}, data: frame}, time.Duration(i)*100*time.Millisecond)
+		pic, err := d.decodeAt(t.Context(), &packet{layout: layout{format: formatImage}, data: frame}, time.Duration(i)*100*time.Millisecond)
 		switch {
 		case err != nil:
 			decoded += "!"
@@ -110,7 +111,7 @@ func BenchmarkIdleFrame(b *testing.B) {
 	mustWork(b, err)
 	b.Run("decode", func(b *testing.B) {
 		for b.Loop() {
-			_, _ = decodeFrameImage(file)
+			_, _ = decodeFrameImage(b.Context(), file)
 		}
 	})
 	b.Run("outline", func(b *testing.B) {

@@ -3,6 +3,8 @@ package capture
 import (
 	"bytes"
 	"encoding/binary"
+
+	"edged/internal/photo"
 )
 
 // More JPEG markers.
@@ -38,7 +40,7 @@ type jpegHeader struct {
 // read reports whether the file is whole and of the usual kind: baseline, with one scan.
 func (r *outliner) read(dst *outline, file []byte) bool {
 	if r.standard == nil {
-		r.standard = standardHuffmanSegment()[4:]
+		r.standard = photo.StandardHuffmanSegment()[4:]
 	}
 	var header jpegHeader
 	rest, ok := bytes.CutPrefix(file, []byte{0xFF, markerStart})

@@ -3,16 +3,16 @@ package capture
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"image"
-	stdjpeg "image/jpeg"
 	"io"
 	"slices"
 
 	"github.com/kovidgoyal/imaging/jpeg"
 
+	"edged/internal/photo"
 	"edged/internal/picture"
 )
 
@@ -115,11 +115,11 @@ func (s *jpegScanner) segment(buf []byte) ([]byte, error) {
 	return buf, err
 }
 
-// decodeFrameImage keeps JPEGs away from [DecodePhoto], where a frame would
+// decodeFrameImage keeps JPEGs away from [photo.Decode], where a frame would
 // wait its turn behind a large upload.
-func decodeFrameImage(frame []byte) (*picture.Picture, error) {
+func decodeFrameImage(ctx context.Context, frame []byte) (*picture.Picture, error) {
 	if !bytes.HasPrefix(frame, []byte{0xFF, markerStart}) {
-		return DecodePhoto(bytes.NewReader(frame))
+		return photo.Decode(ctx, bytes.NewReader(frame))
 	}
 	size, err := jpeg.DecodeConfig(bytes.NewReader(frame))
 	if err != nil {
@@ -128,14 +128,5 @@ func decodeFrameImage(frame []byte) (*picture.Picture, error) {
 	if err := (layout{w: size.Width, h: size.Height}).check(); err != nil {
 		return nil, err
 	}
-	return decodePhoto(frame)
-}
-
-// standardHuffmanSegment borrows the tables from Go's encoder, which writes all four as one segment.
-func standardHuffmanSegment() []byte {
-	var sample bytes.Buffer
-	_ = stdjpeg.Encode(&sample, image.NewRGBA(image.Rect(0, 0, 1, 1)), nil) // a Buffer cannot fail
-	marker := []byte{0xFF, markerHuffman}
-	_, rest, _ := bytes.Cut(sample.Bytes(), marker)
-	return append(marker, rest[:binary.BigEndian.Uint16(rest)]...)
+	return photo.DecodeHere(frame)
 }

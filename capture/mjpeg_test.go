@@ -11,6 +11,8 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"edged/internal/photo"
+
 	"pgregory.net/rapid"
 )
 
@@ -50,7 +52,7 @@ func TestACutFrameDoesNotTakeTheNextWithIt(t *testing.T) {
 	if len(got) != 2 || !bytes.Equal(got[1], whole) {
 		t.Fatalf("got %d frames", len(got))
 	}
-	if _, err := decodeFrameImage(got[0]); err == nil {
+	if _, err := decodeFrameImage(t.Context(), got[0]); err == nil {
 		t.Error("the cut frame was decoded")
 	}
 }
@@ -66,11 +68,11 @@ func TestAnEndlessFrameOrGapIsRefused(t *testing.T) {
 
 func TestFramesWithoutHuffmanTablesDecode(t *testing.T) {
 	whole := flatJPEG(16, 16, orange())
-	bare := bytes.Replace(whole, standardHuffmanSegment(), nil, 1)
+	bare := bytes.Replace(whole, photo.StandardHuffmanSegment(), nil, 1)
 	if len(bare) == len(whole) {
 		t.Fatal("the frame kept its tables")
 	}
-	p, err := decodeFrameImage(bare)
+	p, err := decodeFrameImage(t.Context(), bare)
 	mustWork(t, err)
 	expectColour(t, p, 8, 8, orange())
 }
@@ -83,7 +85,7 @@ func FuzzMJPEG(f *testing.F) {
 			if !bytes.Contains(stream, frame) {
 				t.Fatalf("%x is not in the stream", frame)
 			}
-			if p, err := decodeFrameImage(frame); err == nil {
+			if p, err := decodeFrameImage(t.Context(), frame); err == nil {
 				p.Fit(8)
 			}
 		}

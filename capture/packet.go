@@ -1,12 +1,14 @@
 package capture
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
 
+	"edged/internal/photo"
 	"edged/internal/picture"
 )
 
@@ -86,8 +88,8 @@ type decoder struct {
 }
 
 // decode returns a picture that is valid until the packet or decoder is used again.
-func (d *decoder) decode(p *packet) (*picture.Picture, error) {
-	pic, err := d.unpack(p)
+func (d *decoder) decode(ctx context.Context, p *packet) (*picture.Picture, error) {
+	pic, err := d.unpack(ctx, p)
 	if err != nil || d.rotate == 0 {
 		return pic, err
 	}
@@ -95,16 +97,16 @@ func (d *decoder) decode(p *packet) (*picture.Picture, error) {
 	return &d.turned, nil
 }
 
-func (d *decoder) unpack(p *packet) (*picture.Picture, error) {
+func (d *decoder) unpack(ctx context.Context, p *packet) (*picture.Picture, error) {
 	switch {
 	case p.format == formatFile:
-		pic, err := OpenPhoto(p.path)
+		pic, err := photo.Open(ctx, p.path)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", filepath.Base(p.path), err)
 		}
 		return pic, nil
 	case p.format == formatImage:
-		return decodeFrameImage(p.data)
+		return decodeFrameImage(ctx, p.data)
 	case len(p.data) < p.size():
 		return nil, errShortFrame
 	}

@@ -29,7 +29,7 @@ func TestVideoFilesGiveEveryFrameInItsColours(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			frames := 0
-			mustWork(t, replayAll(t, at(encoded(t, name, orangeSource+"s=66x38:r=20:d=0.35", options...)), func(f Frame) {
+			mustWork(t, replayAll(t, at(encoded(t, name, orangeSource+"s=66x38:r=20:d=0.35", options...)), func(f picture.Frame) {
 				if f.Index != frames || f.At != time.Duration(frames)*50*time.Millisecond || f.Picture.W != 66 || f.Picture.H != 38 {
 					t.Errorf("frame %d is number %d at %v, %v", frames, f.Index, f.At, f.Picture.Bounds())
 				}
@@ -49,7 +49,7 @@ func TestVideoIsShownAsAPlayerWouldShowIt(t *testing.T) {
 		"3 of 32×32": encoded(t, "uneven rate.mkv", "color=s=32x32:r=10:d=1,select='eq(n,0)+eq(n,1)+eq(n,9)'", "-fps_mode", "vfr"),
 	} {
 		var got string
-		mustWork(t, replayAll(t, at(path), func(f Frame) { got = fmt.Sprintf("%d of %d×%d", f.Index+1, f.Picture.W, f.Picture.H) }))
+		mustWork(t, replayAll(t, at(path), func(f picture.Frame) { got = fmt.Sprintf("%d of %d×%d", f.Index+1, f.Picture.W, f.Picture.H) }))
 		if got != want {
 			t.Errorf("%s: got %s, want %s", filepath.Base(path), got, want)
 		}
@@ -60,7 +60,7 @@ func TestRotationIsClockwise(t *testing.T) {
 	path := saved(t, t.TempDir(), "a.y4m", []byte("YUV4MPEG2 W3 H2 Cmono\nFRAME\nabcdef"))
 	for degrees, want := range map[int]string{0: "abcdef", 90: "daebfc", 180: "fedcba", 270: "cfbead"} {
 		var got string
-		mustWork(t, replayAll(t, configs.Camera{Source: configs.URL(path), Rotate: degrees}, func(f Frame) {
+		mustWork(t, replayAll(t, configs.Camera{Source: configs.URL(path), Rotate: degrees}, func(f picture.Frame) {
 			got = string(f.Picture.Planes[0].Pix[:6])
 		}))
 		if got != want {
@@ -79,7 +79,7 @@ func TestAFolderPlaysInTheOrderOfItsNumbers(t *testing.T) {
 	}
 	for source, want := range map[string][]string{dir: {"8@0s", "16@100ms", "24@200ms"}, filepath.Join(dir, "frame02.JPG"): {"16@0s"}} {
 		var got []string
-		mustWork(t, replayAll(t, at(source), func(f Frame) { got = append(got, fmt.Sprint(f.Picture.W, "@", f.At)) }))
+		mustWork(t, replayAll(t, at(source), func(f picture.Frame) { got = append(got, fmt.Sprint(f.Picture.W, "@", f.At)) }))
 		if !slices.Equal(got, want) {
 			t.Errorf("got %v, want %v", got, want)
 		}
@@ -103,7 +103,7 @@ func TestABadReplayNamesTheCause(t *testing.T) {
 		file("cut.y4m", "YUV4MPEG2 W2 H2\nFRAME\n123456FRAME\n"):       "frame 1: the frame is cut short",
 		file("slip.y4m", "YUV4MPEG2 W2 H2\nFRAME\n1234567FRAME\n"):     "damaged",
 	} {
-		if err := replayAll(t, at(source), func(Frame) {}); err == nil || !strings.Contains(err.Error(), want) {
+		if err := replayAll(t, at(source), func(picture.Frame) {}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", filepath.Base(source), err, want)
 		}
 	}
@@ -160,7 +160,7 @@ func TestRawFramesAllocateNothing(t *testing.T) {
 		p := packet{layout: layout{format: format, w: 64, h: 48, stride: 160, shiftX: 1, shiftY: 1, encoding: picture.YCbCrLimited}}
 		p.data = make([]byte, p.size())
 		var d decoder
-		if n := testing.AllocsPerRun(5, func() { _, err = d.decode(&p) }); n != 0 || err != nil {
+		if n := testing.AllocsPerRun(5, func() { _, err = d.decode(t.Context(), &p) }); n != 0 || err != nil {
 			t.Errorf("format %d takes %v allocations (%v)", format, n, err)
 		}
 	}
@@ -174,7 +174,7 @@ func FuzzY4M(f *testing.F) {
 		var p packet
 		for err == nil {
 			if err = y.next(&p); err == nil {
-				pic, err := (&decoder{rotate: 90}).decode(&p)
+				pic, err := (&decoder{rotate: 90}).decode(t.Context(), &p)
 				mustWork(t, err)
 				if pic.RGBA().Rect.Dy() != p.w || streamTime(1, y.rate()) <= 0 {
 					t.Fatalf("got %v at %v frames a second", pic.Bounds(), y.rate())
@@ -191,6 +191,6 @@ func BenchmarkY4MMinute(b *testing.B) {
 	mustWork(b, err)
 	b.SetBytes(info.Size())
 	for b.Loop() {
-		mustWork(b, replayAll(b, at(path), func(Frame) {}))
+		mustWork(b, replayAll(b, at(path), func(picture.Frame) {}))
 	}
 }

@@ -19,20 +19,10 @@ const (
 	defaultFPS    = 10
 )
 
-// Frame is one picture of a stream. Its pixels are valid until the next read.
-type Frame struct {
-	Picture *picture.Picture
-	// Index counts frames from 0.
-	Index int
-	// At is stream time: from the frame rate in a replay, from a monotonic
-	// clock on a live camera.
-	At time.Duration
-}
-
 // Source yields every frame of a stream, in order, to one goroutine.
 type Source interface {
 	// Read returns the next frame, or io.EOF at the end of a replay.
-	Read() (Frame, error)
+	Read() (picture.Frame, error)
 	// Close releases the device and waits for any child process.
 	Close() error
 }
@@ -77,19 +67,19 @@ type sequence struct {
 	index   int
 }
 
-func (s *sequence) Read() (Frame, error) {
+func (s *sequence) Read() (picture.Frame, error) {
 	p, err := s.nextPicture()
 	switch {
 	case s.ctx.Err() != nil:
-		return Frame{}, s.ctx.Err()
+		return picture.Frame{}, s.ctx.Err()
 	case errors.Is(err, io.EOF) && s.index == 0:
-		return Frame{}, fmt.Errorf("%s: there is no frame in it", s.addr)
+		return picture.Frame{}, fmt.Errorf("%s: there is no frame in it", s.addr)
 	case errors.Is(err, io.EOF):
-		return Frame{}, io.EOF
+		return picture.Frame{}, io.EOF
 	case err != nil:
-		return Frame{}, fmt.Errorf("%s, frame %d: %w", s.addr, s.index, err)
+		return picture.Frame{}, fmt.Errorf("%s, frame %d: %w", s.addr, s.index, err)
 	}
-	f := Frame{Picture: p, Index: s.index, At: streamTime(s.index, s.rate())}
+	f := picture.Frame{Picture: p, Index: s.index, At: streamTime(s.index, s.rate())}
 	s.index++
 	return f, nil
 }
@@ -98,7 +88,7 @@ func (s *sequence) nextPicture() (*picture.Picture, error) {
 	if err := s.next(&s.packet); err != nil {
 		return nil, err
 	}
-	return s.decoder.decode(&s.packet)
+	return s.decoder.decode(s.ctx, &s.packet)
 }
 
 // streamTime is how long that many frames last at the given rate.

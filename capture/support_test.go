@@ -70,7 +70,7 @@ func expectColour(t testing.TB, p *picture.Picture, x, y int, want color.RGBA) {
 }
 
 // replayAll calls each for every frame, and returns the error that ends the replay, other than io.EOF.
-func replayAll(t testing.TB, settings configs.Camera, each func(Frame)) error {
+func replayAll(t testing.TB, settings configs.Camera, each func(picture.Frame)) error {
 	s, err := Open(t.Context(), settings)
 	if err != nil {
 		return err

@@ -37,7 +37,7 @@ func TestGuestFormats(t *testing.T) {
 			for range 2 * v4l2BufferCount {
 				mustWork(t, d.next(&frame))
 			}
-			p, err := new(decoder).decode(&frame)
+			p, err := new(decoder).decode(t.Context(), &frame)
 			mustWork(t, err)
 			if p.W != 320 || p.H != 180 || d.rate() != defaultFPS {
 				t.Errorf("got %v at %v a second, want the nearest mode", p.Bounds(), d.rate())

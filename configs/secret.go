@@ -64,6 +64,17 @@ func (u URL) MarshalText() ([]byte, error) { return []byte(u.String()), nil }
 // ReadPassword returns the broker's password, from its file if it has one.
 func (m MQTT) ReadPassword() (Secret, error) { return readPassword(m.Password, m.PasswordFile) }
 
+// Login returns the broker's address and credentials, unmasked.
+func (m MQTT) Login() (address, username, password string, err error) {
+	secret, err := m.ReadPassword()
+	return m.URL.Reveal(), m.Username, secret.Reveal(), err
+}
+
+// CertificateFiles returns the paths that a TLS connection to the broker needs.
+func (m MQTT) CertificateFiles() (authority, certificate, key string) {
+	return m.CAFile, m.CertFile, m.KeyFile
+}
+
 // ReadPassword returns the camera's password, from its file if it has one.
 func (c Camera) ReadPassword() (Secret, error) { return readPassword(c.Password, c.PasswordFile) }
 

@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"time"
 
-	"edged/capture"
 	"edged/console/api"
+	"edged/internal/photo"
 )
 
 // What one request may bring. Photos, backups and packs have their readers' limits.
@@ -56,8 +56,8 @@ func (l limited) wrap(next handler) handler {
 func hearOut(next handler) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		err := next(w, r)
-		if err != nil && r.ContentLength <= capture.MaxPhotoBytes {
-			_, _ = io.CopyN(io.Discard, r.Body, capture.MaxPhotoBytes) // Its end, or any error, is fine.
+		if err != nil && r.ContentLength <= photo.MaxBytes {
+			_, _ = io.CopyN(io.Discard, r.Body, photo.MaxBytes) // Its end, or any error, is fine.
 		}
 		return err
 	}

@@ -4,9 +4,9 @@ import (
 	"io"
 	"net/http"
 
-	"edged/capture"
 	"edged/console/api"
 	"edged/gallery"
+	"edged/internal/photo"
 )
 
 func (h *handlers) listPeople(w http.ResponseWriter, r *http.Request) error {
@@ -35,11 +35,11 @@ func (h *handlers) enroll(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	photo, err := readFile(w, r, capture.MaxPhotoBytes)
+	upload, err := readFile(w, r, photo.MaxBytes)
 	if err != nil {
 		return err
 	}
-	person, err := h.Gallery.Enroll(r.Context(), r.URL.Query().Get("name"), photo, api.EnrollOptions{Face: face, At: at, Force: force})
+	person, err := h.Gallery.Enroll(r.Context(), r.URL.Query().Get("name"), upload, api.EnrollOptions{Face: face, At: at, Force: force})
 	return sendJSON(w, person, err)
 }
 
@@ -48,11 +48,11 @@ func (h *handlers) addCounterExample(w http.ResponseWriter, r *http.Request) err
 	if err != nil {
 		return err
 	}
-	photo, err := readFile(w, r, capture.MaxPhotoBytes)
+	upload, err := readFile(w, r, photo.MaxBytes)
 	if err != nil {
 		return err
 	}
-	person, err := h.Gallery.AddCounterExample(r.Context(), r.PathValue("who"), photo, face)
+	person, err := h.Gallery.AddCounterExample(r.Context(), r.PathValue("who"), upload, face)
 	return sendJSON(w, person, err)
 }
 
@@ -71,8 +71,8 @@ func (h *handlers) remove(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (h *handlers) photo(w http.ResponseWriter, r *http.Request) error {
-	photo, err := h.Gallery.Photo(r.Context(), r.PathValue("who"), r.PathValue("photo"))
-	return sendJPEG(w, photo, err)
+	jpeg, err := h.Gallery.Photo(r.Context(), r.PathValue("who"), r.PathValue("photo"))
+	return sendJPEG(w, jpeg, err)
 }
 
 func (h *handlers) removePhoto(w http.ResponseWriter, r *http.Request) error {
@@ -80,11 +80,11 @@ func (h *handlers) removePhoto(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (h *handlers) identify(w http.ResponseWriter, r *http.Request) error {
-	photo, err := readFile(w, r, capture.MaxPhotoBytes)
+	upload, err := readFile(w, r, photo.MaxBytes)
 	if err != nil {
 		return err
 	}
-	faces, err := h.Gallery.Identify(r.Context(), photo)
+	faces, err := h.Gallery.Identify(r.Context(), upload)
 	return sendJSON(w, api.Identified{Faces: listOf(faces)}, err)
 }
 

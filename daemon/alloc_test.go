@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"edged/capture"
 	"edged/configs"
 	"edged/internal/people"
 	"edged/internal/picture"
@@ -22,16 +21,16 @@ type still struct {
 	before, after runtime.MemStats
 }
 
-func (s *still) Read() (capture.Frame, error) {
+func (s *still) Read() (picture.Frame, error) {
 	switch s.shown {
 	case s.frames / 2:
 		runtime.ReadMemStats(&s.before)
 	case s.frames:
 		runtime.ReadMemStats(&s.after)
-		return capture.Frame{}, io.EOF
+		return picture.Frame{}, io.EOF
 	}
 	s.shown++
-	return capture.Frame{Picture: s.picture, Index: s.shown - 1, At: time.Duration(s.shown) * time.Second / 10}, nil
+	return picture.Frame{Picture: s.picture, Index: s.shown - 1, At: time.Duration(s.shown) * time.Second / 10}, nil
 }
 
 func (*still) Close() error { return nil }

@@ -11,9 +11,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/google/renameio/v2"
-
 	"edged/configs"
+	"edged/internal/disk"
 )
 
 const areasFormat = 1
@@ -93,7 +92,7 @@ func (s *areaStore) save(camera configs.Camera, drawn areas) error {
 	drawings[camera.Name] = drawing{Drawn: drawn, Replaces: areas{camera.Zones, camera.Masks}}
 	text, err := json.Marshal(areasFile{areasFormat, drawings})
 	if err == nil {
-		err = renameio.WriteFile(s.path, text, 0o600, renameio.WithTempDir(filepath.Dir(s.path)))
+		err = disk.WriteFile(s.path, text, 0o600)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot save the zones and masks: %w", err)

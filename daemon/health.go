@@ -9,7 +9,7 @@ import (
 	"edged/configs"
 	"edged/device"
 	"edged/internal/names"
-	"edged/ota"
+	"edged/internal/update"
 )
 
 func (c *camera) health() capture.Health {
@@ -26,7 +26,7 @@ func (d *daemon) camerasWork() bool {
 }
 
 func (d *daemon) updatesOn() bool {
-	return d.updater != nil && d.updater.Status().State != ota.StateOff
+	return d.updater != nil && d.updater.Status().State != update.StateOff
 }
 
 func temperature() *float64 {

@@ -91,7 +91,7 @@ func (d *daemon) startWatching(watchdog *device.Watchdog) {
 func (d *daemon) replay(ctx context.Context, c *camera, watchdog *device.Watchdog) error {
 	defer d.parts.quit()
 	d.panel.SetHealthy(true)
-	err := d.watch(ctx, c, func(context.Context) (capture.Frame, error) { return d.Replay.Read() }, watchdog)
+	err := d.watch(ctx, c, func(context.Context) (picture.Frame, error) { return d.Replay.Read() }, watchdog)
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}
@@ -105,7 +105,7 @@ func (d *daemon) replay(ctx context.Context, c *camera, watchdog *device.Watchdo
 }
 
 // watch is the way of a frame. Whenever the frames stop, for good or for a while, open visits end.
-func (d *daemon) watch(ctx context.Context, c *camera, next func(context.Context) (capture.Frame, error), watchdog *device.Watchdog) error {
+func (d *daemon) watch(ctx context.Context, c *camera, next func(context.Context) (picture.Frame, error), watchdog *device.Watchdog) error {
 	watcher, pulse := visit.NewWatcher(d.optionsOf(c)), watchdog.Watch(c.settings.Name)
 	for {
 		frame, err := next(ctx)

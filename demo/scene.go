@@ -54,9 +54,9 @@ func NewScene(visitors ...people.Person) *Scene {
 }
 
 // Read renders the next frame.
-func (s *Scene) Read() (capture.Frame, error) {
+func (s *Scene) Read() (picture.Frame, error) {
 	if s.next >= len(s.visitors)*FramesPerVisit {
-		return capture.Frame{}, io.EOF
+		return picture.Frame{}, io.EOF
 	}
 	return s.render(), nil
 }
@@ -65,7 +65,7 @@ func (s *Scene) Read() (capture.Frame, error) {
 func (s *Scene) Close() error { return nil }
 
 // render goes round again after the last visitor.
-func (s *Scene) render() capture.Frame {
+func (s *Scene) render() picture.Frame {
 	index := s.next
 	s.next++
 	for c, plane := range s.street.Planes {
@@ -78,7 +78,7 @@ func (s *Scene) render() capture.Frame {
 		}
 		s.paste(place)
 	}
-	return capture.Frame{Picture: s.frame, Index: index, At: time.Duration(index) * time.Second / FPS}
+	return picture.Frame{Picture: s.frame, Index: index, At: time.Duration(index) * time.Second / FPS}
 }
 
 // walk returns the view that a visitor shows after some seconds, and where their figure is.
@@ -150,10 +150,10 @@ type live struct {
 	frames *time.Ticker
 }
 
-func (l *live) Read() (capture.Frame, error) {
+func (l *live) Read() (picture.Frame, error) {
 	select {
 	case <-l.ctx.Done():
-		return capture.Frame{}, io.EOF
+		return picture.Frame{}, io.EOF
 	case <-l.frames.C:
 		return l.scene.render(), nil
 	}

@@ -8,9 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
-
-	"edged/internal/boltfile"
+	"edged/internal/disk"
 )
 
 const (
@@ -52,10 +50,7 @@ func (s armedState) save(dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	if err := renameio.WriteFile(filepath.Join(dir, armedFile), text, 0o600, renameio.WithTempDir(dir)); err != nil {
-		return err
-	}
-	return boltfile.SyncDir(dir)
+	return disk.WriteFile(filepath.Join(dir, armedFile), text, 0o600)
 }
 
 // Armed reports whether alerts drive their pins.

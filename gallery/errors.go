@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"edged/internal/boltfile"
+	"edged/internal/disk"
 )
 
 // The kinds of failure, for errors.Is. The errors returned say more.
@@ -17,9 +17,9 @@ var (
 	ErrBadExport = errors.New("not a usable gallery export")
 	ErrPoorModel = errors.New("the model recognises the enrolled people badly")
 	// ErrBusy means that another process, usually the daemon, has the gallery open.
-	ErrBusy = boltfile.ErrBusy
+	ErrBusy = disk.ErrBusy
 	// ErrStorage means that the disk is full, read-only or failing.
-	ErrStorage = boltfile.ErrStorage
+	ErrStorage = disk.ErrStorage
 )
 
 // refusal is one of the kinds above with a sentence of its own.

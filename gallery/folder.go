@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"edged/internal/boltfile"
+	"edged/internal/disk"
 )
 
 const (
@@ -46,7 +47,7 @@ func (f *folder) acquire(wait time.Duration) error {
 		return err
 	}
 	for deadline := time.Now().Add(wait); ; time.Sleep(lockRetry) {
-		if err = boltfile.Lock(dir, !f.readOnly); err == nil {
+		if err = disk.Lock(dir, !f.readOnly); err == nil {
 			f.lock = dir
 			f.keepPrivate()
 			return nil
@@ -79,9 +80,9 @@ func makeFolder(path string) error {
 		}
 	}
 	if err := os.Mkdir(path, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
-		return boltfile.Explain(err)
+		return disk.Explain(err)
 	}
-	return boltfile.SyncDir(parent)
+	return disk.SyncDir(parent)
 }
 
 func (f *folder) release() error {
@@ -121,9 +122,9 @@ func (f *folder) deleteCopies() error {
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), fileName+".") {
 			if err := os.Remove(filepath.Join(f.path, entry.Name())); err != nil {
-				return boltfile.Explain(err)
+				return disk.Explain(err)
 			}
 		}
 	}
-	return boltfile.SyncDir(f.path)
+	return disk.SyncDir(f.path)
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"edged/internal/boltfile"
+	"edged/internal/disk"
 )
 
 // recordsPerCommit bounds the memory of a transaction that writes many crops or templates.
@@ -51,7 +52,7 @@ func (f *folder) recoverStore(cause error) (*store, error) {
 func (f *folder) replaceDatabase(found *salvage) error {
 	draft := f.database() + ".recovering"
 	if err := os.Remove(draft); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return boltfile.Explain(err)
+		return disk.Explain(err)
 	}
 	defer os.Remove(draft) // After success there is no draft.
 	aside := ""
@@ -66,9 +67,9 @@ func (f *folder) replaceDatabase(found *salvage) error {
 		return err
 	}
 	if err := os.Link(f.database(), aside); err != nil {
-		return boltfile.Explain(err)
+		return disk.Explain(err)
 	}
-	return boltfile.Rename(draft, f.database())
+	return disk.Rename(draft, f.database())
 }
 
 func exists(path string) bool {

@@ -12,6 +12,7 @@ import (
 	"edged/gallery"
 	"edged/inference"
 	"edged/inference/pack"
+	"edged/internal/update"
 )
 
 // diskReserve is the room that an update leaves for the gallery and for undelivered events.
@@ -30,7 +31,7 @@ func (u *Updater) Install(ctx context.Context, from io.Reader, signature []byte)
 }
 
 func (u *Updater) install(ctx context.Context, from io.Reader, signature []byte) error {
-	u.setStep(StateDownloading, 0)
+	u.setStep(update.StateDownloading, 0)
 	idle := u.slots.idle("by-hand")
 	defer os.Remove(idle)
 	file, err := u.receive(from, idle)
@@ -94,7 +95,7 @@ func (u *Updater) activate(ctx context.Context, p *pack.Pack, idle string) error
 	u.watch(p.Version)
 	defer u.watchInstalled()
 
-	u.setStep(StateTesting, p.Version)
+	u.setStep(update.StateTesting, p.Version)
 	examples, err := u.options.Examples()
 	if err != nil {
 		return err
@@ -107,14 +108,14 @@ func (u *Updater) activate(ctx context.Context, p *pack.Pack, idle string) error
 		return err
 	}
 
-	u.setStep(StateRebuilding, p.Version)
+	u.setStep(update.StateRebuilding, p.Version)
 	if err := u.gallery.Stage(ctx, m, u.setProgress); errors.Is(err, gallery.ErrPoorModel) {
 		return refusal{err}
 	} else if err != nil {
 		return err
 	}
 	previous := u.Model().Version()
-	return u.switchTo(ctx, m, OriginUpdate, func() error {
+	return u.switchTo(ctx, m, update.OriginUpdate, func() error {
 		u.release(p.Version) // The trial starts with a clean slate.
 		return u.slots.install(idle, p.Version, previous)
 	})
@@ -122,7 +123,7 @@ func (u *Updater) activate(ctx context.Context, p *pack.Pack, idle string) error
 
 // switchTo changes the model between two frames, then has commit make that last.
 // The gallery keeps both models' templates, so a stop in between loses nothing.
-func (u *Updater) switchTo(ctx context.Context, m *inference.Model, origin Origin, commit func() error) error {
+func (u *Updater) switchTo(ctx context.Context, m *inference.Model, origin update.Origin, commit func() error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -187,7 +188,7 @@ func (u *Updater) news() *slog.Logger {
 	return slog.New(slog.DiscardHandler)
 }
 
-func (u *Updater) setStep(step State, version int) {
+func (u *Updater) setStep(step update.State, version int) {
 	u.news().Info("changing the pack", "step", step, "version", version)
 	u.mu.Lock()
 	defer u.mu.Unlock()

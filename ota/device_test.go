@@ -15,6 +15,7 @@ import (
 	"edged/internal/people"
 	"edged/internal/picture"
 	"edged/internal/testkit/packs"
+	"edged/internal/update"
 )
 
 // device is a daemon's updater and gallery, with real packs, beside its update server.
@@ -128,7 +129,7 @@ func (d *device) enrol(p people.Person) {
 }
 
 // want checks the status, and that the gallery, and any other command, use that same version.
-func (d *device) want(state State, version int, recognised ...people.Person) {
+func (d *device) want(state update.State, version int, recognised ...people.Person) {
 	d.t.Helper()
 	index := d.people.Index()
 	if s := d.Status(); s.State != state || s.Installed != version || s.ID != index.Model().ID() {

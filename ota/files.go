@@ -4,21 +4,18 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
-	"github.com/google/renameio/v2"
+	"edged/internal/disk"
+
 	"golang.org/x/sys/unix"
-
-	"edged/internal/boltfile"
 )
 
 // WriteFile replaces a file whole or not at all, and readable by a web server.
 func WriteFile(path string, content []byte) error {
-	// The temporary file lies beside the real one, so that renaming it is atomic.
-	if err := renameio.WriteFile(path, content, 0o644, renameio.WithTempDir(filepath.Dir(path))); err != nil {
+	if err := disk.WriteFile(path, content, 0o644); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	return boltfile.SyncDir(filepath.Dir(path))
+	return nil
 }
 
 func readAtMost(path string, limit int64) ([]byte, error) {
@@ -57,7 +54,7 @@ func sizeOf(path string) int64 {
 
 // freeBytes is the room left on the disk that holds dir.
 func freeBytes(dir string) (int64, error) {
-	var disk unix.Statfs_t
-	err := unix.Statfs(dir, &disk)
-	return int64(disk.Bavail * uint64(disk.Bsize)), err
+	var stat unix.Statfs_t
+	err := unix.Statfs(dir, &stat)
+	return int64(stat.Bavail * uint64(stat.Bsize)), err
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"edged/inference/pack"
+	"edged/internal/update"
 )
 
 const (
@@ -158,7 +159,7 @@ func (u *Updater) fetchAndActivate(ctx context.Context, r Release) error {
 	if r.Size-sizeOf(idle) > room {
 		return errDiskFull
 	}
-	u.setStep(StateDownloading, r.Version)
+	u.setStep(update.StateDownloading, r.Version)
 	// A wrong file is the server's fault, not the version's, so it is not held.
 	file, err := u.server.download(ctx, r, idle, u.setProgress)
 	if err == nil {

@@ -8,6 +8,7 @@ import (
 
 	"edged/inference"
 	"edged/inference/pack"
+	"edged/internal/update"
 )
 
 // Sources are the places that a pack can come from, and how to load it.
@@ -26,7 +27,7 @@ func (from Sources) Experimental() bool { return from.File != "" || from.Inferen
 type Selected struct {
 	Pack   *pack.Pack
 	Model  *inference.Model
-	Origin Origin
+	Origin update.Origin
 }
 
 // Select chooses the pack: the named file, else the newest installed update
@@ -51,7 +52,7 @@ func (from Sources) choose(ctx context.Context, c choice) (Selected, error) {
 		if err != nil {
 			return Selected{}, err
 		}
-		return from.load(p, OriginFile)
+		return from.load(p, update.OriginFile)
 	}
 	builtIn, err := pack.BuiltInVersion()
 	if err != nil {
@@ -80,7 +81,7 @@ func (from Sources) choose(ctx context.Context, c choice) (Selected, error) {
 		return Selected{}, err
 	}
 	defer pack.ReleaseBuiltIn()
-	return from.load(p, OriginBuiltIn)
+	return from.load(p, update.OriginBuiltIn)
 }
 
 // loadUpdate's error is a refusal if the fault is the pack's own, and so will not pass.
@@ -93,7 +94,7 @@ func (from Sources) loadUpdate(version int, selfTest bool) (Selected, error) {
 	if err != nil {
 		return Selected{}, err
 	}
-	selected, err := from.load(p, OriginUpdate)
+	selected, err := from.load(p, update.OriginUpdate)
 	if err == nil && selfTest {
 		err = runSelfTest(selected.Model)
 	}
@@ -111,7 +112,7 @@ func decodeVersion(file []byte, version int) (*pack.Pack, error) {
 	return p, nil
 }
 
-func (from Sources) load(p *pack.Pack, origin Origin) (Selected, error) {
+func (from Sources) load(p *pack.Pack, origin update.Origin) (Selected, error) {
 	m, err := loadModel(p, from.Inference)
 	if err != nil {
 		return Selected{}, fmt.Errorf("version %d (%s): %w", p.Version, origin, err)

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"edged/internal/boltfile"
+	"edged/internal/disk"
 )
 
 // slots is the folder of installed updates. Its listing is the only record of
@@ -55,7 +55,7 @@ func (s slots) install(idle string, version, previous int) error {
 	if err := os.Rename(idle, s.packPath(version)); err != nil {
 		return err
 	}
-	if err := boltfile.SyncDir(string(s)); err != nil {
+	if err := disk.SyncDir(string(s)); err != nil {
 		_ = os.Rename(s.packPath(version), idle) // The caller goes back to the previous pack.
 		return err
 	}
@@ -69,7 +69,7 @@ func (s slots) remove(version int) error {
 	if err := os.Remove(s.packPath(version)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("cannot remove version %d: %w", version, err)
 	}
-	return boltfile.SyncDir(string(s))
+	return disk.SyncDir(string(s))
 }
 
 // removeIf tidies up. What it cannot remove only takes room, until the next time.

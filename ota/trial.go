@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"edged/inference"
+	"edged/internal/update"
 )
 
 // crashLimit is how many crashes undo an unproven pack.
@@ -83,11 +84,11 @@ func (u *Updater) hold(version int, fault string) {
 }
 
 // adopt makes m the model in use, and starts its trial if it needs one.
-func (u *Updater) adopt(m *inference.Model, origin Origin) {
+func (u *Updater) adopt(m *inference.Model, origin update.Origin) {
 	u.mu.Lock()
 	u.model, u.origin = m, origin
 	u.stopTrialClock()
-	if u.options.Daemon && u.frozen == nil && origin == OriginUpdate && !u.record.Versions[m.Version()].Proven {
+	if u.options.Daemon && u.frozen == nil && origin == update.OriginUpdate && !u.record.Versions[m.Version()].Proven {
 		u.trial = time.AfterFunc(u.options.Settings.Trial, func() { u.endTrial(m) })
 	}
 	u.mu.Unlock()
@@ -95,7 +96,7 @@ func (u *Updater) adopt(m *inference.Model, origin Origin) {
 }
 
 func (u *Updater) watchInstalled() {
-	if s := u.Status(); s.Origin == OriginUpdate && u.frozen == nil {
+	if s := u.Status(); s.Origin == update.OriginUpdate && u.frozen == nil {
 		u.watch(s.Installed)
 	} else if u.frozen == nil {
 		u.watch(0)
@@ -134,7 +135,7 @@ func (u *Updater) RollBack(ctx context.Context) error {
 		if !now.CanRollBack {
 			return refuse("there is nothing to roll back: the built-in pack, version %d, is in use", now.Installed)
 		}
-		u.setStep(StateRebuilding, now.Installed)
+		u.setStep(update.StateRebuilding, now.Installed)
 		defer u.endStep()
 		previous, err := u.options.choose(ctx, choice{below: now.Installed, selfTest: true, unusable: u.passOver})
 		if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"edged/internal/people"
 	"edged/internal/testkit/packs"
+	"edged/internal/update"
 )
 
 func TestRepeatedCrashesUndoAnUpdate(t *testing.T) {
@@ -18,18 +19,18 @@ func TestRepeatedCrashesUndoAnUpdate(t *testing.T) {
 	d.enrol(people.Ada)
 	d.site.publish(packs.Good(t, next).Encode(), 100)
 	for range crashLimit {
-		d.want(StateTrial, next)
+		d.want(update.StateTrial, next)
 		d.die()
 		d.start()
 	}
 	must(t, d.poll())
-	if d.want(StateFailed, builtIn, people.Ada); !strings.Contains(d.Status().Error, "crashed on it 3 times") {
+	if d.want(update.StateFailed, builtIn, people.Ada); !strings.Contains(d.Status().Error, "crashed on it 3 times") {
 		t.Errorf("got %+v", d.Status())
 	}
 
 	must(t, d.Update(t.Context()))
 	d.die()
-	d.start().want(StateTrial, next, people.Ada)
+	d.start().want(update.StateTrial, next, people.Ada)
 }
 
 func TestPowerCutsAndOrderlyStopsAreNoCrashes(t *testing.T) {
@@ -40,7 +41,7 @@ func TestPowerCutsAndOrderlyStopsAreNoCrashes(t *testing.T) {
 		d.host.boot = fmt.Sprint("boot ", i)
 		d.start()
 	}
-	if d.want(StateTrial, next); d.record.Versions[next].Crashes != 0 {
+	if d.want(update.StateTrial, next); d.record.Versions[next].Crashes != 0 {
 		t.Errorf("got %+v", d.record.Versions[next])
 	}
 }
@@ -49,13 +50,13 @@ func TestCrashesAfterTheTrialDoNotCount(t *testing.T) {
 	d := newDevice(t)
 	d.options.Settings.Trial = time.Millisecond
 	d.startWith(packs.Good(t, next))
-	waitFor(t, "the trial's end", func() bool { return d.Status().State == StateIdle })
+	waitFor(t, "the trial's end", func() bool { return d.Status().State == update.StateIdle })
 	d.options.Settings.Trial = time.Hour
 	for range crashLimit {
 		d.die()
 		d.start()
 	}
-	d.want(StateIdle, next)
+	d.want(update.StateIdle, next)
 }
 
 func TestACandidateThatKeepsCrashingTheDaemonIsHeld(t *testing.T) {
@@ -73,7 +74,7 @@ func TestACandidateThatKeepsCrashingTheDaemonIsHeld(t *testing.T) {
 		d.die()
 	}
 	must(t, d.start().poll())
-	if d.want(StateFailed, next); d.Status().Held != afterNext {
+	if d.want(update.StateFailed, next); d.Status().Held != afterNext {
 		t.Errorf("got %+v", d.Status())
 	}
 }
@@ -88,22 +89,22 @@ func TestRollBackByHand(t *testing.T) {
 	must(t, d.RollBack(t.Context()))
 	d.restart()
 	must(t, d.poll())
-	if d.want(StateTrial, next, people.Ada, people.Ben); d.Status().Held != afterNext || d.Status().Error != "" {
+	if d.want(update.StateTrial, next, people.Ada, people.Ben); d.Status().Held != afterNext || d.Status().Error != "" {
 		t.Errorf("got %+v", d.Status())
 	}
 	must(t, d.RollBack(t.Context()))
-	d.want(StateAvailable, builtIn, people.Ada, people.Ben)
+	d.want(update.StateAvailable, builtIn, people.Ada, people.Ben)
 	wantRefusal(t, d.RollBack(t.Context()), "nothing to roll back")
 }
 
 func TestAnInstalledPackThatGoesBadIsUndoneAtStart(t *testing.T) {
 	d := newDevice(t).startWith(packs.Good(t, next), packs.Scrambled(t, afterNext))
-	if d.want(StateFailed, next); !strings.Contains(d.Status().Error, "self-test") {
+	if d.want(update.StateFailed, next); !strings.Contains(d.Status().Error, "self-test") {
 		t.Errorf("got %+v", d.Status())
 	}
 	must(t, os.Truncate(d.slots.packPath(next), 5000))
 	d.restart()
-	d.want(StateFailed, builtIn)
+	d.want(update.StateFailed, builtIn)
 }
 
 func TestADamagedRecordLosesNoPackAndANewerOneIsLeftAlone(t *testing.T) {
@@ -111,12 +112,12 @@ func TestADamagedRecordLosesNoPackAndANewerOneIsLeftAlone(t *testing.T) {
 	path := d.slots.path(recordFile)
 	d.stop()
 	must(t, os.WriteFile(path, make([]byte, 100), 0o600))
-	d.start().want(StateTrial, next)
+	d.start().want(update.StateTrial, next)
 
 	d.stop()
 	const newer = `{"format":2,"versions":[]}`
 	must(t, os.WriteFile(path, []byte(newer), 0o600))
-	d.start().want(StateOff, next)
+	d.start().want(update.StateOff, next)
 	wantError(t, d.installByHand(hollowPack(afterNext)), "newer edged")
 	d.stop()
 	if got, _ := os.ReadFile(path); string(got) != newer {
@@ -127,28 +128,28 @@ func TestADamagedRecordLosesNoPackAndANewerOneIsLeftAlone(t *testing.T) {
 func TestOrderOfChoice(t *testing.T) {
 	d := newDevice(t)
 	from, folder := d.options.Sources, slotsIn(d.options.DataDir)
-	want := func(origin Origin, version int) {
+	want := func(origin update.Origin, version int) {
 		t.Helper()
 		if got, err := Select(t.Context(), from); err != nil || got.Origin != origin || got.Model.Version() != version {
 			t.Fatalf("got %s, %v; want version %d from %s", got.Origin, err, version, origin)
 		}
 	}
-	want(OriginBuiltIn, builtIn)
+	want(update.OriginBuiltIn, builtIn)
 	if left, _ := os.ReadDir(from.DataDir); len(left) > 0 {
 		t.Errorf("choosing created %v", left)
 	}
 
 	must(t, os.Mkdir(string(folder), 0o700))
 	must(t, os.WriteFile(folder.packPath(builtIn), packs.Good(t, builtIn).Encode(), 0o600))
-	want(OriginBuiltIn, builtIn) // A newer binary has caught up with the update.
+	want(update.OriginBuiltIn, builtIn) // A newer binary has caught up with the update.
 	must(t, os.WriteFile(folder.packPath(next), packs.Good(t, next).Encode(), 0o600))
 	must(t, os.WriteFile(folder.packPath(afterNext), []byte("damaged"), 0o600))
-	want(OriginUpdate, next)
+	want(update.OriginUpdate, next)
 
 	from.File = folder.packPath(builtIn)
-	want(OriginFile, builtIn)
+	want(update.OriginFile, builtIn)
 	d.options.File = from.File
-	d.start().want(StateOff, builtIn)
+	d.start().want(update.StateOff, builtIn)
 	wantRefusal(t, d.RollBack(t.Context()), "fixed by --pack")
 
 	from.File = filepath.Join(from.DataDir, "absent.pack")

@@ -1,21 +1,23 @@
 package ota
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"edged/configs"
 	"edged/gallery"
 	"edged/inference"
+	"edged/internal/disk"
 	"edged/internal/event"
+	"edged/internal/update"
 )
 
 // ErrBusy means that another process manages the packs of this data folder.
@@ -63,7 +65,7 @@ type Updater struct {
 	slots   slots
 	server  *server // Nil without updates.url.
 	gallery Gallery
-	lock    *flock.Flock
+	lock    io.Closer
 	// frozen is why the packs cannot be changed at all, if they cannot.
 	frozen error
 
@@ -72,9 +74,9 @@ type Updater struct {
 
 	mu       sync.Mutex
 	model    *inference.Model
-	origin   Origin
+	origin   update.Origin
 	record   record
-	step     State // The step under way, if any.
+	step     update.State // The step under way, if any.
 	percent  int
 	problem  error // How the last attempt failed, unless a held version says it.
 	latest   int
@@ -111,10 +113,10 @@ func open(ctx context.Context, o Options, h host) (u *Updater, err error) {
 }
 
 // Inspect returns the status of a data folder that no daemon is using. It changes nothing.
-func Inspect(ctx context.Context, o Options) (Status, error) {
+func Inspect(ctx context.Context, o Options) (update.Status, error) {
 	selected, err := Select(ctx, o.Sources)
 	if err != nil {
-		return Status{}, err
+		return update.Status{}, err
 	}
 	u := &Updater{options: o, model: selected.Model, origin: selected.Origin}
 	if o.File == "" {
@@ -135,16 +137,12 @@ func (u *Updater) claimFolder(ctx context.Context) error {
 	if u.frozen != nil {
 		return nil
 	}
-	u.lock = flock.New(string(u.slots), flock.SetFlag(os.O_RDONLY))
-	locked, err := u.lock.TryLock()
-	if err == nil && !locked {
-		waiting, cancel := context.WithTimeout(ctx, u.options.Wait)
-		defer cancel()
-		if _, err = u.lock.TryLockContext(waiting, 20*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
-			return ErrBusy
-		}
-	}
-	if err != nil {
+	waiting, cancel := context.WithTimeout(ctx, u.options.Wait)
+	defer cancel()
+	var err error
+	if u.lock, err = disk.AwaitLock(waiting, string(u.slots)); errors.Is(err, disk.ErrBusy) {
+		return cmp.Or(ctx.Err(), ErrBusy)
+	} else if err != nil {
 		return fmt.Errorf("cannot lock %s: %w", u.slots, err)
 	}
 	switch u.record, err = readRecord(u.slots); {
@@ -182,12 +180,12 @@ func (u *Updater) Model() *inference.Model {
 }
 
 // Status returns the pack in use and the state of updating.
-func (u *Updater) Status() Status {
+func (u *Updater) Status() update.Status {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	installed := u.model.Version()
-	s := Status{
-		Installed: installed, ID: u.model.ID(), Origin: u.origin, CanRollBack: u.origin == OriginUpdate && u.frozen == nil,
+	s := update.Status{
+		Installed: installed, ID: u.model.ID(), Origin: u.origin, CanRollBack: u.origin == update.OriginUpdate && u.frozen == nil,
 		Latest: u.latest, Held: u.record.newestHeld(installed), Checked: u.checked,
 	}
 	// A held version stops being a failure once the server no longer offers it.
@@ -200,15 +198,15 @@ func (u *Updater) Status() Status {
 	case u.step != "":
 		s.State, s.Percent = u.step, u.percent
 	case failed:
-		s.State = StateFailed
-	case u.origin == OriginUpdate && !u.record.Versions[installed].Proven && u.frozen == nil:
-		s.State = StateTrial
+		s.State = update.StateFailed
+	case u.origin == update.OriginUpdate && !u.record.Versions[installed].Proven && u.frozen == nil:
+		s.State = update.StateTrial
 	case u.whyOff() != nil:
-		s.State = StateOff
+		s.State = update.StateOff
 	case u.latest > installed:
-		s.State = StateAvailable
+		s.State = update.StateAvailable
 	default:
-		s.State = StateIdle
+		s.State = update.StateIdle
 	}
 	return s
 }

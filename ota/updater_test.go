@@ -15,6 +15,7 @@ import (
 	"edged/inference/pack"
 	"edged/internal/people"
 	"edged/internal/testkit/packs"
+	"edged/internal/update"
 )
 
 var builtIn, next, afterNext = packs.Version(0), packs.Version(1), packs.Version(2)
@@ -38,10 +39,10 @@ func TestUpdateKeepsRecognisingThroughout(t *testing.T) {
 	stop()
 	frames.Wait()
 	must(t, err)
-	d.want(StateTrial, next, people.Ada, people.Ben)
+	d.want(update.StateTrial, next, people.Ada, people.Ben)
 
 	d.restart()
-	d.want(StateTrial, next, people.Ada, people.Ben)
+	d.want(update.StateTrial, next, people.Ada, people.Ben)
 	if must(t, d.poll()); len(d.site.requestsFor(".pack")) != 1 {
 		t.Error("the pack was downloaded again")
 	}
@@ -72,14 +73,14 @@ func TestRefusedPacksLeaveRecognitionUntouched(t *testing.T) {
 		"recognises badly":      func() error { return d.installByHand(packs.NamesAnyone(t, next).Encode()) },
 	} {
 		wantRefusal(t, install(), want)
-		if d.want(StateFailed, builtIn); !strings.Contains(d.Status().Error, want) || d.people.Index() != index {
+		if d.want(update.StateFailed, builtIn); !strings.Contains(d.Status().Error, want) || d.people.Index() != index {
 			t.Errorf("%s: the status is %+v, or the index changed", want, d.Status())
 		}
 		if left, _ := filepath.Glob(d.slots.path("*.pa*")); len(left) > 0 {
 			t.Errorf("%s: left %v", want, left)
 		}
 	}
-	d.want(StateFailed, builtIn, people.Ada)
+	d.want(update.StateFailed, builtIn, people.Ada)
 }
 
 func zeros() io.Reader {
@@ -92,14 +93,14 @@ func TestAFailedVersionWaitsForTheOwner(t *testing.T) {
 	wantRefusal(t, d.poll(), "does not load")
 	d.restart()
 	must(t, d.poll())
-	if d.want(StateFailed, builtIn); d.Status().Held != next || len(d.site.requestsFor(".pack")) != 1 {
+	if d.want(update.StateFailed, builtIn); d.Status().Held != next || len(d.site.requestsFor(".pack")) != 1 {
 		t.Errorf("got %+v after %d downloads", d.Status(), len(d.site.requestsFor(".pack")))
 	}
 	wantRefusal(t, d.Update(t.Context()), "does not load")
 
 	d.site.publish(nil, 0)
 	must(t, d.poll())
-	d.want(StateIdle, builtIn)
+	d.want(update.StateIdle, builtIn)
 }
 
 func TestAWrongFileOnTheServerIsTriedAgainUnasked(t *testing.T) {
@@ -108,10 +109,10 @@ func TestAWrongFileOnTheServerIsTriedAgainUnasked(t *testing.T) {
 	name := d.site.publish(file, 100).Releases[0].File
 	d.site.edit(name, func(b []byte) []byte { return b[:1000] })
 	wantRefusal(t, d.poll(), "cut short")
-	d.want(StateFailed, builtIn)
+	d.want(update.StateFailed, builtIn)
 	d.site.edit(name, func([]byte) []byte { return file })
 	must(t, d.poll())
-	d.want(StateTrial, next)
+	d.want(update.StateTrial, next)
 }
 
 func TestOffersThatAreNotDownloaded(t *testing.T) {
@@ -124,7 +125,7 @@ func TestOffersThatAreNotDownloaded(t *testing.T) {
 	must(t, d.poll())
 	m := d.site.publish(hollowPack(afterNext+1), 0) // Outside the rollout.
 	must(t, d.poll())
-	d.want(StateTrial, afterNext)
+	d.want(update.StateTrial, afterNext)
 
 	m.Releases[0].Rollout, m.Releases[0].PackFormat = 100, pack.Format+1
 	must(t, m.write(d.site.dir, d.site.signer))
@@ -142,7 +143,7 @@ func TestOffersThatAreNotDownloaded(t *testing.T) {
 	d.restart()
 	wantRefusal(t, d.poll(), "expired")
 
-	if d.want(StateFailed, afterNext); len(d.site.requestsFor(".pack")) != 0 {
+	if d.want(update.StateFailed, afterNext); len(d.site.requestsFor(".pack")) != 0 {
 		t.Error("a pack was downloaded")
 	}
 }
@@ -156,11 +157,11 @@ func TestFullDisk(t *testing.T) {
 	d.site.publish(file, 100)
 	wantError(t, d.poll(), "disk is too full")
 	wantError(t, d.installByHand(file), "disk is too full")
-	d.want(StateFailed, builtIn)
+	d.want(update.StateFailed, builtIn)
 
 	free += int64(len(file))
 	must(t, d.poll())
-	d.want(StateTrial, next)
+	d.want(update.StateTrial, next)
 }
 
 func TestWithoutAKeyUpdatesAreOff(t *testing.T) {
@@ -171,7 +172,7 @@ func TestWithoutAKeyUpdatesAreOff(t *testing.T) {
 	d.UpdateSoon()
 	wantRefusal(t, d.Update(t.Context()), "no key is trusted")
 	wantRefusal(t, d.installByHand(hollowPack(next)), "no key is trusted")
-	if d.want(StateOff, builtIn); len(d.site.requestsFor("")) != 0 {
+	if d.want(update.StateOff, builtIn); len(d.site.requestsFor("")) != 0 {
 		t.Error("the server was asked")
 	}
 }
@@ -187,13 +188,13 @@ func TestWakingChecksAtOnceButGrantsNothing(t *testing.T) {
 		d.CheckNow()
 		time.Sleep(time.Millisecond)
 	}
-	d.want(StateAvailable, builtIn)
+	d.want(update.StateAvailable, builtIn)
 	if checks, most := len(d.site.requestsFor(ManifestFile)), 2+int(time.Since(started)/wakeGap); checks > most {
 		t.Errorf("a flood of messages caused %d checks", checks)
 	}
 	d.UpdateSoon()
-	waitFor(t, "the update", func() bool { return d.Status().State == StateTrial })
-	d.want(StateTrial, next)
+	waitFor(t, "the update", func() bool { return d.Status().State == update.StateTrial })
+	d.want(update.StateTrial, next)
 }
 
 func TestRollingBackInterruptsABackgroundUpdate(t *testing.T) {
@@ -203,14 +204,14 @@ func TestRollingBackInterruptsABackgroundUpdate(t *testing.T) {
 	stop := d.run()
 	defer stop()
 	d.CheckNow()
-	waitFor(t, "the rebuild", func() bool { return d.Status().State == StateRebuilding })
+	waitFor(t, "the rebuild", func() bool { return d.Status().State == update.StateRebuilding })
 	must(t, d.RollBack(t.Context()))
 	stop()
-	d.want(StateAvailable, builtIn)
+	d.want(update.StateAvailable, builtIn)
 
 	d.onStage = nil
 	must(t, d.poll())
-	if d.want(StateTrial, afterNext); len(d.site.requestsFor(".pack")) != 1 {
+	if d.want(update.StateTrial, afterNext); len(d.site.requestsFor(".pack")) != 1 {
 		t.Error("the interrupted update downloaded its pack again")
 	}
 }
@@ -222,7 +223,7 @@ func TestAnUpdateThatCannotBeStoredIsUndone(t *testing.T) {
 	if err := d.installByHand(packs.Good(t, next).Encode()); !errors.Is(err, os.ErrNotExist) {
 		t.Fatalf("got %v", err)
 	}
-	d.want(StateFailed, builtIn, people.Ada)
+	d.want(update.StateFailed, builtIn, people.Ada)
 }
 
 func TestOneUpdaterAFolder(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"edged/configs"
 	"edged/internal/broker"
 	"edged/internal/testkit/mosquitto"
-	"edged/ota"
+	"edged/internal/update"
 )
 
 const commandTopic = "edged/porch/command"
@@ -106,7 +106,7 @@ func TestFleet(t *testing.T) {
 	b := mosquitto.Start(t)
 	first, all := startListening(t, b, false)
 	gate := newRig(t, b)
-	gate.device, gate.state.Update = "gate", &ota.Status{State: ota.StateFailed, Installed: 3, Error: "wrong key"}
+	gate.device, gate.state.Update = "gate", &update.Status{State: update.StateFailed, Installed: 3, Error: "wrong key"}
 	gate.start()
 	all.WaitFor("gate/status", online)
 	gate.stop()

@@ -17,7 +17,7 @@ import (
 	"edged/configs"
 	"edged/internal/event"
 	"edged/internal/testkit/mosquitto"
-	"edged/ota"
+	"edged/internal/update"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -48,7 +48,7 @@ func newRig(t testing.TB, b *mosquitto.Broker) *rig {
 		state: State{
 			Armed: true, Model: "m", ModelVersion: 3, Temperature: new(51.4),
 			Cameras: []Camera{{Name: "front", Online: true}, {Name: "back/yard #2", Problem: "no frames"}},
-			Update:  &ota.Status{State: ota.StateIdle, Installed: 3},
+			Update:  &update.Status{State: update.StateIdle, Installed: 3},
 		},
 	}
 	g.settings.URL = configs.URL(b.URL)

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"time"
 
-	"edged/ota"
+	"edged/internal/update"
 )
 
 // State is what the rest of the daemon knows about the device.
@@ -17,13 +17,13 @@ type State struct {
 	Temperature *float64 `json:"temperature"`
 	Cameras     []Camera `json:"cameras"`
 	// Update may be nil while updates are off.
-	Update *ota.Status `json:"update"`
+	Update *update.Status `json:"update"`
 	// Problems need the owner's attention, such as a damaged gallery. The
 	// reporter adds its own.
 	Problems []string `json:"problems"`
 }
 
-func (s State) updatesOn() bool { return s.Update != nil && s.Update.State != ota.StateOff }
+func (s State) updatesOn() bool { return s.Update != nil && s.Update.State != update.StateOff }
 
 // Camera is the health of one camera, and the payload of its topic.
 type Camera struct {
@@ -78,7 +78,7 @@ type updateState struct {
 	Percent    *int   `json:"update_percentage"`
 }
 
-func newUpdateState(status ota.Status) updateState {
+func newUpdateState(status update.Status) updateState {
 	state := updateState{
 		Installed:  strconv.Itoa(status.Installed),
 		Latest:     strconv.Itoa(max(status.Installed, status.Latest)),

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"edged/internal/testkit/mosquitto"
-	"edged/ota"
+	"edged/internal/update"
 )
 
 func TestRetainedStateFollowsTheDevice(t *testing.T) {
@@ -40,7 +40,7 @@ func TestRetainedStateFollowsTheDevice(t *testing.T) {
 
 	g.change(func() {
 		g.state.Cameras = []Camera{{Name: "front", Problem: "unplugged"}}
-		g.state.Update = &ota.Status{State: ota.StateDownloading, Installed: 3, Latest: 4, Percent: 40}
+		g.state.Update = &update.Status{State: update.StateDownloading, Installed: 3, Latest: 4, Percent: 40}
 	})
 	all.WaitFor("update", `"latest_version":"4","release_summary":"","in_progress":true,"update_percentage":40`)
 	g.stop()

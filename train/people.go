@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"edged/capture"
+	"edged/internal/photo"
 )
 
 // More photos of one person would let them outweigh the others.
@@ -54,7 +54,7 @@ func listPeople(o Options) ([]person, error) {
 }
 
 func readPerson(folder string, seed uint64) (p person, err error) {
-	all, err := capture.ListPhotos(folder)
+	all, err := photo.List(folder)
 	if err != nil {
 		return p, err
 	}

@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"edged/capture"
 	"edged/inference"
 	"edged/inference/face"
+	"edged/internal/photo"
 	"edged/internal/picture"
 )
 
@@ -40,7 +40,7 @@ func readPortraits(ctx context.Context, o Options, networks *inference.Networks,
 	return o.forEach(ctx, "Finding faces", len(people), func(i int) (err error) {
 		who, pictures := &people[i], make([]*picture.Picture, len(people[i].photos))
 		for k, path := range who.photos {
-			if pictures[k], err = capture.OpenPhoto(path); err != nil {
+			if pictures[k], err = photo.Open(ctx, path); err != nil {
 				return fmt.Errorf("%s: %w", path, err)
 			}
 			if max(pictures[k].W, pictures[k].H) > largestPhoto {

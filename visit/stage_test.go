@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"edged/capture"
 	"edged/gallery"
 	"edged/internal/people"
 	"edged/internal/picture"
@@ -61,7 +60,7 @@ func (s *stage) hold(frames int, actors ...actor) {
 }
 
 func (s *stage) show(p *picture.Picture) {
-	s.outcomes = append(s.outcomes, s.watcher.Observe(s.index, capture.Frame{Picture: p, Index: s.frame, At: time.Duration(s.frame) * frameTime})...)
+	s.outcomes = append(s.outcomes, s.watcher.Observe(s.index, picture.Frame{Picture: p, Index: s.frame, At: time.Duration(s.frame) * frameTime})...)
 	s.frame++
 }
 

@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"edged/capture"
 	"edged/gallery"
 	"edged/inference"
 	"edged/inference/face"
@@ -54,7 +53,7 @@ type Watcher struct {
 	busy    []*track
 	group   sync.WaitGroup
 
-	frame     capture.Frame // the last one observed
+	frame     picture.Frame // the last one observed
 	workedAt  time.Duration
 	outcomes  []Outcome
 	sightings []Sighting
@@ -74,7 +73,7 @@ func (w *Watcher) SetOptions(o Options) {
 func (w *Watcher) Spent() Spent { return w.spent }
 
 // Observe takes the next frame and returns the decisions that fell on it. The index may change between frames.
-func (w *Watcher) Observe(ix *gallery.Index, f capture.Frame) []Outcome {
+func (w *Watcher) Observe(ix *gallery.Index, f picture.Frame) []Outcome {
 	w.outcomes, w.spent = nil, Spent{}
 	if f.At < w.frame.At {
 		w.endAll() // the camera started again

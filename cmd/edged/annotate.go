@@ -2,13 +2,13 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"image"
 	"image/color"
 	"path/filepath"
 	"strings"
 
-	"edged/capture"
 	"edged/console/api"
 	"edged/internal/picture"
 )
@@ -28,8 +28,8 @@ func annotatedPaths(dir string, files []string) []string {
 }
 
 // annotate saves a copy of a photo with its faces marked.
-func (a *app) annotate(photo string, faces []api.Face, to string) error {
-	p, err := withFile(a, photo, capture.DecodePhoto)
+func (a *app) annotate(ctx context.Context, photo string, faces []api.Face, to string) error {
+	p, err := a.openPhoto(ctx, photo)
 	if err != nil {
 		return err
 	}

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"edged/capture"
 	"edged/internal/event"
+	"edged/internal/photo"
 	"edged/internal/testkit/binary"
 )
 
@@ -48,7 +48,7 @@ func TestDemoNamesResidentsAndFlagsTheStranger(t *testing.T) {
 	if left, err := os.ReadDir(command.Dir); err != nil || len(left) != 1 {
 		t.Errorf("it left %v (%v), want only the sheet", left, err)
 	}
-	if _, err := capture.OpenPhoto(filepath.Join(command.Dir, "edged-demo.jpg")); err != nil {
+	if _, err := photo.Open(t.Context(), filepath.Join(command.Dir, "edged-demo.jpg")); err != nil {
 		t.Error(err)
 	}
 }

@@ -8,10 +8,10 @@ import (
 	"io"
 	"os"
 
-	"edged/capture"
 	"edged/console/api"
 	"edged/daemon/service"
 	"edged/gallery"
+	"edged/internal/photo"
 )
 
 type enrollCmd struct {
@@ -72,7 +72,7 @@ func (c *enrollCmd) portraits(app *app) ([]portrait, error) {
 	if c.From != "" {
 		return listPortraits(c.From, func(path, why string) { fmt.Fprintf(app.stderr, "Skipped %s: %s.\n", oneLine(path), why) })
 	}
-	if _, err := os.Stat(c.Name); err == nil && capture.IsPhoto(c.Name) {
+	if _, err := os.Stat(c.Name); err == nil && photo.HasPhotoName(c.Name) {
 		return nil, fmt.Errorf("%s is a photo; the person's name comes first: edged enroll NAME PHOTO", c.Name)
 	}
 	if _, err := gallery.CleanName(c.Name); err != nil {
@@ -80,7 +80,7 @@ func (c *enrollCmd) portraits(app *app) ([]portrait, error) {
 	}
 	// `enroll Ada Lovelace ada.jpg` must not enrol her as Ada, so a missing file stops everything.
 	for _, path := range c.Photos {
-		if _, err := os.Stat(path); err != nil && !capture.IsPhoto(path) {
+		if _, err := os.Stat(path); err != nil && !photo.HasPhotoName(path) {
 			return nil, fmt.Errorf("there is no photo %q; put a name of several words in quotes", path)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"edged/capture"
+	"edged/internal/photo"
 )
 
 // listPortraits finds FOLDER/Name.jpg and FOLDER/Name/*.jpg. It tells skipped of whatever else
@@ -36,7 +36,7 @@ func listPortraits(folder string, skipped func(path, why string)) ([]portrait, e
 				if len(portraits) == before {
 					skipped(path, "no photos in it")
 				}
-			case !capture.IsPhoto(entry.Name()):
+			case !photo.HasPhotoName(entry.Name()):
 				skipped(path, "its name does not end as a photo's does")
 			default:
 				portraits = append(portraits, portrait{cmp.Or(person, withoutPhotoEndings(entry.Name())), path})
@@ -62,7 +62,7 @@ func isClutter(name string) bool {
 
 // withoutPhotoEndings also undoes Ada.jpg.jpg, which comes of renaming while endings are hidden.
 func withoutPhotoEndings(name string) string {
-	for capture.IsPhoto(name) {
+	for photo.HasPhotoName(name) {
 		name = strings.TrimSuffix(name, filepath.Ext(name))
 	}
 	return name

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"image/png"
@@ -12,7 +13,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"edged/capture"
+	"edged/internal/photo"
 	"edged/internal/picture"
 )
 
@@ -35,6 +36,10 @@ func withFile[T any](a *app, path string, use func(io.Reader) (T, error)) (resul
 	}
 	defer file.Close()
 	return use(file)
+}
+
+func (a *app) openPhoto(ctx context.Context, path string) (*picture.Picture, error) {
+	return withFile(a, path, func(file io.Reader) (*picture.Picture, error) { return photo.Decode(ctx, file) })
 }
 
 // writeFile replaces a file that the user named only once all of it is written.
@@ -95,7 +100,7 @@ func expandFolders(paths []string) ([]string, error) {
 			files = append(files, path)
 			continue
 		}
-		photos, err := capture.ListPhotos(path)
+		photos, err := photo.List(path)
 		if err != nil {
 			return nil, err
 		}

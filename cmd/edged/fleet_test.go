@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"edged/ota"
+	"edged/internal/update"
 	"edged/report"
 )
 
@@ -17,11 +17,11 @@ func TestFleetRows(t *testing.T) {
 		"porch|offline|3|off|0/0|-":              device(false, false, report.State{}),
 		"porch|online, duplicate id|3|off|0/0|-": device(true, true, report.State{}),
 		"porch|online|3|downloading 40%|1/2|camera back: no frames": device(true, false, report.State{
-			Update:  &ota.Status{State: ota.StateDownloading, Percent: 40},
+			Update:  &update.Status{State: update.StateDownloading, Percent: 40},
 			Cameras: []report.Camera{{Name: "front", Online: true}, {Name: "back", Problem: "no frames"}},
 		}),
 		"porch|online|3|failed|0/0|wrong key;  [2J disk full": device(true, false, report.State{
-			Update: &ota.Status{State: ota.StateFailed, Error: "wrong key"}, Problems: []string{"\x1b[2J\tdisk full"},
+			Update: &update.Status{State: update.StateFailed, Error: "wrong key"}, Problems: []string{"\x1b[2J\tdisk full"},
 		}),
 	} {
 		if got := strings.Join(fleetRow(d), "|"); got != want {

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"edged/capture"
 	"edged/daemon/service"
 	"edged/inference"
 )
@@ -33,7 +32,7 @@ func (c *frontalizeCmd) Validate() error {
 }
 
 func (c *frontalizeCmd) Run(ctx context.Context, app *app) error {
-	p, err := withFile(app, c.Photo, capture.DecodePhoto)
+	p, err := app.openPhoto(ctx, c.Photo)
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Photo, err)
 	}

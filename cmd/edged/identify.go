@@ -64,7 +64,7 @@ func (c *identifyCmd) Run(ctx context.Context, app *app) error {
 	work := func(i int) identified {
 		faces, err := withFile(app, files[i], func(photo io.Reader) ([]api.Face, error) { return identify.Identify(ctx, photo) })
 		if err == nil && copies != nil {
-			err = app.annotate(files[i], faces, copies[i])
+			err = app.annotate(ctx, files[i], faces, copies[i])
 		}
 		return identified{File: files[i], Faces: append([]api.Face{}, faces...), err: err}
 	}

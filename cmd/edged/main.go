@@ -26,6 +26,7 @@ import (
 
 	"edged/device"
 	"edged/internal/kernel"
+	"edged/internal/photo"
 )
 
 // Exit statuses.
@@ -36,6 +37,7 @@ const (
 )
 
 func main() {
+	photo.ServeAsChild()
 	device.HidePasswords()
 	allowGarbage(30)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -9,6 +9,7 @@ import (
 
 	"edged/inference"
 	"edged/inference/pack"
+	"edged/internal/update"
 	"edged/ota"
 )
 
@@ -70,15 +71,15 @@ func (*modelInfoCmd) Run(ctx context.Context, app *app) error {
 	return printModel(app, status, describeModel(status))
 }
 
-func modelStatus(ctx context.Context, app *app) (ota.Status, error) {
+func modelStatus(ctx context.Context, app *app) (update.Status, error) {
 	options, err := updateOptions(app)
 	if err != nil {
-		return ota.Status{}, err
+		return update.Status{}, err
 	}
 	if app.Pack == "" {
 		daemon, err := app.daemonClient(ctx)
 		if err != nil {
-			return ota.Status{}, err
+			return update.Status{}, err
 		}
 		if daemon != nil {
 			defer daemon.Close()
@@ -88,7 +89,7 @@ func modelStatus(ctx context.Context, app *app) (ota.Status, error) {
 	return ota.Inspect(ctx, options)
 }
 
-func describeModel(s ota.Status) string {
+func describeModel(s update.Status) string {
 	lines := []string{fmt.Sprint("Version:  ", s.Installed), "ID:       " + s.ID, "Origin:   " + string(s.Origin), "Updates:  " + describeUpdates(s)}
 	if !s.Checked.IsZero() {
 		lines = append(lines, "Checked:  "+s.Checked.Local().Format("2006-01-02 15:04:05"))
@@ -102,15 +103,15 @@ func describeModel(s ota.Status) string {
 	return strings.Join(lines, "\n")
 }
 
-func describeUpdates(s ota.Status) string {
+func describeUpdates(s update.Status) string {
 	switch {
-	case s.State == ota.StateOff && s.Origin == ota.OriginFile:
+	case s.State == update.StateOff && s.Origin == update.OriginFile:
 		return "off, because the pack is fixed"
-	case s.State == ota.StateOff:
+	case s.State == update.StateOff:
 		return "off, because updates.keys lists no key"
-	case s.State == ota.StateAvailable:
+	case s.State == update.StateAvailable:
 		return fmt.Sprintf("version %d is available: install it with `edged model update`", s.Latest)
-	case s.State == ota.StateTrial:
+	case s.State == update.StateTrial:
 		return "on trial: repeated crashes would bring the previous pack back"
 	case s.Percent > 0:
 		return fmt.Sprintf("%s, %d%%", s.State, s.Percent)
@@ -118,10 +119,10 @@ func describeUpdates(s ota.Status) string {
 	return string(s.State)
 }
 
-func printModel(app *app, s ota.Status, text string) error {
+func printModel(app *app, s update.Status, text string) error {
 	return app.printf(struct {
 		Version int `json:"version"`
-		ota.Status
+		update.Status
 	}{s.Installed, s}, "%s", text)
 }
 

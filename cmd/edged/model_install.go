@@ -12,6 +12,7 @@ import (
 	"edged/gallery"
 	"edged/inference"
 	"edged/inference/pack"
+	"edged/internal/update"
 	"edged/ota"
 )
 
@@ -119,8 +120,8 @@ func updateOptions(app *app) (ota.Options, error) {
 
 // updateProgress returns a function that shows the step that an update is at.
 func updateProgress(app *app, models api.Models) func(context.Context) {
-	labels := map[ota.State]string{ota.StateDownloading: "Downloading", ota.StateTesting: "Testing the pack", ota.StateRebuilding: "Fitting the gallery to the pack"}
-	var step ota.State
+	labels := map[update.State]string{update.StateDownloading: "Downloading", update.StateTesting: "Testing the pack", update.StateRebuilding: "Fitting the gallery to the pack"}
+	var step update.State
 	var show func(done, total int)
 	return func(ctx context.Context) {
 		status, err := models.Model(ctx)

@@ -8,6 +8,7 @@ import (
 	"edged/capture"
 	"edged/configs"
 	"edged/daemon"
+	"edged/internal/picture"
 )
 
 // replay plays a file or folder once. Only a flag lets it reach a broker, a pin or a port.
@@ -73,7 +74,7 @@ type replayed struct {
 	progress func(done, total int)
 }
 
-func (r replayed) Read() (frame capture.Frame, err error) {
+func (r replayed) Read() (frame picture.Frame, err error) {
 	err = r.app.asCaller(func() error { frame, err = r.Source.Read(); return err })
 	r.progress(frame.Index+1, 0)
 	return frame, err

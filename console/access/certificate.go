@@ -16,6 +16,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"edged/internal/disk"
 )
 
 // certificateLife stays under the 825 days that Apple's systems accept.
@@ -42,10 +44,10 @@ func (k Keys) Certificate(now time.Time) (*tls.Certificate, error) {
 	}
 	certificate, key, err := selfSign(boardMark(k.Board), now)
 	if err == nil {
-		err = writePrivate(k.CertificatePath(), certificate)
+		err = disk.WriteFile(k.CertificatePath(), certificate, 0o600)
 	}
 	if err == nil {
-		err = writePrivate(k.identityPath(), append(certificate, key...))
+		err = disk.WriteFile(k.identityPath(), append(certificate, key...), 0o600)
 	}
 	if err != nil {
 		return nil, storageError(err)

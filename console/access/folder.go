@@ -1,15 +1,16 @@
 package access
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
-	"syscall"
 
-	"github.com/google/renameio/v2"
+	"edged/internal/disk"
 )
 
 // ErrStorage marks a token or certificate that cannot be read or written.
@@ -31,27 +32,13 @@ func makeFolder(dataDir string) (string, error) {
 	return folder, os.Chmod(folder, 0o700)
 }
 
-// writePrivate replaces a file in one step.
-func writePrivate(path string, content []byte) error {
-	return renameio.WriteFile(path, content, 0o600,
-		renameio.WithStaticPermissions(0o600), renameio.WithTempDir(filepath.Dir(path)))
-}
-
 // lockFolder lets the daemon and `edged token` agree on who makes a secret. Closing unlocks.
-func lockFolder(dataDir string) (*os.File, error) {
+func lockFolder(dataDir string) (io.Closer, error) {
 	path, err := makeFolder(dataDir)
 	if err != nil {
 		return nil, err
 	}
-	folder, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	if err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX); err != nil {
-		_ = folder.Close()
-		return nil, fmt.Errorf("lock %s: %w", path, err)
-	}
-	return folder, nil
+	return disk.AwaitLock(context.Background(), path)
 }
 
 // boardMark ties a secret to a board, so that cloned cards do not share it.

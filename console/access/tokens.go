@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"edged/internal/disk"
 )
 
 const (
@@ -88,7 +90,7 @@ func (k Keys) makeTokens(renew bool) (Tokens, error) {
 	if err != nil {
 		return Tokens{}, err
 	}
-	if err := writePrivate(k.tokensPath(), content); err != nil {
+	if err := disk.WriteFile(k.tokensPath(), content, 0o600); err != nil {
 		return Tokens{}, storageError(err)
 	}
 	return tokens, nil

@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"edged/ota"
+	"edged/internal/update"
 )
 
 // Models is the pack in use and the ways to change it.
@@ -20,4 +20,4 @@ type Models interface {
 }
 
 // Model is the pack in use and the progress or outcome of updating it.
-type Model = ota.Status
+type Model = update.Status

@@ -15,6 +15,7 @@ import (
 	"edged/capture"
 	"edged/configs"
 	"edged/console/api"
+	"edged/internal/photo"
 	"edged/internal/picture"
 )
 
@@ -41,20 +42,20 @@ func (e *examination) checkCamera(ctx context.Context, camera configs.Camera) er
 	if e.status != nil {
 		take = e.daemonFrame
 	}
-	photo, err := take(ctx, camera)
+	still, err := take(ctx, camera)
 	if errors.Is(err, errAsleep) {
 		e.note(check, Warning, "%v", err)
 		return nil
 	} else if err != nil {
 		return err
 	}
-	frame, err := capture.DecodePhoto(bytes.NewReader(photo))
+	frame, err := photo.Decode(ctx, bytes.NewReader(still))
 	if err != nil {
 		return err
 	}
 	var faces []api.Face
 	if e.identify != nil {
-		if faces, err = e.identify(ctx, bytes.NewReader(photo)); err != nil {
+		if faces, err = e.identify(ctx, bytes.NewReader(still)); err != nil {
 			return err
 		}
 	}

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"edged/capture"
 	"edged/internal/people"
+	"edged/internal/photo"
 	"edged/internal/picture"
 	"edged/internal/testkit/binary"
 	"edged/internal/testkit/mosquitto"
@@ -75,7 +75,7 @@ func TestAHealthyInstallationWithAndWithoutItsDaemon(t *testing.T) {
 	}
 	common := []string{"config ok", "pack ok", "gallery ok ~ 1 enrolled", "camera a/b ok ~ it sees Ada", "broker ok ~ came back", "pins ok"}
 	h.expect(true, append(common, "daemon warning ~ systemctl start")...)
-	frame, err := capture.OpenPhoto(filepath.Join(h.dir, "frames", "edged-a%2Fb.jpg"))
+	frame, err := photo.Open(t.Context(), filepath.Join(h.dir, "frames", "edged-a%2Fb.jpg"))
 	if err != nil || !hasGreenMark(frame) {
 		t.Errorf("the frame shows no known face (%v)", err)
 	}

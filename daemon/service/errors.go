@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 
-	"edged/capture"
 	"edged/console/api"
 	"edged/gallery"
 	"edged/inference"
+	"edged/internal/photo"
 )
 
 // refusal gives a code to the errors that are the caller's to mend. Others pass as they are.
@@ -22,8 +22,8 @@ func refusal(err error) error {
 	}{
 		{api.CodeNotFound, []error{gallery.ErrNotFound}},
 		{api.CodeConflict, []error{gallery.ErrNameTaken, gallery.ErrLastFace, gallery.ErrFull}},
-		{api.CodeTooLarge, []error{capture.ErrPhotoTooLarge}},
-		{api.CodeInvalid, []error{gallery.ErrBadName, gallery.ErrBadExport, capture.ErrNotPhoto, capture.ErrPhotoDamaged}},
+		{api.CodeTooLarge, []error{photo.ErrTooLarge}},
+		{api.CodeInvalid, []error{gallery.ErrBadName, gallery.ErrBadExport, photo.ErrNotPhoto, photo.ErrDamaged}},
 	} {
 		for _, cause := range kind.causes {
 			if errors.Is(err, cause) {

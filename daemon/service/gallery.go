@@ -6,9 +6,9 @@ import (
 	"io"
 	"slices"
 
-	"edged/capture"
 	"edged/console/api"
 	"edged/gallery"
+	"edged/internal/photo"
 	"edged/internal/picture"
 )
 
@@ -150,7 +150,7 @@ func (g *Gallery) EnrollAll(ctx context.Context, batch []Enrolment, o api.Enroll
 			return gallery.Enrolment{}, err
 		}
 		defer file.Close()
-		p, err := capture.DecodePhoto(file)
+		p, err := photo.Decode(ctx, file)
 		if err != nil {
 			return gallery.Enrolment{}, err
 		}

@@ -7,11 +7,11 @@ import (
 	"runtime/debug"
 	"slices"
 
-	"edged/capture"
 	"edged/console/api"
 	"edged/console/monitor"
 	"edged/gallery"
 	"edged/inference/face"
+	"edged/internal/photo"
 	"edged/internal/picture"
 	"edged/visit"
 )
@@ -32,8 +32,8 @@ func NewIdentifier(index func() *gallery.Index, strictness gallery.Strictness, p
 }
 
 // Identify implements [api.Gallery].
-func (id *Identifier) Identify(ctx context.Context, photo io.Reader) ([]api.Face, error) {
-	p, release, err := id.decode(ctx, photo)
+func (id *Identifier) Identify(ctx context.Context, file io.Reader) ([]api.Face, error) {
+	p, release, err := id.decode(ctx, file)
 	if err != nil {
 		return nil, err
 	}
@@ -49,13 +49,13 @@ func (id *Identifier) Identify(ctx context.Context, photo io.Reader) ([]api.Face
 }
 
 // decode waits for a slot, which release gives back.
-func (id *Identifier) decode(ctx context.Context, photo io.Reader) (p *picture.Picture, release func(), err error) {
+func (id *Identifier) decode(ctx context.Context, file io.Reader) (p *picture.Picture, release func(), err error) {
 	select {
 	case id.slots <- struct{}{}:
 	case <-ctx.Done():
 		return nil, nil, ctx.Err()
 	}
-	if p, err = capture.DecodePhoto(photo); err != nil {
+	if p, err = photo.Decode(ctx, file); err != nil {
 		<-id.slots
 		return nil, nil, refusal(err)
 	}

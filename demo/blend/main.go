@@ -6,12 +6,13 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 
-	"edged/capture"
 	"edged/internal/people"
+	"edged/internal/photo"
 	"edged/internal/picture"
 )
 
@@ -39,6 +40,7 @@ func shots() map[people.View]string {
 }
 
 func main() {
+	photo.ServeAsChild()
 	if len(os.Args) != 3 {
 		fmt.Fprintln(os.Stderr, "usage: blend LONDON OUT")
 		os.Exit(2)
@@ -57,11 +59,11 @@ func blend(london, out string, person people.Person, view people.View) error {
 	var photos []*picture.Picture
 	for _, sitter := range sitters()[person] {
 		path := filepath.Join(london, sitter, shots()[view])
-		photo, err := capture.OpenPhoto(path)
+		p, err := photo.Open(context.Background(), path)
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
-		photos = append(photos, photo)
+		photos = append(photos, p)
 	}
 	file, err := morph(photos).Picture(picture.Range{Scale: 1}).JPEG(85)
 	if err != nil {

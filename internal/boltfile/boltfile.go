@@ -12,12 +12,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"runtime/debug"
-	"strings"
 	"sync"
-	"syscall"
 	"time"
+
+	"edged/internal/disk"
 
 	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
@@ -27,14 +26,8 @@ import (
 // pageSize is pinned, so that a card moves between a Pi 5 (16 kB pages) and older boards.
 const pageSize = 4096
 
-var (
-	// ErrDamaged means that the file is not what was written.
-	ErrDamaged = errors.New("the file is damaged")
-	// ErrStorage means that the disk is full, read-only or failing.
-	ErrStorage = errors.New("cannot write to the data folder")
-	// ErrBusy means that another process has the file open.
-	ErrBusy = errors.New("in use by another edged process")
-)
+// ErrDamaged means that the file is not what was written.
+var ErrDamaged = errors.New("the file is damaged")
 
 // Options say how to open a file.
 type Options struct {
@@ -68,7 +61,7 @@ func Open(path string, o Options) (*File, error) {
 		return f, err
 	}
 	// A full disk must not keep the file shut: the next Erase or Open tries again.
-	if err := f.finishErase(); err != nil && !errors.Is(err, ErrStorage) {
+	if err := f.finishErase(); err != nil && !errors.Is(err, disk.ErrStorage) {
 		return nil, errors.Join(err, f.Close())
 	}
 	return f, nil
@@ -86,10 +79,10 @@ func open(path string, o Options) (*File, error) {
 	var err error
 	f.db, err = bbolt.Open(path, 0o600, options)
 	if errors.Is(err, bolterrors.ErrTimeout) {
-		return nil, fmt.Errorf("%s is %w", path, ErrBusy)
+		return nil, fmt.Errorf("%s is %w", path, disk.ErrBusy)
 	}
 	if err != nil {
-		return nil, Explain(err)
+		return nil, disk.Explain(err)
 	}
 	return f, nil
 }
@@ -101,7 +94,7 @@ func openChecked(path string, flag int, o Options) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = Lock(file, !o.ReadOnly); err == nil {
+	if err = disk.Lock(file, !o.ReadOnly); err == nil {
 		err = checkPages(file, o.NoFallback)
 	}
 	if err != nil {
@@ -110,23 +103,10 @@ func openChecked(path string, flag int, o Options) (*os.File, error) {
 	return file, nil
 }
 
-// Lock takes an advisory lock on a file or folder until it is closed, or returns ErrBusy.
-func Lock(file *os.File, exclusive bool) error {
-	how := unix.LOCK_SH
-	if exclusive {
-		how = unix.LOCK_EX
-	}
-	err := unix.Flock(int(file.Fd()), how|unix.LOCK_NB)
-	if errors.Is(err, unix.EWOULDBLOCK) {
-		return fmt.Errorf("%s is %w", file.Name(), ErrBusy)
-	}
-	return err
-}
-
 func create(path string, init func(*bbolt.Tx) error) error {
 	draft := path + ".new"
 	if err := os.Remove(draft); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return Explain(err)
+		return disk.Explain(err)
 	}
 	db, err := bbolt.Open(draft, 0o600, &bbolt.Options{PageSize: pageSize})
 	if err == nil {
@@ -137,26 +117,9 @@ func create(path string, init func(*bbolt.Tx) error) error {
 	}
 	if err != nil {
 		_ = os.Remove(draft) // The next attempt removes it otherwise.
-		return Explain(err)
+		return disk.Explain(err)
 	}
-	return Rename(draft, path)
-}
-
-// Rename moves a file within its folder, and returns once that would survive a power cut.
-func Rename(from, to string) error {
-	if err := os.Rename(from, to); err != nil {
-		return Explain(err)
-	}
-	return SyncDir(filepath.Dir(to))
-}
-
-// SyncDir makes the names in a folder survive a power cut.
-func SyncDir(path string) error {
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return Explain(errors.Join(dir.Sync(), dir.Close()))
+	return disk.Rename(draft, path)
 }
 
 // Close waits for running transactions and releases the file.
@@ -178,7 +141,7 @@ func (f *File) View(fn func(*bbolt.Tx) error) error {
 func (f *File) Update(fn func(*bbolt.Tx) error) error {
 	f.pages.RLock()
 	defer f.pages.RUnlock()
-	return Explain(f.transact(f.db.Update, fn))
+	return disk.Explain(f.transact(f.db.Update, fn))
 }
 
 // transact reports as damage what goes wrong inside the memory map: a sector
@@ -213,29 +176,4 @@ func Keys(b *bbolt.Bucket) []string {
 		}
 	}
 	return keys
-}
-
-// Explain turns a failed write into an ErrStorage that says what to do.
-// It returns other errors, and nil, as they are.
-func Explain(err error) error {
-	if err == nil || errors.Is(err, ErrStorage) {
-		return err
-	}
-	for _, cause := range []struct {
-		errno  syscall.Errno
-		advice string
-	}{
-		{unix.ENOSPC, "the disk is full; free some space and try again"},
-		{unix.EDQUOT, "the disk quota is used up; free some space and try again"},
-		{unix.EFBIG, "the file has reached its size limit; raise the limit and try again"},
-		{unix.EROFS, "the disk is read-only; check the card and mount it for writing"},
-		{unix.EACCES, "permission is denied; run edged as the user who owns the folder"},
-		{unix.EIO, "the disk is failing; replace the card"},
-	} {
-		// bbolt flattens some errors to text.
-		if errors.Is(err, cause.errno) || strings.HasSuffix(err.Error(), cause.errno.Error()) {
-			return fmt.Errorf("%w: %s (%w)", ErrStorage, cause.advice, err)
-		}
-	}
-	return err
 }

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"edged/internal/disk"
+
 	"go.etcd.io/bbolt"
 )
 
@@ -100,7 +102,7 @@ func TestOpenFinishesAnInterruptedErase(t *testing.T) {
 
 func TestOpenRefuses(t *testing.T) {
 	f, path := filled(t, 20)
-	if _, err := Open(path, Options{ReadOnly: true}); !errors.Is(err, ErrBusy) {
+	if _, err := Open(path, Options{ReadOnly: true}); !errors.Is(err, disk.ErrBusy) {
 		t.Errorf("beside a writer: %v", err)
 	}
 	must(t, f.Close())

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"edged/internal/disk"
+
 	"go.etcd.io/bbolt"
 )
 
@@ -46,7 +48,7 @@ func (f *File) finishErase() error {
 	if err := f.scrub(); err != nil {
 		return err
 	}
-	return Explain(f.transact(f.db.Update, func(tx *bbolt.Tx) error { return tx.DeleteBucket([]byte(erasingBucket)) }))
+	return disk.Explain(f.transact(f.db.Update, func(tx *bbolt.Tx) error { return tx.DeleteBucket([]byte(erasingBucket)) }))
 }
 
 // scrub overwrites with zeros every value that was ever deleted or replaced.
@@ -57,7 +59,7 @@ func (f *File) finishErase() error {
 func (f *File) scrub() error {
 	// The older meta page still leads to the deleted values, until an empty commit replaces it.
 	if err := f.transact(f.db.Update, func(*bbolt.Tx) error { return nil }); err != nil {
-		return Explain(err)
+		return disk.Explain(err)
 	}
 	used, err := usedPages(f.file)
 	if err != nil {
@@ -74,8 +76,8 @@ func (f *File) scrub() error {
 			continue
 		}
 		if _, err := f.file.WriteAt(zeros, offset); err != nil {
-			return Explain(err)
+			return disk.Explain(err)
 		}
 	}
-	return Explain(f.file.Sync())
+	return disk.Explain(f.file.Sync())
 }

@@ -13,8 +13,6 @@ import (
 	"time"
 
 	mqtt "github.com/eclipse/paho.mqtt.golang"
-
-	"edged/configs"
 )
 
 const (
@@ -64,7 +62,7 @@ type Conn struct {
 
 // Dial connects. It reads the password and certificate files anew each time, so
 // they can be replaced without a restart.
-func Dial(ctx context.Context, settings configs.MQTT, who Client) (*Conn, error) {
+func Dial(ctx context.Context, settings Settings, who Client) (*Conn, error) {
 	to, err := newTarget(settings)
 	if err != nil {
 		return nil, err

@@ -5,15 +5,20 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"fmt"
 	"net"
 	"net/url"
 	"os"
 
 	mqtt "github.com/eclipse/paho.mqtt.golang"
-
-	"edged/configs"
 )
+
+// Settings say where the broker is and how to be let in. They are asked at each attempt, so a mended file takes effect.
+type Settings interface {
+	Login() (address, username, password string, err error)
+	CertificateFiles() (authority, certificate, key string)
+}
 
 // target is a broker's address and the means to be let in.
 type target struct {
@@ -23,25 +28,25 @@ type target struct {
 }
 
 // Validate reads the files that the settings name and reports the first that is of no use.
-func Validate(settings configs.MQTT) error {
+func Validate(settings Settings) error {
 	_, err := newTarget(settings)
 	return err
 }
 
-func newTarget(settings configs.MQTT) (*target, error) {
-	address, err := url.Parse(settings.URL.Reveal())
-	if err != nil || address.Hostname() == "" {
-		return nil, fmt.Errorf("mqtt.url must be like mqtt://host, not %q", settings.URL)
-	}
-	password, err := settings.ReadPassword()
+func newTarget(settings Settings) (*target, error) {
+	written, username, password, err := settings.Login()
 	if err != nil {
 		return nil, fmt.Errorf("mqtt: %w", err)
+	}
+	address, err := url.Parse(written)
+	if err != nil || address.Hostname() == "" {
+		return nil, errors.New("mqtt.url must be like mqtt://host")
 	}
 	inURL, _ := address.User.Password()
 	t := &target{
 		url:      *address,
-		username: cmp.Or(address.User.Username(), settings.Username),
-		password: cmp.Or(inURL, password.Reveal()),
+		username: cmp.Or(address.User.Username(), username),
+		password: cmp.Or(inURL, password),
 	}
 	t.url.User = nil
 
@@ -56,25 +61,25 @@ func newTarget(settings configs.MQTT) (*target, error) {
 	}
 	t.url.Host = net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), port))
 	if encrypted {
-		t.tls, err = readCertificates(settings)
+		t.tls, err = readCertificates(settings.CertificateFiles())
 	}
 	return t, err
 }
 
-func readCertificates(settings configs.MQTT) (*tls.Config, error) {
+func readCertificates(authority, certificate, key string) (*tls.Config, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
-	if settings.CAFile != "" {
-		pem, err := os.ReadFile(settings.CAFile)
+	if authority != "" {
+		pem, err := os.ReadFile(authority)
 		if err != nil {
 			return nil, fmt.Errorf("cannot read mqtt.ca_file: %w", err)
 		}
 		config.RootCAs = x509.NewCertPool()
 		if !config.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, fmt.Errorf("mqtt.ca_file %s holds no PEM certificate; it should begin with -----BEGIN CERTIFICATE-----", settings.CAFile)
+			return nil, fmt.Errorf("mqtt.ca_file %s holds no PEM certificate; it should begin with -----BEGIN CERTIFICATE-----", authority)
 		}
 	}
-	if settings.CertFile != "" {
-		pair, err := tls.LoadX509KeyPair(settings.CertFile, settings.KeyFile)
+	if certificate != "" {
+		pair, err := tls.LoadX509KeyPair(certificate, key)
 		if err != nil {
 			return nil, fmt.Errorf("mqtt.cert_file and mqtt.key_file must be a PEM certificate and its unencrypted key: %w", err)
 		}

@@ -14,6 +14,7 @@ import (
 	"edged/internal/people"
 	"edged/internal/testkit/mosquitto"
 	"edged/internal/testkit/packs"
+	"edged/internal/update"
 	"edged/ota"
 	"edged/report"
 )
@@ -76,7 +77,7 @@ func TestTwentyDaemonsThroughARollout(t *testing.T) {
 
 	owner.write("bad.pack", packs.NamesAnyone(t, afterNext).Encode())
 	phase("a bad pack", []string{"bad.pack", "--no-check"}, func(d report.Device) bool {
-		return d.ModelVersion == next && d.Update.State == ota.StateFailed && strings.Contains(d.Update.Error, "recognises badly")
+		return d.ModelVersion == next && d.Update.State == update.StateFailed && strings.Contains(d.Update.Error, "recognises badly")
 	})
 	if n := downloads.Load(); n != 2*size {
 		t.Errorf("%d devices made %d downloads of two packs", size, n)

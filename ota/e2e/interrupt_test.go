@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"edged/internal/people"
-	"edged/ota"
+	"edged/internal/update"
 )
 
 // shop is an owner with a published update, a gallery to copy, and a web server that can be shut.
@@ -70,10 +70,10 @@ func (s *shop) newDevice(t *testing.T) (machine, disk) {
 func TestInterruptedAtEachStep(t *testing.T) {
 	s := newShop(t)
 	everyone := s.run("people", "list")
-	reached := func(state ota.State, percent int) func(*daemon) bool {
+	reached := func(state update.State, percent int) func(*daemon) bool {
 		return func(d *daemon) bool {
 			now := d.status()
-			if now.Installed == next && state != ota.StateTrial {
+			if now.Installed == next && state != update.StateTrial {
 				d.t.Fatal("the update was over before it could be interrupted")
 			}
 			return now.State == state && now.Percent >= percent
@@ -85,15 +85,15 @@ func TestInterruptedAtEachStep(t *testing.T) {
 		// The versions that may be in use afterwards.
 		least, most int
 	}{
-		{"downloading", reached(ota.StateDownloading, 30), builtIn, builtIn},
-		{"testing", reached(ota.StateTesting, 0), builtIn, builtIn},
-		{"starting the rebuild", reached(ota.StateRebuilding, 0), builtIn, builtIn},
-		{"amid the rebuild", reached(ota.StateRebuilding, 40), builtIn, builtIn},
-		{"checking the gallery", reached(ota.StateRebuilding, 100), builtIn, next},
+		{"downloading", reached(update.StateDownloading, 30), builtIn, builtIn},
+		{"testing", reached(update.StateTesting, 0), builtIn, builtIn},
+		{"starting the rebuild", reached(update.StateRebuilding, 0), builtIn, builtIn},
+		{"amid the rebuild", reached(update.StateRebuilding, 40), builtIn, builtIn},
+		{"checking the gallery", reached(update.StateRebuilding, 100), builtIn, next},
 		{"switching", spinUntilRenamed, builtIn, next},
-		{"on trial", reached(ota.StateTrial, 0), next, next},
+		{"on trial", reached(update.StateTrial, 0), next, next},
 		{"rolling back", func(d *daemon) bool {
-			return d.status().State == ota.StateTrial && d.run("model", "rollback") != ""
+			return d.status().State == update.StateTrial && d.run("model", "rollback") != ""
 		}, builtIn, builtIn},
 	} {
 		for _, how := range []string{"kill", "power cut"} {
@@ -135,7 +135,7 @@ func TestInterruptedAtEachStep(t *testing.T) {
 
 // spinUntilRenamed does not sleep, so as to strike between the rename and its sync.
 func spinUntilRenamed(d *daemon) bool {
-	if d.status().Percent < 100 || d.status().State != ota.StateRebuilding {
+	if d.status().Percent < 100 || d.status().State != update.StateRebuilding {
 		return false
 	}
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); {
@@ -151,12 +151,12 @@ func TestInterruptedThreeTimesOnTrialGoesBack(t *testing.T) {
 	device, _ := s.newDevice(t)
 	for range 3 {
 		d := device.start("--camera", s.street.url)
-		waitFor(t, "the trial", func() bool { return d.status().State == ota.StateTrial })
+		waitFor(t, "the trial", func() bool { return d.status().State == update.StateTrial })
 		d.end(syscall.SIGKILL)
 	}
 	d := device.start("--camera", s.street.url)
 	waitFor(t, "a check", func() bool { return !d.status().Checked.IsZero() })
-	if now := d.status(); now.State != ota.StateFailed || now.Held != next || !strings.Contains(now.Error, "crashed") {
+	if now := d.status(); now.State != update.StateFailed || now.Held != next || !strings.Contains(now.Error, "crashed") {
 		t.Errorf("got %+v", now)
 	}
 	s.street.wantAdaNamed(d)

@@ -19,7 +19,7 @@ import (
 	"edged/internal/people"
 	"edged/internal/testkit/binary"
 	"edged/internal/testkit/packs"
-	"edged/ota"
+	"edged/internal/update"
 )
 
 var builtIn, next, afterNext = packs.Version(0), packs.Version(1), packs.Version(2)
@@ -171,7 +171,7 @@ func (d *daemon) events() (all []event.Event) {
 	}
 }
 
-func (d *daemon) status() ota.Status {
+func (d *daemon) status() update.Status {
 	d.t.Helper()
 	s, err := d.client.Model(d.t.Context())
 	must(d.t, err)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"edged/internal/boltfile"
+	"edged/internal/disk"
 )
 
 // retryEvery spares a failing disk, and the frame that waits for it.
@@ -58,7 +59,7 @@ func (o *Outbox) save() error {
 		_ = o.file.Close()
 		o.file = nil
 	}
-	if err := boltfile.Rename(o.path, aside); err != nil {
+	if err := disk.Rename(o.path, aside); err != nil {
 		return err
 	}
 	o.markAllUnsaved()
@@ -82,7 +83,7 @@ func (o *Outbox) openAndWrite() error {
 
 func (o *Outbox) open() error {
 	file, err := boltfile.Open(o.path, boltfile.Options{Init: initialise})
-	if errors.Is(err, boltfile.ErrStorage) && !o.loaded {
+	if errors.Is(err, disk.ErrStorage) && !o.loaded {
 		// What waits on a read-only disk can still be delivered.
 		if readOnly, err := boltfile.Open(o.path, boltfile.Options{ReadOnly: true}); err == nil {
 			_ = errors.Join(o.load(readOnly), readOnly.Close()) // the first error says more

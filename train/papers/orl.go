@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"edged/capture"
+	"edged/internal/photo"
 	"edged/internal/picture"
 )
 
@@ -29,7 +29,7 @@ type orlPhoto struct {
 // ORL names 8×8 probes against a gallery of 32×32 photos. dir holds a folder of at least 8 photos for each person.
 func ORL(ctx context.Context, dir string, splits int, progress Progress) ([]Table, error) {
 	photoCounts, dims := []int{2, 3, 5, 7}, []int{20, 30, 40, 50}
-	people, err := loadORL(dir, slices.Max(photoCounts)+1)
+	people, err := loadORL(ctx, dir, slices.Max(photoCounts)+1)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func ORL(ctx context.Context, dir string, splits int, progress Progress) ([]Tabl
 	return []Table{byPhotos, byDims}, nil
 }
 
-func loadORL(dir string, leastPhotos int) ([][]*orlPhoto, error) {
+func loadORL(ctx context.Context, dir string, leastPhotos int) ([][]*orlPhoto, error) {
 	folders, err := personFolders(dir)
 	if err != nil {
 		return nil, err
@@ -90,7 +90,7 @@ func loadORL(dir string, leastPhotos int) ([][]*orlPhoto, error) {
 	}
 	people := make([][]*orlPhoto, len(folders))
 	for person, folder := range folders {
-		paths, err := capture.ListPhotos(folder)
+		paths, err := photo.List(folder)
 		if err != nil {
 			return nil, err
 		}
@@ -98,7 +98,7 @@ func loadORL(dir string, leastPhotos int) ([][]*orlPhoto, error) {
 			return nil, fmt.Errorf("%s has %d photos, and the experiment needs %d of each person", folder, len(paths), leastPhotos)
 		}
 		for i, path := range paths {
-			p, err := capture.OpenPhoto(path)
+			p, err := photo.Open(ctx, path)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", path, err)
 			}

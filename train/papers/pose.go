@@ -95,7 +95,7 @@ func loadStudy(ctx context.Context, o PoseOptions) (*study, error) {
 	s := &study{networks: o.Networks, london: londoners, people: londoners + others, frontals: map[frontalKey]*view{}}
 	s.near.shots = slices.Concat(london, pointing)
 	far, err := collect(ctx, o.Progress("Finding faces"), len(s.near.shots), func(i int) ([]*shot, error) {
-		return s.openAndFilm(s.near.shots[i], o.Find, rand.New(rand.NewPCG(uint64(i), 3)))
+		return s.openAndFilm(ctx, s.near.shots[i], o.Find, rand.New(rand.NewPCG(uint64(i), 3)))
 	})
 	if err != nil {
 		return nil, err
@@ -115,8 +115,8 @@ func loadStudy(ctx context.Context, o PoseOptions) (*study, error) {
 }
 
 // openAndFilm returns the shot's copies from afar.
-func (s *study) openAndFilm(near *shot, find finder, random *rand.Rand) ([]*shot, error) {
-	err := near.open(find, s.networks)
+func (s *study) openAndFilm(ctx context.Context, near *shot, find finder, random *rand.Rand) ([]*shot, error) {
+	err := near.open(ctx, find, s.networks)
 	copies := make([]*shot, 1, farCopies)
 	if near.person < s.london {
 		copies = copies[:farCopies]

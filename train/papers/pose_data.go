@@ -2,15 +2,16 @@ package papers
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"image/jpeg"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 
-	"edged/capture"
 	"edged/inference"
 	"edged/inference/face"
+	"edged/internal/photo"
 	"edged/internal/picture"
 )
 
@@ -86,8 +87,8 @@ func listShots(dir string, first, least int, ofPerson func(folder string) []shot
 // finder finds faces as the product does.
 type finder func(*picture.Picture) []face.Face
 
-func (s *shot) open(find finder, networks *face.Networks) (err error) {
-	if s.photo, err = capture.OpenPhoto(s.path); err != nil {
+func (s *shot) open(ctx context.Context, find finder, networks *face.Networks) (err error) {
+	if s.photo, err = photo.Open(ctx, s.path); err != nil {
 		return fmt.Errorf("%s: %w", s.path, err)
 	}
 	s.read(find)

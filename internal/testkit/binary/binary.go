@@ -2,6 +2,7 @@
 package binary
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -10,7 +11,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/gofrs/flock"
+	"edged/internal/disk"
 )
 
 // build links only when a source has changed, so the tests of several packages share one file:
@@ -22,8 +23,8 @@ var build = sync.OnceValues(func() (string, error) {
 	}
 	root := filepath.Dir(strings.TrimSpace(string(module)))
 	path := filepath.Join(root, "bin", "test", "edged")
-	lock := flock.New(filepath.Join(root, "cmd", "edged", "main.go"), flock.SetFlag(os.O_RDONLY))
-	if err := lock.Lock(); err != nil {
+	lock, err := disk.AwaitLock(context.Background(), filepath.Join(root, "cmd", "edged", "main.go"))
+	if err != nil {
 		return "", err
 	}
 	defer lock.Close()

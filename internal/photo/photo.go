@@ -1,4 +1,5 @@
-package capture
+// Package photo reads stills as cameras, phones and editors save them.
+package photo
 
 import (
 	"bytes"
@@ -21,15 +22,15 @@ import (
 
 // The limits on a photo. They leave room for a 64-megapixel phone.
 const (
-	MaxPhotoBytes  = 100 << 20
-	MaxPhotoPixels = 65_000_000
+	MaxBytes  = 100 << 20
+	MaxPixels = 65_000_000
 )
 
-// Why a photo is refused. The errors of [DecodePhoto] wrap one of these, or the reader's error.
+// Why a photo is refused. The errors of [Decode] wrap one of these, or the reader's error.
 var (
-	ErrNotPhoto      = errors.New("not a photo that edged can read")
-	ErrPhotoDamaged  = errors.New("the photo is damaged")
-	ErrPhotoTooLarge = errors.New("the photo is too large")
+	ErrNotPhoto = errors.New("not a photo that edged can read")
+	ErrDamaged  = errors.New("the photo is damaged")
+	ErrTooLarge = errors.New("the photo is too large")
 )
 
 // A light photo is a JPEG or PNG within these bounds, which cap its decoder's memory and time.
@@ -40,14 +41,14 @@ const (
 	lightMemory = 64 << 20 // a progressive CMYK JPEG takes 27 bytes a pixel
 )
 
-// OpenPhoto is [DecodePhoto] for a file. Its errors leave the path for the caller to add.
-func OpenPhoto(path string) (*picture.Picture, error) {
+// Open is [Decode] for a file. Its errors leave the path for the caller to add.
+func Open(ctx context.Context, path string) (*picture.Picture, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, withoutPath(err)
 	}
 	defer f.Close()
-	p, err := DecodePhoto(f)
+	p, err := Decode(ctx, f)
 	return p, withoutPath(err)
 }
 
@@ -58,14 +59,14 @@ func withoutPath(err error) error {
 	return err
 }
 
-// DecodePhoto returns a JPEG, PNG, HEIC, WebP, TIFF, BMP, GIF or Netpbm photo, upright. One of
+// Decode returns a JPEG, PNG, HEIC, WebP, TIFF, BMP, GIF or Netpbm photo, upright. One of
 // over 13 megapixels comes back shrunk; multiply by its Reduction to get the file's pixels.
 //
 // Any photo that could be costly is decoded in a child process, so that no file can exhaust or
-// crash this one. Calls wait their turn when memory is short.
-func DecodePhoto(r io.Reader) (*picture.Picture, error) {
+// crash this one. Calls wait their turn when memory is short. See [ServeAsChild].
+func Decode(ctx context.Context, r io.Reader) (*picture.Picture, error) {
 	if file, ok := r.(fs.File); ok {
-		if info, err := file.Stat(); err == nil && info.Size() > MaxPhotoBytes {
+		if info, err := file.Stat(); err == nil && info.Size() > MaxBytes {
 			return nil, errTooManyBytes()
 		}
 	}
@@ -80,15 +81,18 @@ func DecodePhoto(r io.Reader) (*picture.Picture, error) {
 	if light {
 		memory = lightMemory
 	}
-	if err := decodingMemory().Acquire(context.Background(), memory); err != nil {
+	if err := decodingMemory().Acquire(ctx, memory); err != nil {
 		return nil, err
 	}
 	defer decodingMemory().Release(memory)
 	if light {
 		return decodePhoto(head)
 	}
-	return decodeInChild(io.MultiReader(bytes.NewReader(head), r), memory)
+	return decodeInChild(ctx, io.MultiReader(bytes.NewReader(head), r), memory)
 }
+
+// DecodeHere is [Decode] without the child process and the wait, for a file whose size the caller has checked.
+func DecodeHere(file []byte) (*picture.Picture, error) { return decodePhoto(file) }
 
 func isLight(file []byte) bool {
 	if len(file) > lightBytes {
@@ -103,13 +107,13 @@ func isLight(file []byte) bool {
 }
 
 func errTooManyBytes() error {
-	return fmt.Errorf("%w: the limit is %d MB; save a smaller copy", ErrPhotoTooLarge, MaxPhotoBytes>>20)
+	return fmt.Errorf("%w: the limit is %d MB; save a smaller copy", ErrTooLarge, MaxBytes>>20)
 }
 
-// IsPhoto reports whether a file in a folder is meant as a photo, going by its name. Hidden
+// HasPhotoName reports whether a file in a folder is meant as a photo, going by its name. Hidden
 // files, such as .DS_Store and the ._ twins that macOS leaves on other disks, are not.
 // It includes endings that edged cannot decode, so that such a photo is refused, not overlooked.
-func IsPhoto(name string) bool {
+func HasPhotoName(name string) bool {
 	name = strings.ToLower(filepath.Base(name))
 	return !strings.HasPrefix(name, ".") && slices.Contains([]string{
 		".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".heic", ".heif", ".hif", ".webp",
@@ -118,15 +122,15 @@ func IsPhoto(name string) bool {
 	}, filepath.Ext(name))
 }
 
-// ListPhotos returns the paths of the photos directly in dir, sorted by name.
-func ListPhotos(dir string) ([]string, error) {
+// List returns the paths of the photos directly in dir, sorted by name.
+func List(dir string) ([]string, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, err
 	}
 	var paths []string
 	for _, entry := range entries {
-		if !entry.IsDir() && IsPhoto(entry.Name()) {
+		if !entry.IsDir() && HasPhotoName(entry.Name()) {
 			paths = append(paths, filepath.Join(dir, entry.Name()))
 		}
 	}

@@ -1,7 +1,8 @@
-package capture
+package photo
 
 import (
 	"bufio"
+	"context"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -27,14 +28,16 @@ import (
 // program, which watches its own memory and time.
 const (
 	childName      = "edged-photo-decoder"
+	childFlag      = "--decode-photo" // a program that does not serve refuses it, and so does not run twice
 	childTime      = 3 * time.Minute
 	maxChildMemory = 1 << 30
 )
 
-// The child takes over before main, so that it works in every program that decodes photos.
-func init() { //nolint:gochecknoinits // a test binary has no main of ours to call this from
-	if len(os.Args) == 2 && os.Args[0] == childName {
-		memory, _ := strconv.ParseInt(os.Args[1], 10, 64)
+// ServeAsChild decodes one photo and exits, if [Decode] started this process. A program that decodes costly photos
+// calls it first in main.
+func ServeAsChild() {
+	if len(os.Args) == 3 && os.Args[0] == childName && os.Args[1] == childFlag {
+		memory, _ := strconv.ParseInt(os.Args[2], 10, 64)
 		runChild(memory)
 		os.Exit(0)
 	}
@@ -57,7 +60,7 @@ type childReply struct {
 	ShiftX, ShiftY  uint8
 }
 
-func refusalReasons() []error { return []error{ErrNotPhoto, ErrPhotoDamaged, ErrPhotoTooLarge} }
+func refusalReasons() []error { return []error{ErrNotPhoto, ErrDamaged, ErrTooLarge} }
 
 // refusal is an error that has crossed from the child.
 type refusal struct {
@@ -68,9 +71,9 @@ type refusal struct {
 func (r refusal) Error() string { return r.text }
 func (r refusal) Unwrap() error { return r.reason }
 
-func decodeInChild(file io.Reader, memory int64) (*picture.Picture, error) {
-	child := exec.Command(ownExecutable())
-	child.Args, child.Stdin = []string{childName, strconv.FormatInt(memory, 10)}, file
+func decodeInChild(ctx context.Context, file io.Reader, memory int64) (*picture.Picture, error) {
+	child := exec.CommandContext(ctx, ownExecutable())
+	child.Args, child.Stdin = []string{childName, childFlag, strconv.FormatInt(memory, 10)}, file
 	out, err := child.StdoutPipe()
 	if err == nil {
 		err = child.Start()
@@ -81,9 +84,12 @@ func decodeInChild(file io.Reader, memory int64) (*picture.Picture, error) {
 	p, err := readReply(bufio.NewReader(out))
 	_ = out.Close() // a child that is still writing ends too
 	waitErr := child.Wait()
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
 	if _, died := errors.AsType[*exec.ExitError](waitErr); died && p == nil {
 		return nil, fmt.Errorf("%w for the memory that is free, or its decoder was stopped (%w); save a smaller JPEG",
-			ErrPhotoTooLarge, waitErr)
+			ErrTooLarge, waitErr)
 	} else if !died && waitErr != nil {
 		return nil, waitErr // from reading the file
 	}
@@ -143,8 +149,8 @@ func runChild(memory int64) {
 		done = make(chan error, 1)
 	)
 	go func() {
-		file, err := io.ReadAll(io.LimitReader(os.Stdin, MaxPhotoBytes+1))
-		if len(file) > MaxPhotoBytes {
+		file, err := io.ReadAll(io.LimitReader(os.Stdin, MaxBytes+1))
+		if len(file) > MaxBytes {
 			err = errTooManyBytes()
 		}
 		if err == nil {
@@ -168,12 +174,12 @@ func awaitWithin(memory int64, done <-chan error) error {
 		case err := <-done:
 			return err
 		case <-deadline:
-			return fmt.Errorf("%w to decode within %v; save a smaller JPEG", ErrPhotoTooLarge, childTime)
+			return fmt.Errorf("%w to decode within %v; save a smaller JPEG", ErrTooLarge, childTime)
 		case <-check:
 			metrics.Read(held)
 			if held[0].Value.Uint64()-held[1].Value.Uint64() > uint64(memory) {
 				return fmt.Errorf("%w for this machine: decoding it takes over %d MB; save a smaller JPEG",
-					ErrPhotoTooLarge, memory>>20)
+					ErrTooLarge, memory>>20)
 			}
 		}
 	}

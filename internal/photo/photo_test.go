@@ -1,4 +1,4 @@
-package capture
+package photo
 
 import (
 	"bytes"
@@ -20,6 +20,11 @@ import (
 	"edged/internal/people"
 	"edged/internal/picture"
 )
+
+func TestMain(m *testing.M) {
+	ServeAsChild()
+	os.Exit(m.Run())
+}
 
 // portrait has no symmetry and unequal sides, so that every wrong turn shows.
 func portrait() *picture.Picture {
@@ -67,7 +72,7 @@ func withSegment(file []byte, content []byte) []byte {
 
 func wantPortrait(t *testing.T, file []byte) {
 	t.Helper()
-	got, err := DecodePhoto(bytes.NewReader(file))
+	got, err := Decode(t.Context(), bytes.NewReader(file))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -175,7 +180,7 @@ func TestHarmlessFlawsInAJPEGAreForgiven(t *testing.T) {
 	file := photoAsJPEG(t, portrait())
 	for name, flawed := range map[string][]byte{
 		"no end marker":     file[:len(file)-2],
-		"no Huffman tables": bytes.Replace(file, standardHuffmanSegment(), nil, 1),
+		"no Huffman tables": bytes.Replace(file, StandardHuffmanSegment(), nil, 1),
 		"broken EXIF":       withSegment(file, []byte("Exif\x00\x00MM\x00*\xff\xff\xff\xff")),
 		"a video after it":  slices.Concat(file, make([]byte, 2*lightBytes)),
 	} {
@@ -184,7 +189,7 @@ func TestHarmlessFlawsInAJPEGAreForgiven(t *testing.T) {
 }
 
 func TestAHugePhotoComesBackShrunk(t *testing.T) {
-	p, err := DecodePhoto(bytes.NewReader(photoAsJPEG(t, picture.NewGrey(4401, 3000))))
+	p, err := Decode(t.Context(), bytes.NewReader(photoAsJPEG(t, picture.NewGrey(4401, 3000))))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -210,13 +215,13 @@ func TestBadPhotosAreRefusedWithTheCause(t *testing.T) {
 		{strings.NewReader(""), ErrNotPhoto, "empty"},
 		{strings.NewReader("<html>404</html>"), ErrNotPhoto, "web page"},
 		{strings.NewReader("%PDF-1.7"), ErrNotPhoto, "pdf"},
-		{bytes.NewReader(file[:len(file)/2]), ErrPhotoDamaged, "cut short"},
-		{strings.NewReader("\x00\x00\x00\x18ftypheic\x00\x00\x00\x00mif1heic"), ErrPhotoDamaged, "cut short"},
-		{bytes.NewReader(pngClaiming(t, 60000)), ErrPhotoTooLarge, "60000×60000"},
-		{endlessZeros{}, ErrPhotoTooLarge, "100 MB"},
+		{bytes.NewReader(file[:len(file)/2]), ErrDamaged, "cut short"},
+		{strings.NewReader("\x00\x00\x00\x18ftypheic\x00\x00\x00\x00mif1heic"), ErrDamaged, "cut short"},
+		{bytes.NewReader(pngClaiming(t, 60000)), ErrTooLarge, "60000×60000"},
+		{endlessZeros{}, ErrTooLarge, "100 MB"},
 		{io.MultiReader(io.LimitReader(endlessZeros{}, 2*lightBytes), iotest.ErrReader(dropped)), dropped, "dropped"},
 	} {
-		if _, err := DecodePhoto(bad.file); !errors.Is(err, bad.reason) || !strings.Contains(err.Error(), bad.says) {
+		if _, err := Decode(t.Context(), bad.file); !errors.Is(err, bad.reason) || !strings.Contains(err.Error(), bad.says) {
 			t.Errorf("got %q, want %q with %q", err, bad.reason, bad.says)
 		}
 	}
@@ -228,7 +233,7 @@ func TestAPhotoThatNeedsTooMuchMemoryIsRefused(t *testing.T) {
 	if err := encoder.Encode(&file, image.NewGray16(image.Rect(0, 0, 4500, 4500))); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := decodeInChild(&file, 32<<20); !errors.Is(err, ErrPhotoTooLarge) || !strings.Contains(err.Error(), "32 MB") {
+	if _, err := decodeInChild(t.Context(), &file, 32<<20); !errors.Is(err, ErrTooLarge) || !strings.Contains(err.Error(), "32 MB") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -248,7 +253,7 @@ func TestPhotosCanBeDecodedAtOnce(t *testing.T) {
 	for i := range 8 {
 		file := slices.Concat(photoAsJPEG(t, portrait()), make([]byte, i%2*lightBytes))
 		decoders.Go(func() {
-			if _, err := DecodePhoto(bytes.NewReader(file)); err != nil {
+			if _, err := Decode(t.Context(), bytes.NewReader(file)); err != nil {
 				t.Error(err)
 			}
 		})
@@ -264,7 +269,7 @@ func TestListPhotosSkipsWhatSystemsLeaveBehind(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	got, err := ListPhotos(dir)
+	got, err := List(dir)
 	if want := []string{filepath.Join(dir, "Zoë B.HEIC"), filepath.Join(dir, "a.JPEG")}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %q, %v", got, err)
 	}
@@ -280,16 +285,16 @@ func FuzzLightPhoto(f *testing.F) {
 		if !isLight(file) {
 			return
 		}
-		if p, err := DecodePhoto(bytes.NewReader(file)); err == nil && p.Fit(8).Bounds().Empty() {
+		if p, err := Decode(t.Context(), bytes.NewReader(file)); err == nil && p.Fit(8).Bounds().Empty() {
 			t.Error("no pixels and no error")
 		}
 	})
 }
 
-func BenchmarkDecodePhoto(b *testing.B) {
+func BenchmarkDecode(b *testing.B) {
 	file := people.Ada.JPEG(people.Front)
 	for b.Loop() {
-		if _, err := DecodePhoto(bytes.NewReader(file)); err != nil {
+		if _, err := Decode(b.Context(), bytes.NewReader(file)); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -1,12 +1,14 @@
-package capture
+package photo
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
 	_ "image/gif" // each format adds itself to image.Decode
 	_ "image/jpeg"
+	stdjpeg "image/jpeg"
 	"io"
 	"math"
 	"net/http"
@@ -26,7 +28,7 @@ import (
 // keptPixels is the most that a decoded photo keeps. A usual 12-megapixel photo stays whole.
 const keptPixels = 13_000_000
 
-// decodePhoto does the work of DecodePhoto, in whichever process calls it.
+// decodePhoto does the work of Decode, in whichever process calls it.
 func decodePhoto(file []byte) (p *picture.Picture, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -47,9 +49,9 @@ func decodePhoto(file []byte) (p *picture.Picture, err error) {
 		return nil, errDamaged(err)
 	}
 	pixels := float64(config.Width) * float64(config.Height)
-	if pixels > MaxPhotoPixels {
+	if pixels > MaxPixels {
 		return nil, fmt.Errorf("%w: it has %d×%d pixels and the limit is %d megapixels; save a smaller copy",
-			ErrPhotoTooLarge, config.Width, config.Height, MaxPhotoPixels/1_000_000)
+			ErrTooLarge, config.Width, config.Height, MaxPixels/1_000_000)
 	}
 	quarters, mirror := orientation(file, format)
 	img, err := decodeImage(file, format)
@@ -95,7 +97,7 @@ func decodeImage(file []byte, format string) (image.Image, error) {
 // own replace, and the end marker. This decoder knows more chroma layouts than Go's.
 func decodeJPEG(file []byte) (image.Image, error) {
 	return jpeg.Decode(io.MultiReader(
-		bytes.NewReader(file[:2]), bytes.NewReader(standardHuffmanSegment()),
+		bytes.NewReader(file[:2]), bytes.NewReader(StandardHuffmanSegment()),
 		bytes.NewReader(file[2:]), strings.NewReader("\xff\xd9")))
 }
 
@@ -144,7 +146,7 @@ func errDamaged(cause any) error {
 	if strings.Contains(fmt.Sprint(cause), "unsupported") { // each decoder has its own type for this
 		return fmt.Errorf("%w (%v); save it again as a plain JPEG", ErrNotPhoto, cause)
 	}
-	return fmt.Errorf("%w or cut short (%v); copy it again, or save it as a plain JPEG", ErrPhotoDamaged, cause)
+	return fmt.Errorf("%w or cut short (%v); copy it again, or save it as a plain JPEG", ErrDamaged, cause)
 }
 
 func describeContent(file []byte) string {
@@ -194,4 +196,13 @@ func orientation(file []byte, format string) (quarters int, mirror bool) {
 		},
 	})
 	return quarters, mirror
+}
+
+// StandardHuffmanSegment borrows the tables from Go's encoder, which writes all four as one segment.
+func StandardHuffmanSegment() []byte {
+	var sample bytes.Buffer
+	_ = stdjpeg.Encode(&sample, image.NewRGBA(image.Rect(0, 0, 1, 1)), nil) // a Buffer cannot fail
+	marker := []byte{0xFF, 0xC4}
+	_, rest, _ := bytes.Cut(sample.Bytes(), marker)
+	return append(marker, rest[:binary.BigEndian.Uint16(rest)]...)
 }

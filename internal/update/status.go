@@ -1,4 +1,5 @@
-package ota
+// Package update is the state of model updates, as the updater tells it and the console and the broker show it.
+package update
 
 import "time"
 
