@@ -1,0 +1,16 @@
+package inference
+
+// LikenessBars say what a value of Look.Likeness means. They depend on the embedder, so they travel in the pack.
+type LikenessBars struct {
+	// Looks at one person within a visit are more alike than Same, and looks at two people seldom are.
+	Same float32
+	// Frontal looks less alike than Other are of two people.
+	Other float32
+	// So are looks less alike than OtherTurned, if either is turned.
+	OtherTurned float32
+}
+
+// LikenessBars returns the pack's.
+func (d *Describer) LikenessBars() LikenessBars {
+	return LikenessBars{Same: 0.45, Other: 0.25, OtherTurned: 0.1}
+}
