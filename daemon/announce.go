@@ -8,7 +8,6 @@ import (
 
 	"edged/console/monitor"
 	"edged/device"
-	"edged/gallery"
 	"edged/internal/event"
 	"edged/visit"
 )
@@ -40,10 +39,10 @@ func (d *daemon) announce(c *camera, outcomes []visit.Outcome) error {
 
 func (d *daemon) eventOf(c *camera, outcome visit.Outcome) event.Event {
 	seen := monitor.FaceOf(outcome.Sighting)
-	e := event.New(event.Type(outcome.Match.Decision))
+	e := event.New(outcome.Match.Decision)
 	e.Device, e.Camera, e.Visit, e.Frame, e.Zones, e.Model = d.Settings.Device, c.settings.Name, outcome.Visit, outcome.Frame, outcome.Zones, outcome.Model
 	e.Score, e.Box, e.Yaw, e.Reason = seen.Score, seen.Box, seen.Yaw, seen.Reason
-	if outcome.Match.Decision == gallery.Known {
+	if outcome.Match.Decision == event.Known {
 		e.Name, e.Person = outcome.Match.Name, outcome.Match.Person
 	}
 	return e

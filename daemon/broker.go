@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"edged/gallery"
 	"edged/internal/event"
 	"edged/internal/picture"
 	"edged/report"
@@ -108,7 +107,7 @@ func (d *daemon) notePresence(c *camera, watcher *visit.Watcher) {
 		return
 	}
 	for _, seen := range watcher.Sightings() {
-		if seen.Match.Decision == gallery.Known {
+		if seen.Match.Decision == event.Known {
 			d.reporter.Seen(seen.Match.Person, c.settings.Name)
 		}
 	}

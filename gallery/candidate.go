@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"edged/inference"
+	"edged/internal/event"
 	"edged/internal/picture"
 )
 
@@ -154,10 +155,10 @@ func (t *trial) fault(member int, stored []byte) error {
 	if err != nil {
 		return errors.New("it finds no face in an enrolled photo")
 	}
-	if m := t.halves[1-member%2].Match(d, Normal); m.Decision == Known {
+	if m := t.halves[1-member%2].Match(d, Normal); m.Decision == event.Known {
 		return errors.New("it takes one person for another")
 	}
-	if m := t.index.Match(d, Normal); m.Decision != Known || m.Person != t.sample[member].ID {
+	if m := t.index.Match(d, Normal); m.Decision != event.Known || m.Person != t.sample[member].ID {
 		return errors.New("it does not recognise a person from their own photo")
 	}
 	return nil

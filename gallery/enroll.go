@@ -8,6 +8,7 @@ import (
 
 	"edged/inference"
 	"edged/internal/boltfile"
+	"edged/internal/event"
 	"edged/internal/picture"
 )
 
@@ -219,7 +220,7 @@ func (s *state) add(a *addition, c *change) (Enrolled, error) {
 // checkResemblance refuses only what is certain: a doubtful refusal would
 // stop a large folder of different people again and again.
 func (s *state) checkResemblance(p Person, d inference.Descriptor, fresh templates) error {
-	if m := s.index.Match(d, Strict); m.Decision == Known && m.Person != p.ID {
+	if m := s.index.Match(d, Strict); m.Decision == event.Known && m.Person != p.ID {
 		return &ResemblesError{Name: p.Name, Resembles: m.Name}
 	}
 	other, err := s.isSomeoneElse(p, d, fresh)
@@ -239,7 +240,7 @@ func (s *state) isSomeoneElse(p Person, d inference.Descriptor, fresh templates)
 	if err != nil {
 		return false, err
 	}
-	return alone.Match(d, Strict).Decision == Unknown, nil
+	return alone.Match(d, Strict).Decision == event.Unknown, nil
 }
 
 // indexOf makes an index of a few people, from their stored templates and those not stored yet.

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"edged/inference"
+	"edged/internal/event"
 	"edged/internal/people"
 	"edged/internal/picture"
 	"edged/internal/testkit/testmodel"
@@ -91,7 +92,7 @@ func verdict(tb testing.TB, ix *Index, p people.Person) string {
 	face, err := ix.Model().Subject(photo, 0)
 	must(tb, err)
 	m := ix.Match(ix.Model().Describe(photo, face), Normal)
-	if m.Decision == Known {
+	if m.Decision == event.Known {
 		return m.Name
 	}
 	return string(m.Decision)

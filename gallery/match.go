@@ -4,16 +4,7 @@ import (
 	"math"
 
 	"edged/inference"
-)
-
-// Decision is what edged says of a face.
-type Decision string
-
-// The three decisions. Unknown means clearly seen and not enrolled; too little evidence is Unclear.
-const (
-	Known   Decision = "known"
-	Unknown Decision = "unknown"
-	Unclear Decision = "unclear"
+	"edged/internal/event"
 )
 
 // Strictness trades names missed against wrong names.
@@ -55,7 +46,7 @@ const (
 type Match struct {
 	Person, Name string // of the nearest person, whatever the decision; empty if nobody is enrolled
 	Score        float32
-	Decision     Decision
+	Decision     event.Decision
 	Spare        float32 // how far a Known score is above the threshold
 	Doubt        Doubt   // why the decision is Unclear
 }
@@ -76,16 +67,16 @@ const (
 func (ix *Index) Match(d inference.Descriptor, s Strictness) Match {
 	if ix.photos() == 0 {
 		if !ix.complete {
-			return Match{Decision: Unclear, Doubt: Incomplete}
+			return Match{Decision: event.Unclear, Doubt: Incomplete}
 		}
-		return Match{Decision: Unclear, Doubt: NobodyEnrolled}
+		return Match{Decision: event.Unclear, Doubt: NobodyEnrolled}
 	}
 	scores, _ := ix.scorings.Get().(*scoring)
 	defer ix.scorings.Put(scores)
 	best, rival, counter := ix.leaders(scores, d.Parts)
 	raw := scores.raw
 
-	m := Match{Person: ix.labels[best].person, Name: ix.labels[best].name, Score: ix.model.Score(&d, raw[best]), Decision: Unclear}
+	m := Match{Person: ix.labels[best].person, Name: ix.labels[best].name, Score: ix.model.Score(&d, raw[best]), Decision: event.Unclear}
 	threshold := s.Threshold(ix.photos())
 	switch {
 	case math.IsNaN(float64(m.Score)):
@@ -94,14 +85,14 @@ func (ix *Index) Match(d inference.Descriptor, s Strictness) Match {
 		m.Doubt = Incomplete
 	case m.Score < threshold:
 		if ix.model.Stranger(&d, raw[best]) {
-			m.Decision = Unknown
+			m.Decision = event.Unknown
 		}
 	case counter >= 0 && ix.model.Score(&d, raw[counter]) > m.Score-leastLead:
 		m.Doubt = CounterExample
 	case rival >= 0 && ix.model.Score(&d, raw[rival]) > m.Score-leastLead:
 		m.Doubt = TwoCandidates
 	default:
-		m.Decision, m.Spare = Known, m.Score-threshold
+		m.Decision, m.Spare = event.Known, m.Score-threshold
 	}
 	return m
 }

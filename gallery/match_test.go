@@ -7,6 +7,7 @@ import (
 
 	"edged/gallery"
 	"edged/inference"
+	"edged/internal/event"
 	"edged/internal/people"
 	"edged/internal/testkit/testindex"
 	"edged/internal/testkit/testmodel"
@@ -30,22 +31,22 @@ func TestMatchDecides(t *testing.T) {
 	for name, c := range map[string]struct {
 		entries    []gallery.Entry
 		incomplete bool
-		decision   gallery.Decision
+		decision   event.Decision
 		doubt      gallery.Doubt
 	}{
-		"enrolled":                  {entries: []gallery.Entry{ben, ada}, decision: gallery.Known},
-		"enrolled twice":            {entries: []gallery.Entry{ada, ben, ada}, decision: gallery.Known},
-		"a stranger":                {entries: []gallery.Entry{ben}, decision: gallery.Unknown},
-		"nobody enrolled":           {decision: gallery.Unclear, doubt: gallery.NobodyEnrolled},
-		"only a counter-example":    {entries: []gallery.Entry{notAda}, decision: gallery.Unclear, doubt: gallery.NobodyEnrolled},
-		"being rebuilt":             {entries: []gallery.Entry{ben}, incomplete: true, decision: gallery.Unclear, doubt: gallery.Incomplete},
-		"a template of other shape": {entries: []gallery.Entry{ben, {Template: make([]float32, 3)}}, decision: gallery.Unclear, doubt: gallery.Incomplete},
-		"twins":                     {entries: []gallery.Entry{ada, twin}, decision: gallery.Unclear, doubt: gallery.TwoCandidates},
-		"a counter-example":         {entries: []gallery.Entry{ada, notAda}, decision: gallery.Unclear, doubt: gallery.CounterExample},
-		"another's counter-example": {entries: []gallery.Entry{ada, ben, notBen}, decision: gallery.Known},
+		"enrolled":                  {entries: []gallery.Entry{ben, ada}, decision: event.Known},
+		"enrolled twice":            {entries: []gallery.Entry{ada, ben, ada}, decision: event.Known},
+		"a stranger":                {entries: []gallery.Entry{ben}, decision: event.Unknown},
+		"nobody enrolled":           {decision: event.Unclear, doubt: gallery.NobodyEnrolled},
+		"only a counter-example":    {entries: []gallery.Entry{notAda}, decision: event.Unclear, doubt: gallery.NobodyEnrolled},
+		"being rebuilt":             {entries: []gallery.Entry{ben}, incomplete: true, decision: event.Unclear, doubt: gallery.Incomplete},
+		"a template of other shape": {entries: []gallery.Entry{ben, {Template: make([]float32, 3)}}, decision: event.Unclear, doubt: gallery.Incomplete},
+		"twins":                     {entries: []gallery.Entry{ada, twin}, decision: event.Unclear, doubt: gallery.TwoCandidates},
+		"a counter-example":         {entries: []gallery.Entry{ada, notAda}, decision: event.Unclear, doubt: gallery.CounterExample},
+		"another's counter-example": {entries: []gallery.Entry{ada, ben, notBen}, decision: event.Known},
 	} {
 		got := gallery.NewIndex(m, c.entries, !c.incomplete).Match(probe, gallery.Normal)
-		if got.Decision != c.decision || got.Doubt != c.doubt || got.Decision == gallery.Known && got.Name != "Ada" {
+		if got.Decision != c.decision || got.Doubt != c.doubt || got.Decision == event.Known && got.Name != "Ada" {
 			t.Errorf("%s: %+v", name, got)
 		}
 	}

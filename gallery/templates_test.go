@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"edged/inference"
+	"edged/internal/event"
 	"edged/internal/kernel"
 	"edged/internal/testkit/testmodel"
 )
@@ -63,7 +64,7 @@ func TestValuesThatAreNoNumbersNameNobody(t *testing.T) {
 	broken[3] = float32(math.NaN())
 	for _, pair := range [][2][]float32{{ones, broken}, {broken, ones}} {
 		ix := NewIndex(m, []Entry{{Person: "a", Template: pair[0]}}, true)
-		if got := ix.Match(inference.Descriptor{Parts: []inference.Part{{Vector: pair[1][:m.Width()]}}}, Normal); got.Decision != Unclear {
+		if got := ix.Match(inference.Descriptor{Parts: []inference.Part{{Vector: pair[1][:m.Width()]}}}, Normal); got.Decision != event.Unclear {
 			t.Errorf("got %+v", got)
 		}
 	}

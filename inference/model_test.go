@@ -12,6 +12,7 @@ import (
 	"edged/gallery"
 	"edged/inference"
 	"edged/inference/pack"
+	"edged/internal/event"
 	"edged/internal/kernel"
 	"edged/internal/people"
 	"edged/internal/picture"
@@ -106,7 +107,7 @@ func TestAStrangerInPoorLightIsUnclearAndSaysWhy(t *testing.T) {
 	small := people.Finn.Picture(people.Front).Fit(60)
 	for flaw, p := range map[inference.Flaw]*picture.Picture{inference.Dark: dark, inference.Blurred: small.Scaled(small.Bounds(), 300, 300)} {
 		d := m.Describe(p, &m.Find(p)[0])
-		if match := ix.Match(d, gallery.Normal); match.Decision != gallery.Unclear || d.Flaw != flaw {
+		if match := ix.Match(d, gallery.Normal); match.Decision != event.Unclear || d.Flaw != flaw {
 			t.Errorf("%s: %+v, %q", flaw, match, d.Flaw)
 		}
 	}
@@ -116,7 +117,7 @@ func TestAHalfTurnedFaceIsAStrangersOnlyIfItIsNothingAlike(t *testing.T) {
 	ix := testindex.New(t, people.Ada)
 	m, p := ix.Model(), people.Finn.Picture(people.Front)
 	f := m.Find(p)[0]
-	for yaw, want := range map[float32]gallery.Decision{32: gallery.Unknown, 38: gallery.Unknown, 45: gallery.Unclear} {
+	for yaw, want := range map[float32]event.Decision{32: event.Unknown, 38: event.Unknown, 45: event.Unclear} {
 		f.Yaw = yaw
 		d := m.Describe(p, &f)
 		if match := ix.Match(d, gallery.Normal); match.Decision != want {
@@ -137,11 +138,11 @@ func TestClearLooksThatDoNotMatchCountAgainstAName(t *testing.T) {
 	for looks, i := m.LookTwice(far, &m.Find(far)[0]), 0; i < 100; i++ {
 		e.Add(looks[i%2])
 	}
-	if match := ix.Match(m.Conclude(&e), gallery.Normal); match.Decision != gallery.Known {
+	if match := ix.Match(m.Conclude(&e), gallery.Normal); match.Decision != event.Known {
 		t.Fatalf("from afar: %+v", match)
 	}
 	e.Add(m.Look(near, &m.Find(near)[0], false))
-	if match := ix.Match(m.Conclude(&e), gallery.Normal); match.Decision == gallery.Known {
+	if match := ix.Match(m.Conclude(&e), gallery.Normal); match.Decision == event.Known {
 		t.Errorf("after a clear look at somebody else: %+v", match)
 	}
 }

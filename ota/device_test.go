@@ -12,6 +12,7 @@ import (
 	"edged/gallery"
 	"edged/inference"
 	"edged/inference/pack"
+	"edged/internal/event"
 	"edged/internal/people"
 	"edged/internal/picture"
 	"edged/internal/testkit/packs"
@@ -152,7 +153,7 @@ func recognise(index *gallery.Index, photo *picture.Picture) string {
 		return "no face"
 	}
 	match := index.Match(m.Describe(photo, &faces[0]), gallery.Normal)
-	if match.Decision != gallery.Known {
+	if match.Decision != event.Known {
 		return string(match.Decision)
 	}
 	return match.Name

@@ -9,6 +9,7 @@ import (
 
 	"edged/gallery"
 	"edged/inference"
+	"edged/internal/event"
 	"edged/internal/picture"
 )
 
@@ -96,7 +97,7 @@ func describeNearAndFar(m *inference.Model, view *picture.Picture) []inference.D
 }
 
 func (k *marks) add(person string, enrolled, stranger gallery.Match) {
-	right, named := enrolled.Person == person, enrolled.Decision == gallery.Known
+	right, named := enrolled.Person == person, enrolled.Decision == event.Known
 	if right {
 		k.nearest++
 	}
@@ -104,10 +105,10 @@ func (k *marks) add(person string, enrolled, stranger gallery.Match) {
 		k.named++
 	}
 	k.strangerScores += float64(stranger.Score)
-	if stranger.Decision == gallery.Unknown {
+	if stranger.Decision == event.Unknown {
 		k.unknown++
 	}
-	if (named && !right) || stranger.Decision == gallery.Known {
+	if (named && !right) || stranger.Decision == event.Known {
 		k.misnamed++
 	}
 }

@@ -55,7 +55,7 @@ func (h homeAssistant) device(state State) string {
 		options       entity
 	}{
 		{"event", "visit", true, entity{
-			"name": "Visit", "icon": "mdi:face-recognition", "state_topic": h.topics.event(), "event_types": event.Types(),
+			"name": "Visit", "icon": "mdi:face-recognition", "state_topic": h.topics.event(), "event_types": event.Decisions(),
 		}},
 		{"sensor", "last_person", true, fromState("Last person",
 			"{{ value_json.last_person.name[:255] if value_json.last_person else None }}", entity{

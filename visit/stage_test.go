@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"edged/gallery"
+	"edged/internal/event"
 	"edged/internal/people"
 	"edged/internal/picture"
 	"edged/internal/testkit/testindex"
@@ -79,7 +80,7 @@ func (s *stage) expect(tb testing.TB, want ...string) {
 }
 
 func label(s visit.Sighting) string {
-	if s.Match.Decision == gallery.Known {
+	if s.Match.Decision == event.Known {
 		return s.Match.Name
 	}
 	return string(s.Match.Decision)

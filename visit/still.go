@@ -6,6 +6,7 @@ import (
 	"edged/gallery"
 	"edged/inference"
 	"edged/inference/face"
+	"edged/internal/event"
 	"edged/internal/picture"
 )
 
@@ -38,7 +39,7 @@ func identifyFace(ix *gallery.Index, p *picture.Picture, f *face.Face, s gallery
 		d := ix.Model().Conclude(&e)
 		m := ix.Match(d, s)
 		sighting = Sighting{f.Box, f.Yaw, m, reason(m, d.Flaw)}
-		if m.Decision == gallery.Known && m.Spare >= ampleSpare || m.Score < hopeless {
+		if m.Decision == event.Known && m.Spare >= ampleSpare || m.Score < hopeless {
 			break
 		}
 	}
@@ -46,7 +47,7 @@ func identifyFace(ix *gallery.Index, p *picture.Picture, f *face.Face, s gallery
 }
 
 func reason(m gallery.Match, flaw inference.Flaw) string {
-	if m.Decision != gallery.Unclear {
+	if m.Decision != event.Unclear {
 		return ""
 	}
 	switch m.Doubt {

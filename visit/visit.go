@@ -9,6 +9,7 @@ import (
 	"edged/gallery"
 	"edged/inference"
 	"edged/inference/face"
+	"edged/internal/event"
 	"edged/internal/picture"
 )
 
@@ -40,7 +41,7 @@ type visit struct {
 	id            string
 	evidence      inference.Evidence
 	recent        []inference.Look // the last few, to tell whether the next is of the same person
-	said          gallery.Decision // the last event; empty if none
+	said          event.Decision   // the last event; empty if none
 	latest        Sighting
 	zones         []string
 	certainFrames int
@@ -52,13 +53,13 @@ type visit struct {
 }
 
 func newVisit() *visit {
-	return &visit{id: rand.Text(), latest: Sighting{Match: gallery.Match{Decision: gallery.Unclear}}}
+	return &visit{id: rand.Text(), latest: Sighting{Match: gallery.Match{Decision: event.Unclear}}}
 }
 
 func (v *visit) wantsLook(at time.Duration, d *face.Detection, stirred bool) bool {
 	since, looks := at-v.lookedAt, v.evidence.Looks
 	switch {
-	case v.said == gallery.Known:
+	case v.said == event.Known:
 		return since >= namedLook && stirred
 	case looks < eagerLooks || d.Box.Size() > betterSize*v.largest:
 		return true
@@ -69,7 +70,7 @@ func (v *visit) wantsLook(at time.Duration, d *face.Detection, stirred bool) boo
 		return since >= sweepPause || v.latest.Match.Score >= hopeless
 	case v.recent[len(v.recent)-1].Turned && d.SeemsFrontal() && stirred:
 		return since >= sweepPause
-	case v.said == gallery.Unknown:
+	case v.said == event.Unknown:
 		return since >= slowestLook/2 && stirred
 	case looks >= ampleLooks/2+1 && v.latest.Match.Score < hopeless:
 		return since >= slowestLook && stirred
@@ -130,27 +131,27 @@ func (v *visit) seenEnough(ending bool) bool {
 }
 
 // decide weighs the evidence and returns the event that is now due, if any.
-func (v *visit) decide(ix *gallery.Index, s gallery.Strictness, ending bool) (due gallery.Decision) {
+func (v *visit) decide(ix *gallery.Index, s gallery.Strictness, ending bool) (due event.Decision) {
 	if v.evidence.Looks == 0 {
 		return ""
 	}
 	d := ix.Model().Conclude(&v.evidence)
 	m := ix.Match(d, s)
-	if v.said == gallery.Known {
+	if v.said == event.Known {
 		// The name stands, unless its owner has since been removed or the evidence has turned.
-		if m.Person == v.latest.Match.Person && m.Decision == gallery.Known {
+		if m.Person == v.latest.Match.Person && m.Decision == event.Known {
 			v.latest.Match, v.latest.Reason = m, ""
 		} else if m.Person != v.latest.Match.Person {
-			v.latest.Match, v.latest.Reason = gallery.Match{Decision: gallery.Unclear}, "no longer sure"
+			v.latest.Match, v.latest.Reason = gallery.Match{Decision: event.Unclear}, "no longer sure"
 		}
 		return ""
 	}
-	if m.Decision == gallery.Known && m.Spare < v.caution(ending) || m.Decision == gallery.Unknown && !v.seenEnough(ending) {
-		m.Decision = gallery.Unclear
+	if m.Decision == event.Known && m.Spare < v.caution(ending) || m.Decision == event.Unknown && !v.seenEnough(ending) {
+		m.Decision = event.Unclear
 	}
 	v.latest.Match, v.latest.Reason = m, reason(m, d.Flaw)
 	switch {
-	case m.Decision == gallery.Known, m.Decision == gallery.Unknown && v.said == "":
+	case m.Decision == event.Known, m.Decision == event.Unknown && v.said == "":
 	case ending && v.said == "" && v.certainFrames >= leastFrames:
 	default:
 		return ""

@@ -12,6 +12,7 @@ import (
 	"edged/gallery"
 	"edged/inference"
 	"edged/inference/face"
+	"edged/internal/event"
 	"edged/internal/picture"
 )
 
@@ -111,7 +112,7 @@ func (w *Watcher) Sightings() []Sighting {
 		case t.sure():
 			sightings = append(sightings, t.visit.latest)
 		case t.inView:
-			sightings = append(sightings, Sighting{t.detection.Box, t.face.Yaw, gallery.Match{Decision: gallery.Unclear}, "partly hidden"})
+			sightings = append(sightings, Sighting{t.detection.Box, t.face.Yaw, gallery.Match{Decision: event.Unclear}, "partly hidden"})
 		}
 	}
 	w.sightings = sightings
@@ -181,7 +182,7 @@ func (w *Watcher) account(t *track) {
 		return
 	}
 	v.sized(box.Size())
-	if weight := looks[0].Weight * box.Size(); weight > 1.1*v.cropWeight && v.said != gallery.Known {
+	if weight := looks[0].Weight * box.Size(); weight > 1.1*v.cropWeight && v.said != event.Known {
 		v.crop, v.cropWeight = inference.Crop(w.frame.Picture, box), weight
 	}
 	w.report(v, false)

@@ -33,7 +33,7 @@ func series(name string, labels ...string) string {
 	return fmt.Sprintf("%s{%s}", name, strings.Join(pairs, ","))
 }
 
-func (m *Metrics) eventCounter(camera string, t event.Type) *metrics.Counter {
+func (m *Metrics) eventCounter(camera string, t event.Decision) *metrics.Counter {
 	return m.counted.GetOrCreateCounter(series("edged_events_total", "camera", camera, "type", string(t)))
 }
 
@@ -43,7 +43,7 @@ type cameraMeter struct {
 }
 
 func (m *Metrics) forCamera(camera string) *cameraMeter {
-	for _, t := range event.Types() {
+	for _, t := range event.Decisions() {
 		m.eventCounter(camera, t) // A series that starts at zero lets rate() see its first event.
 	}
 	stage := func(name string) *metrics.PrometheusHistogram {

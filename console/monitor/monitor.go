@@ -70,7 +70,7 @@ func FaceOf(s visit.Sighting) api.Face {
 		Score:     s.Match.Score,
 		Reason:    s.Reason,
 	}
-	if s.Match.Decision == gallery.Known {
+	if s.Match.Decision == event.Known {
 		face.Name = s.Match.Name
 	}
 	return face

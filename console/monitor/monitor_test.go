@@ -26,7 +26,7 @@ func newMonitor(visits int) *monitor.Monitor {
 func ada() visit.Sighting {
 	return visit.Sighting{
 		Box:   face.Box{X: 10.4, Y: 20.6, W: 64, H: 64},
-		Match: gallery.Match{Person: "a1b2c3", Name: "Ada", Decision: gallery.Known},
+		Match: gallery.Match{Person: "a1b2c3", Name: "Ada", Decision: event.Known},
 	}
 }
 

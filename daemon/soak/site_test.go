@@ -185,7 +185,7 @@ func (s *site) finish() {
 
 	delivered, duplicates := s.deliveries()
 	lost, late := 0, 0
-	kinds, latest := map[event.Type]int{}, map[string]int{}
+	kinds, latest := map[event.Decision]int{}, map[string]int{}
 	for _, e := range printed {
 		kinds[e.Type]++
 		d, ok := delivered[e.ID]

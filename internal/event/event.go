@@ -8,23 +8,23 @@ import (
 	"time"
 )
 
-// Type is the decision that a visit came to.
-type Type string
+// Decision is what edged says of a face, and the type of the event that says it.
+type Decision string
 
 // The decisions. A visit yields at most one Known, at most one Unknown before
 // it, or, at its end, one Unclear.
 const (
-	Known   Type = "known"   // an enrolled person
-	Unknown Type = "unknown" // clearly seen and not enrolled
-	Unclear Type = "unclear" // too little evidence either way
+	Known   Decision = "known"   // an enrolled person
+	Unknown Decision = "unknown" // clearly seen and not enrolled
+	Unclear Decision = "unclear" // too little evidence either way
 )
 
-// Types lists every Type.
-func Types() []Type { return []Type{Known, Unknown, Unclear} }
+// Decisions lists every Decision.
+func Decisions() []Decision { return []Decision{Known, Unknown, Unclear} }
 
 // Event is one decision about one visit. Its JSON form is a fixed interface.
 type Event struct {
-	Type Type      `json:"event_type"`
+	Type Decision  `json:"event_type"`
 	ID   string    `json:"id"` // unique; receivers use it to drop duplicates
 	Time time.Time `json:"time"`
 	// ClockSynced is false while Time may be far off, as on a Pi that has
@@ -45,7 +45,7 @@ type Event struct {
 }
 
 // New returns an event with a fresh ID, stamped with the clock and its state.
-func New(t Type) Event {
+func New(t Decision) Event {
 	return Event{
 		Type:        t,
 		ID:          rand.Text(),
