@@ -37,7 +37,9 @@ require (
 
 require (
 	github.com/ebitengine/purego v0.11.3 // indirect
+	github.com/google/flatbuffers v26.12.11+incompatible // indirect
 	github.com/kovidgoyal/go-parallel v1.1.1 // indirect
+	github.com/nlpodyssey/gopickle v0.2.0 // indirect
 	github.com/tetratelabs/wazero v1.9.0 // indirect
 	github.com/valyala/fastrand v1.1.0 // indirect
 	github.com/valyala/histogram v1.2.0 // indirect
