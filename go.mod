@@ -17,6 +17,8 @@ require (
 	github.com/icholy/digest v1.2.0
 	github.com/kovidgoyal/imaging v1.9.0
 	github.com/mdp/qrterminal/v3 v3.2.1
+	github.com/pion/logging v0.2.4
+	github.com/pion/mdns/v2 v2.2.2
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/x448/float16 v0.8.4
 	go.etcd.io/bbolt v1.5.0

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"edged/configs"
+	"edged/internal/dial"
 )
 
 // stallLimit is how long the server may stay silent. A slow link may take as long as it needs.
@@ -45,7 +46,7 @@ func newServer(settings configs.Updates) (*server, error) {
 	}
 	folder.Path = strings.TrimSuffix(folder.Path, "/"+ManifestFile)
 	// Sizes and ranges count the stored bytes, and polls are too far apart to keep a connection.
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableCompression: true, DisableKeepAlives: true, MaxResponseHeaderBytes: 64 << 10}
+	transport := &http.Transport{DialContext: dial.Context, Proxy: http.ProxyFromEnvironment, DisableCompression: true, DisableKeepAlives: true, MaxResponseHeaderBytes: 64 << 10}
 	if settings.CAFile != "" {
 		pem, err := os.ReadFile(settings.CAFile)
 		if err != nil {

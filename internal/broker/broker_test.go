@@ -49,12 +49,12 @@ type identity struct {
 	certFile, keyFile string
 }
 
-// issue makes a certificate for 127.0.0.1 that lasts two days, or an authority if signer is nil.
+// issue makes a certificate for 127.0.0.1 and hall.local that lasts two days, or an authority if signer is nil.
 func issue(t *testing.T, signer *identity, from time.Time) *identity {
 	id := &identity{key: must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))}
 	id.cert = &x509.Certificate{
 		Subject: pkix.Name{CommonName: rand.Text()}, NotBefore: from, NotAfter: from.AddDate(0, 0, 2),
-		IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, IsCA: signer == nil, BasicConstraintsValid: true,
+		IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, DNSNames: []string{"hall.local"}, IsCA: signer == nil, BasicConstraintsValid: true,
 	}
 	if signer == nil {
 		signer = id

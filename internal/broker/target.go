@@ -11,7 +11,7 @@ import (
 	"net/url"
 	"os"
 
-	mqtt "github.com/eclipse/paho.mqtt.golang"
+	"edged/internal/dial"
 )
 
 // Settings say where the broker is and how to be let in. They are asked at each attempt, so a mended file takes effect.
@@ -90,12 +90,18 @@ func readCertificates(authority, certificate, key string) (*tls.Config, error) {
 
 // open makes the socket, in place of paho, which would not let Abort reach it.
 func (t *target) open(ctx context.Context) (net.Conn, error) {
-	switch {
-	case t.url.Scheme == "ws" || t.url.Scheme == "wss":
-		return mqtt.NewWebsocket(t.url.String(), t.tls, connectTimeout, nil, nil)
-	case t.tls != nil:
-		return (&tls.Dialer{Config: t.tls}).DialContext(ctx, "tcp", t.url.Host)
-	default:
-		return (&net.Dialer{}).DialContext(ctx, "tcp", t.url.Host)
+	if t.url.Scheme == "ws" || t.url.Scheme == "wss" {
+		return t.openWebSocket(ctx)
 	}
+	socket, err := dial.Context(ctx, "tcp", t.url.Host)
+	if err != nil || t.tls == nil {
+		return socket, err
+	}
+	t.tls.ServerName = t.url.Hostname()
+	encrypted := tls.Client(socket, t.tls)
+	if err := encrypted.HandshakeContext(ctx); err != nil {
+		_ = socket.Close()
+		return nil, err
+	}
+	return encrypted, nil
 }
