@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"edged/internal/disk"
+	"edged/internal/refusal"
 )
 
 // The kinds of failure, for errors.Is. The errors returned say more.
@@ -22,18 +23,8 @@ var (
 	ErrStorage = disk.ErrStorage
 )
 
-// refusal is one of the kinds above with a sentence of its own.
-type refusal struct {
-	kind error
-	text string
-}
-
-func refuse(kind error, format string, a ...any) error {
-	return &refusal{kind: kind, text: fmt.Sprintf(format, a...)}
-}
-
-func (r *refusal) Error() string { return r.text }
-func (r *refusal) Unwrap() error { return r.kind }
+// refuse returns one of the kinds above with a sentence of its own.
+func refuse(kind error, format string, a ...any) error { return refusal.New(kind, format, a...) }
 
 // ResemblesError refuses an enrolment that looks like a mix-up. Enrolment.Force overrides it.
 type ResemblesError struct {

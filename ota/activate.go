@@ -38,12 +38,12 @@ func (u *Updater) install(ctx context.Context, from io.Reader, signature []byte)
 	if err != nil {
 		return err
 	}
-	if _, err := u.keys.verify("the pack", file, signature); err != nil {
+	if _, err := u.keys.Verify("the pack", file, signature); err != nil {
 		return err
 	}
 	p, err := pack.Decode(file)
 	if err != nil {
-		return refusal{err}
+		return refuse("%w", err)
 	}
 	switch installed := u.Model().Version(); {
 	case p.Version == installed:
@@ -69,7 +69,7 @@ func (u *Updater) receive(from io.Reader, idle string) ([]byte, error) {
 	case more && room < pack.MaxSize:
 		return nil, errDiskFull
 	case more:
-		return nil, refusal{pack.ErrTooLarge}
+		return nil, refuse("%w", pack.ErrTooLarge)
 	}
 	return pack.ReadFile(idle)
 }
@@ -110,7 +110,7 @@ func (u *Updater) activate(ctx context.Context, p *pack.Pack, idle string) error
 
 	u.setStep(update.StateRebuilding, p.Version)
 	if err := u.gallery.Stage(ctx, m, u.setProgress); errors.Is(err, gallery.ErrPoorModel) {
-		return refusal{err}
+		return refuse("%w", err)
 	} else if err != nil {
 		return err
 	}

@@ -1,7 +1,8 @@
 // Package ota delivers model packs over the air, and decides which pack runs.
 //
-// The owner signs packs and publishes them in a folder for any static web
-// server. On the device an Updater takes each one through these steps:
+// The owner signs packs and puts them in a folder for any static web server,
+// with the package publish; the package signed reads that folder's formats.
+// On the device an Updater takes each pack through these steps:
 //
 //	manifest → download → verify → self-test → exam → rebuild → switch → trial
 //

@@ -10,11 +10,12 @@ import (
 	"strings"
 
 	"edged/inference/pack"
+	"edged/ota/signed"
 )
 
 // download brings the file at path up to the release's signed size and hash,
 // continuing from what is there, and returns its bytes.
-func (s *server) download(ctx context.Context, r Release, path string, progress func(done, total int)) ([]byte, error) {
+func (s *server) download(ctx context.Context, r signed.Release, path string, progress func(done, total int)) ([]byte, error) {
 	for {
 		have := sizeOf(path)
 		var err error
@@ -25,7 +26,7 @@ func (s *server) download(ctx context.Context, r Release, path string, progress 
 		if err == nil {
 			file, err = pack.ReadFile(path)
 		}
-		if err == nil && sha256Hex(file) != r.SHA256 {
+		if err == nil && signed.Hash(file) != r.SHA256 {
 			err = refuse("%s does not match the hash in the signed manifest: it was changed after publishing", r.File)
 		}
 		if !errors.Is(err, ErrRefused) {
@@ -39,7 +40,7 @@ func (s *server) download(ctx context.Context, r Release, path string, progress 
 }
 
 // fetchRest appends the bytes from have on. It never writes past the signed size.
-func (s *server) fetchRest(ctx context.Context, r Release, path string, have int64, progress func(done, total int)) error {
+func (s *server) fetchRest(ctx context.Context, r signed.Release, path string, have int64, progress func(done, total int)) error {
 	header := http.Header{}
 	if have > 0 {
 		header.Set("Range", fmt.Sprintf("bytes=%d-", have))
@@ -86,10 +87,10 @@ func hasMore(r io.Reader) bool {
 	return n > 0
 }
 
-func cutShort(r Release) error {
+func cutShort(r signed.Release) error {
 	return refuse("%s on the server is cut short: the signed manifest says %d bytes, so copy it there again", r.File, r.Size)
 }
 
-func oversized(r Release) error {
+func oversized(r signed.Release) error {
 	return refuse("%s on the server is larger than the %d bytes in the signed manifest", r.File, r.Size)
 }

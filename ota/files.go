@@ -1,31 +1,11 @@
 package ota
 
 import (
-	"fmt"
 	"io"
 	"os"
 
-	"edged/internal/disk"
-
 	"golang.org/x/sys/unix"
 )
-
-// WriteFile replaces a file whole or not at all, and readable by a web server.
-func WriteFile(path string, content []byte) error {
-	if err := disk.WriteFile(path, content, 0o644); err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	return nil
-}
-
-func readAtMost(path string, limit int64) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, limit))
-}
 
 // writeAt replaces everything in a file from offset on, and waits for the disk.
 func writeAt(path string, offset int64, from io.Reader) error {

@@ -2,7 +2,6 @@ package ota
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -13,7 +12,8 @@ import (
 	"time"
 
 	"edged/configs"
-	"edged/inference/pack"
+	"edged/ota/publish"
+	"edged/ota/signed"
 )
 
 func must(t testing.TB, err error) {
@@ -46,17 +46,11 @@ func waitFor(t testing.TB, what string, condition func() bool) {
 	}
 }
 
-func newSigner(t testing.TB) Signer {
+func newSigner(t testing.TB) publish.Signer {
 	t.Helper()
-	signer, err := GenerateKey(filepath.Join(t.TempDir(), "key"), "")
+	signer, err := publish.GenerateKey(filepath.Join(t.TempDir(), "key"), "")
 	must(t, err)
 	return signer
-}
-
-// hollowPack is a sound container with no model in it, for the tests that never load one.
-func hollowPack(version int) []byte {
-	blob := []byte(strings.Repeat(fmt.Sprint("version ", version), 10_000))
-	return (&pack.Pack{Trained: pack.Trained{Version: version, Blobs: map[string][]byte{"filler": blob}}}).Encode()
 }
 
 // site is a published folder on a static web server.
@@ -64,7 +58,7 @@ type site struct {
 	t      testing.TB
 	dir    string
 	url    configs.URL
-	signer Signer
+	signer publish.Signer
 
 	mu       sync.Mutex
 	requests []*http.Request
@@ -87,9 +81,9 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if override != nil && override(w, r) {
 		return
 	}
-	if r.URL.Path == "/"+ManifestFile {
-		manifest, _ := os.ReadFile(s.path(ManifestFile))
-		w.Header().Set("ETag", `"`+sha256Hex(manifest)+`"`)
+	if r.URL.Path == "/"+signed.ManifestFile {
+		manifest, _ := os.ReadFile(s.path(signed.ManifestFile))
+		w.Header().Set("ETag", `"`+signed.Hash(manifest)+`"`)
 	}
 	http.FileServer(http.Dir(s.dir)).ServeHTTP(w, r)
 }
@@ -120,15 +114,15 @@ func (s *site) requestsFor(ending string) (matching []*http.Request) {
 
 func (s *site) path(name string) string { return filepath.Join(s.dir, name) }
 
-func (s *site) keys() Keys { return Keys{s.signer.PublicKey()} }
+func (s *site) keys() signed.Keys { return signed.Keys{s.signer.PublicKey()} }
 
-func (s *site) publication(file []byte, rollout int) Publication {
-	return Publication{Signer: s.signer, Channel: "stable", Pack: file, Rollout: &rollout, Lifetime: 24 * time.Hour}
+func (s *site) publication(file []byte, rollout int) publish.Publication {
+	return publish.Publication{Signer: s.signer, Channel: "stable", Pack: file, Rollout: &rollout, Lifetime: 24 * time.Hour}
 }
 
-func (s *site) publish(file []byte, rollout int) Manifest {
+func (s *site) publish(file []byte, rollout int) signed.Manifest {
 	s.t.Helper()
-	m, err := Publish(s.dir, s.publication(file, rollout))
+	m, err := publish.Publish(s.dir, s.publication(file, rollout))
 	must(s.t, err)
 	return m
 }

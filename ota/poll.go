@@ -9,6 +9,7 @@ import (
 
 	"edged/inference/pack"
 	"edged/internal/update"
+	"edged/ota/signed"
 )
 
 const (
@@ -104,10 +105,10 @@ func (u *Updater) check(ctx context.Context, fresh, approved bool) (err error) {
 		return err
 	}
 	channel := u.options.Settings.Channel
-	if m.newestVersion(channel) == 0 && u.Status().Checked.IsZero() {
+	if m.NewestVersion(channel) == 0 && u.Status().Checked.IsZero() {
 		u.news().Warn("the server has no release in this device's channel; check updates.channel", "channel", channel)
 	}
-	offered, newest := m.offer(channel, u.options.Device)
+	offered, newest := m.Offer(channel, u.options.Device)
 	installed := u.Model().Version()
 	if held := u.noteOffer(offered.Version); offered.Version > installed && (approved || (u.options.Settings.Automatic && !held)) {
 		if approved {
@@ -123,7 +124,7 @@ func (u *Updater) check(ctx context.Context, fresh, approved bool) (err error) {
 }
 
 // currentManifest returns the server's manifest if it is authentic, unexpired and the latest seen.
-func (u *Updater) currentManifest(ctx context.Context, fresh bool) (Manifest, error) {
+func (u *Updater) currentManifest(ctx context.Context, fresh bool) (signed.Manifest, error) {
 	m, err := u.server.manifest(ctx, u.keys, fresh)
 	u.remember(func(r *record) bool {
 		now := u.host.now()
@@ -147,9 +148,9 @@ func (u *Updater) noteOffer(version int) (held bool) {
 	return u.record.Versions[version].Held
 }
 
-func (u *Updater) fetchAndActivate(ctx context.Context, r Release) error {
+func (u *Updater) fetchAndActivate(ctx context.Context, r signed.Release) error {
 	if r.Size > pack.MaxSize {
-		return u.holdIfRefused(r.Version, refusal{pack.ErrTooLarge})
+		return u.holdIfRefused(r.Version, refuse("%w", pack.ErrTooLarge))
 	}
 	idle := u.slots.idle(r.SHA256)
 	room, err := u.room()

@@ -8,6 +8,9 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"edged/internal/disk"
+	"edged/ota/signed"
 )
 
 const (
@@ -54,7 +57,7 @@ type sighting struct {
 // readRecord returns a usable record even with an error.
 func readRecord(s slots) (record, error) {
 	empty := record{Format: recordFormat, Versions: map[int]history{}, Manifests: map[string]sighting{}}
-	file, err := readAtMost(s.path(recordFile), maxRecordSize)
+	file, err := disk.ReadAtMost(s.path(recordFile), maxRecordSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return empty, nil
 	}
@@ -82,7 +85,7 @@ func (r *record) write(s slots) error {
 	if err != nil {
 		return err
 	}
-	return WriteFile(s.path(recordFile), file)
+	return disk.WriteFile(s.path(recordFile), file, 0o644)
 }
 
 // newestHeld returns the newest held version above installed, or 0.
@@ -107,10 +110,10 @@ func (r *record) noteClock(now time.Time) bool {
 
 // trustedNow is the clock or, if that is behind, the latest time on record. A
 // Pi has no battery, so its clock can start years in the past.
-func (r *record) trustedNow(clock time.Time, keys Keys) time.Time {
+func (r *record) trustedNow(clock time.Time, keys signed.Keys) time.Time {
 	times := []time.Time{clock, r.Clock}
 	for _, key := range keys {
-		times = append(times, r.Manifests[keyID(key.ID())].Published)
+		times = append(times, r.Manifests[signed.KeyID(key.ID())].Published)
 	}
 	return slices.MaxFunc(times, time.Time.Compare)
 }
@@ -118,13 +121,13 @@ func (r *record) trustedNow(clock time.Time, keys Keys) time.Time {
 // admit refuses a manifest that has expired or been superseded, and otherwise
 // notes its time. It reports whether the record changed.
 func (r *record) admit(m signedManifest, server string, now time.Time) (changed bool, err error) {
-	last, seen := r.Manifests[m.key], sighting{m.Published, sha256Hex([]byte(server))}
+	last, seen := r.Manifests[m.key], sighting{m.Published, signed.Hash([]byte(server))}
 	switch {
 	case now.After(m.Expires):
-		return false, refuse("the manifest expired at %s and it is now %s: renew it with `edged model publish`", stamp(m.Expires), stamp(now))
+		return false, refuse("the manifest expired at %s and it is now %s: renew it with `edged model publish`", signed.Stamp(m.Expires), signed.Stamp(now))
 	case last.Server == seen.Server && m.Published.Before(last.Published):
 		return false, refuse("the manifest, of %s, is older than one already seen, of %s: renew it with `edged model publish`",
-			stamp(m.Published), stamp(last.Published))
+			signed.Stamp(m.Published), signed.Stamp(last.Published))
 	}
 	r.Manifests[m.key] = seen
 	return last.Server != seen.Server || !last.Published.Equal(seen.Published), nil

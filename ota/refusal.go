@@ -1,16 +1,9 @@
 package ota
 
-import (
-	"errors"
-	"fmt"
-)
+import "edged/ota/signed"
 
 // ErrRefused matches every error that lies with a pack, a manifest or a
 // request, as opposed to the network or the disk.
-var ErrRefused = errors.New("refused")
+var ErrRefused = signed.ErrRefused
 
-type refusal struct{ error }
-
-func (r refusal) Unwrap() []error { return []error{r.error, ErrRefused} }
-
-func refuse(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
+func refuse(format string, a ...any) error { return signed.Refuse(format, a...) }

@@ -104,7 +104,7 @@ func (from Sources) loadUpdate(version int, selfTest bool) (Selected, error) {
 func decodeVersion(file []byte, version int) (*pack.Pack, error) {
 	p, err := pack.Decode(file)
 	if err != nil {
-		return nil, refusal{err}
+		return nil, refuse("%w", err)
 	}
 	if p.Version != version {
 		return nil, refuse("the pack says that it is version %d", p.Version)

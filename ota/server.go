@@ -3,18 +3,18 @@ package ota
 import (
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 	"time"
 
 	"edged/configs"
+	"edged/internal/authority"
 	"edged/internal/dial"
+	"edged/ota/signed"
 )
 
 // stallLimit is how long the server may stay silent. A slow link may take as long as it needs.
@@ -35,7 +35,7 @@ type server struct {
 
 // signedManifest is a manifest with the ID of the key that vouches for it.
 type signedManifest struct {
-	Manifest
+	signed.Manifest
 	key string
 }
 
@@ -44,25 +44,20 @@ func newServer(settings configs.Updates) (*server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("updates.url, %s, is not an address", settings.URL)
 	}
-	folder.Path = strings.TrimSuffix(folder.Path, "/"+ManifestFile)
+	folder.Path = strings.TrimSuffix(folder.Path, "/"+signed.ManifestFile)
 	// Sizes and ranges count the stored bytes, and polls are too far apart to keep a connection.
 	transport := &http.Transport{DialContext: dial.Context, Proxy: http.ProxyFromEnvironment, DisableCompression: true, DisableKeepAlives: true, MaxResponseHeaderBytes: 64 << 10}
-	if settings.CAFile != "" {
-		pem, err := os.ReadFile(settings.CAFile)
-		if err != nil {
-			return nil, fmt.Errorf("updates.ca_file: %w", err)
-		}
-		transport.TLSClientConfig = &tls.Config{RootCAs: x509.NewCertPool()}
-		if !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, fmt.Errorf("updates.ca_file: %s holds no PEM certificate", settings.CAFile)
-		}
+	authorities, err := authority.Load("updates.ca_file", settings.CAFile)
+	if err != nil {
+		return nil, err
 	}
+	transport.TLSClientConfig = &tls.Config{RootCAs: authorities}
 	return &server{folder: folder, client: &http.Client{Transport: transport}, stall: stallLimit}, nil
 }
 
 // manifest fetches and verifies the manifest. With fresh set it asks past ETags
 // and caches, which can miss two publications within a second.
-func (s *server) manifest(ctx context.Context, keys Keys, fresh bool) (signedManifest, error) {
+func (s *server) manifest(ctx context.Context, keys signed.Keys, fresh bool) (signedManifest, error) {
 	m, err := s.fetchManifest(ctx, keys, fresh)
 	if errors.Is(err, ErrRefused) {
 		// The manifest and its signature are two files, and a publication may have come between them.
@@ -71,33 +66,33 @@ func (s *server) manifest(ctx context.Context, keys Keys, fresh bool) (signedMan
 	return m, err
 }
 
-func (s *server) fetchManifest(ctx context.Context, keys Keys, fresh bool) (signedManifest, error) {
+func (s *server) fetchManifest(ctx context.Context, keys signed.Keys, fresh bool) (signedManifest, error) {
 	revalidate := http.Header{"Cache-Control": {"no-cache"}}
 	header := revalidate
 	if !fresh && s.etag != "" {
 		header = http.Header{"If-None-Match": {s.etag}}
 	}
-	manifest, err := s.getSmall(ctx, ManifestFile, header, maxManifestSize)
+	manifest, err := s.getSmall(ctx, signed.ManifestFile, header, signed.MaxManifestSize)
 	switch {
 	case err != nil:
 		return signedManifest{}, err
 	case manifest.status == http.StatusNotModified && s.etag != "":
 		return s.last, nil
 	case manifest.status != http.StatusOK:
-		return signedManifest{}, unexpected(ManifestFile, manifest.status)
+		return signedManifest{}, unexpected(signed.ManifestFile, manifest.status)
 	}
-	signature, err := s.getSmall(ctx, ManifestFile+SignatureSuffix, revalidate, MaxSignatureSize)
+	signature, err := s.getSmall(ctx, signed.ManifestFile+signed.SignatureSuffix, revalidate, signed.MaxSignatureSize)
 	switch {
 	case err != nil:
 		return signedManifest{}, err
 	case signature.status != http.StatusOK && signature.status != http.StatusNotFound:
-		return signedManifest{}, unexpected(ManifestFile+SignatureSuffix, signature.status)
+		return signedManifest{}, unexpected(signed.ManifestFile+signed.SignatureSuffix, signature.status)
 	}
-	key, err := keys.verify("the manifest", manifest.body, signature.body)
+	key, err := keys.Verify("the manifest", manifest.body, signature.body)
 	if err != nil {
 		return signedManifest{}, err
 	}
-	m, err := parseManifest(manifest.body)
+	m, err := signed.ParseManifest(manifest.body)
 	if err != nil {
 		return signedManifest{}, err
 	}

@@ -15,11 +15,14 @@ import (
 	"time"
 
 	"edged/configs"
+	"edged/internal/testkit/packs"
+	"edged/ota/publish"
+	"edged/ota/signed"
 )
 
 func TestUnchangedManifestCostsOneConditionalRequest(t *testing.T) {
 	s := newSite(t)
-	s.publish(hollowPack(2), 25)
+	s.publish(packs.Hollow(next), 25)
 	client := s.client()
 	for range 3 {
 		m, err := client.manifest(t.Context(), s.keys(), false)
@@ -27,7 +30,7 @@ func TestUnchangedManifestCostsOneConditionalRequest(t *testing.T) {
 			t.Fatalf("got %+v", m)
 		}
 	}
-	if manifests, signatures := len(s.requestsFor(ManifestFile)), len(s.requestsFor(SignatureSuffix)); manifests != 3 || signatures != 1 {
+	if manifests, signatures := len(s.requestsFor(signed.ManifestFile)), len(s.requestsFor(signed.SignatureSuffix)); manifests != 3 || signatures != 1 {
 		t.Errorf("three polls asked for %d manifests and %d signatures", manifests, signatures)
 	}
 	s.publish(nil, 100)
@@ -38,10 +41,10 @@ func TestUnchangedManifestCostsOneConditionalRequest(t *testing.T) {
 
 func TestPublicationBetweenManifestAndSignatureIsNoFailure(t *testing.T) {
 	s := newSite(t)
-	s.publish(hollowPack(2), 25)
-	s.serve(SignatureSuffix, func(w http.ResponseWriter, r *http.Request) {
+	s.publish(packs.Hollow(next), 25)
+	s.serve(signed.SignatureSuffix, func(w http.ResponseWriter, r *http.Request) {
 		s.serve("", nil)
-		if _, err := Publish(s.dir, s.publication(nil, 100)); err != nil {
+		if _, err := publish.Publish(s.dir, s.publication(nil, 100)); err != nil {
 			t.Error(err)
 		}
 		s.ServeHTTP(w, r)
@@ -53,15 +56,15 @@ func TestPublicationBetweenManifestAndSignatureIsNoFailure(t *testing.T) {
 
 func TestBadManifests(t *testing.T) {
 	for want, spoil := range map[string]func(*site){
-		"is not signed":         func(s *site) { must(t, os.Remove(s.path(ManifestFile+SignatureSuffix))) },
+		"is not signed":         func(s *site) { must(t, os.Remove(s.path(signed.ManifestFile+signed.SignatureSuffix))) },
 		"not trusted":           func(s *site) { s.signer = newSigner(t) },
-		"was changed":           func(s *site) { s.edit(ManifestFile, bytes.ToUpper) },
-		"cut short":             func(s *site) { s.edit(ManifestFile, func(b []byte) []byte { return b[:50] }) },
-		"larger than the limit": func(s *site) { s.serve(ManifestFile, endless) },
-		"404 Not Found":         func(s *site) { must(t, os.Remove(s.path(ManifestFile))) },
+		"was changed":           func(s *site) { s.edit(signed.ManifestFile, bytes.ToUpper) },
+		"cut short":             func(s *site) { s.edit(signed.ManifestFile, func(b []byte) []byte { return b[:50] }) },
+		"larger than the limit": func(s *site) { s.serve(signed.ManifestFile, endless) },
+		"404 Not Found":         func(s *site) { must(t, os.Remove(s.path(signed.ManifestFile))) },
 	} {
 		s := newSite(t)
-		s.publish(hollowPack(2), 100)
+		s.publish(packs.Hollow(next), 100)
 		spoil(s)
 		_, err := s.client().manifest(t.Context(), s.keys(), false)
 		wantError(t, err, want)
@@ -78,7 +81,7 @@ func endless(w http.ResponseWriter, _ *http.Request) {
 
 func TestPrivateAuthorityAndSecretsInTheAddress(t *testing.T) {
 	s := newSite(t)
-	s.publish(hollowPack(2), 100)
+	s.publish(packs.Hollow(next), 100)
 	web := httptest.NewTLSServer(s)
 	defer web.Close()
 	settings := configs.Updates{URL: configs.URL(strings.Replace(web.URL, "//", "//me:hunter2@", 1) + "/manifest.json?token=hunter2")}
@@ -95,7 +98,7 @@ func TestPrivateAuthorityAndSecretsInTheAddress(t *testing.T) {
 	must(t, err)
 	_, err = client.manifest(t.Context(), s.keys(), false)
 	must(t, err)
-	if _, password, _ := s.requestsFor(ManifestFile)[0].BasicAuth(); password != "hunter2" {
+	if _, password, _ := s.requestsFor(signed.ManifestFile)[0].BasicAuth(); password != "hunter2" {
 		t.Error("the password was not sent")
 	}
 }
@@ -104,12 +107,12 @@ func TestPrivateAuthorityAndSecretsInTheAddress(t *testing.T) {
 type transfer struct {
 	*site
 	file    []byte
-	release Release
+	release signed.Release
 	part    string
 }
 
 func newTransfer(t *testing.T) transfer {
-	s, file := newSite(t), hollowPack(2)
+	s, file := newSite(t), packs.Hollow(next)
 	return transfer{s, file, s.publish(file, 100).Releases[0], filepath.Join(t.TempDir(), "part")}
 }
 
@@ -155,7 +158,7 @@ func TestDownloadResumes(t *testing.T) {
 }
 
 func TestDownloadStartsOverWhenItMust(t *testing.T) {
-	for _, size := range []int{100, len(hollowPack(2)), 2 * len(hollowPack(2))} {
+	for _, size := range []int{100, len(packs.Hollow(next)), 2 * len(packs.Hollow(next))} {
 		t.Run(fmt.Sprint(size, " bytes of rubbish"), func(t *testing.T) {
 			d := newTransfer(t)
 			must(t, os.WriteFile(d.part, make([]byte, size), 0o600))

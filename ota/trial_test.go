@@ -61,7 +61,7 @@ func TestCrashesAfterTheTrialDoNotCount(t *testing.T) {
 
 func TestACandidateThatKeepsCrashingTheDaemonIsHeld(t *testing.T) {
 	d := newDevice(t).startWith(packs.Good(t, next))
-	d.site.publish(hollowPack(afterNext), 100)
+	d.site.publish(packs.Hollow(afterNext), 100)
 	var recordAtCrash []byte
 	d.stop()
 	d.options.Examples = func() (_ []Example, err error) {
@@ -118,7 +118,7 @@ func TestADamagedRecordLosesNoPackAndANewerOneIsLeftAlone(t *testing.T) {
 	const newer = `{"format":2,"versions":[]}`
 	must(t, os.WriteFile(path, []byte(newer), 0o600))
 	d.start().want(update.StateOff, next)
-	wantError(t, d.installByHand(hollowPack(afterNext)), "newer edged")
+	wantError(t, d.installByHand(packs.Hollow(afterNext)), "newer edged")
 	d.stop()
 	if got, _ := os.ReadFile(path); string(got) != newer {
 		t.Errorf("the record became %s", got)

@@ -18,6 +18,7 @@ import (
 	"edged/internal/disk"
 	"edged/internal/event"
 	"edged/internal/update"
+	"edged/ota/signed"
 )
 
 // ErrBusy means that another process manages the packs of this data folder.
@@ -61,7 +62,7 @@ func thisHost() host {
 type Updater struct {
 	options Options
 	host    host
-	keys    Keys
+	keys    signed.Keys
 	slots   slots
 	server  *server // Nil without updates.url.
 	gallery Gallery
@@ -92,7 +93,7 @@ func Open(ctx context.Context, o Options) (*Updater, error) { return open(ctx, o
 
 func open(ctx context.Context, o Options, h host) (u *Updater, err error) {
 	u = &Updater{options: o, host: h, slots: slotsIn(o.DataDir), turns: newTurns(), wake: make(chan struct{}, 1)}
-	if u.keys, err = ParseKeys(o.Settings.Keys); err != nil {
+	if u.keys, err = signed.ParseKeys(o.Settings.Keys); err != nil {
 		return nil, fmt.Errorf("updates.keys: %w", err)
 	}
 	if o.Settings.URL != "" {
@@ -120,7 +121,7 @@ func Inspect(ctx context.Context, o Options) (update.Status, error) {
 	}
 	u := &Updater{options: o, model: selected.Model, origin: selected.Origin}
 	if o.File == "" {
-		u.keys, u.problem = ParseKeys(o.Settings.Keys)
+		u.keys, u.problem = signed.ParseKeys(o.Settings.Keys)
 		u.record, _ = readRecord(slotsIn(o.DataDir)) // Open reports an unreadable one, and replaces it.
 	}
 	return u.Status(), nil

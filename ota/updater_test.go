@@ -16,6 +16,8 @@ import (
 	"edged/internal/people"
 	"edged/internal/testkit/packs"
 	"edged/internal/update"
+	"edged/ota/publish"
+	"edged/ota/signed"
 )
 
 var builtIn, next, afterNext = packs.Version(0), packs.Version(1), packs.Version(2)
@@ -52,7 +54,7 @@ func TestRefusedPacksLeaveRecognitionUntouched(t *testing.T) {
 	d := newDevice(t).start()
 	d.enrol(people.Ada)
 	index := d.people.Index()
-	file := hollowPack(next)
+	file := packs.Hollow(next)
 	signature := d.site.signer.Sign(file)
 	newer := bytes.Clone(file)
 	newer[len("EDGEPACK")]++
@@ -63,8 +65,8 @@ func TestRefusedPacksLeaveRecognitionUntouched(t *testing.T) {
 		"cut short after":       func() error { return d.Install(t.Context(), bytes.NewReader(file[:999]), signature) },
 		"it is cut short":       func() error { return d.installByHand(file[:len(file)-1]) },
 		"larger than the limit": func() error { return d.Install(t.Context(), zeros(), signature) },
-		"is older than":         func() error { return d.installByHand(hollowPack(builtIn - 1)) },
-		"already in use":        func() error { return d.installByHand(hollowPack(builtIn)) },
+		"is older than":         func() error { return d.installByHand(packs.Hollow(builtIn - 1)) },
+		"already in use":        func() error { return d.installByHand(packs.Hollow(builtIn)) },
 		"newer format":          func() error { return d.installByHand(newer) },
 		"does not load":         func() error { return d.installByHand(file) },
 		"not a number":          func() error { return d.installByHand(packs.NaN(t, next).Encode()) },
@@ -89,7 +91,7 @@ func zeros() io.Reader {
 
 func TestAFailedVersionWaitsForTheOwner(t *testing.T) {
 	d := newDevice(t).start()
-	d.site.publish(hollowPack(next), 100)
+	d.site.publish(packs.Hollow(next), 100)
 	wantRefusal(t, d.poll(), "does not load")
 	d.restart()
 	must(t, d.poll())
@@ -121,18 +123,18 @@ func TestOffersThatAreNotDownloaded(t *testing.T) {
 	d.host.now = func() time.Time { return clock }
 	d.startWith(packs.Good(t, afterNext))
 
-	d.site.publish(hollowPack(next), 100) // Older.
+	d.site.publish(packs.Hollow(next), 100) // Older.
 	must(t, d.poll())
-	m := d.site.publish(hollowPack(afterNext+1), 0) // Outside the rollout.
+	m := d.site.publish(packs.Hollow(afterNext+1), 0) // Outside the rollout.
 	must(t, d.poll())
 	d.want(update.StateTrial, afterNext)
 
 	m.Releases[0].Rollout, m.Releases[0].PackFormat = 100, pack.Format+1
-	must(t, m.write(d.site.dir, d.site.signer))
+	must(t, publish.WriteManifest(d.site.dir, m, d.site.signer))
 	wantRefusal(t, d.poll(), "newer format")
 
 	m.Releases[0].PackFormat, m.Releases[0].Size = pack.Format, pack.MaxSize+1
-	must(t, m.write(d.site.dir, d.site.signer))
+	must(t, publish.WriteManifest(d.site.dir, m, d.site.signer))
 	wantRefusal(t, d.poll(), "larger than the limit")
 
 	// The manifest expires unchanged, and a clock that then loses its time does not revive it.
@@ -167,11 +169,11 @@ func TestFullDisk(t *testing.T) {
 func TestWithoutAKeyUpdatesAreOff(t *testing.T) {
 	d := newDevice(t)
 	d.options.Settings.Keys, d.options.Settings.Interval = nil, time.Millisecond
-	d.start().site.publish(hollowPack(next), 100)
+	d.start().site.publish(packs.Hollow(next), 100)
 	defer d.run()()
 	d.UpdateSoon()
 	wantRefusal(t, d.Update(t.Context()), "no key is trusted")
-	wantRefusal(t, d.installByHand(hollowPack(next)), "no key is trusted")
+	wantRefusal(t, d.installByHand(packs.Hollow(next)), "no key is trusted")
 	if d.want(update.StateOff, builtIn); len(d.site.requestsFor("")) != 0 {
 		t.Error("the server was asked")
 	}
@@ -189,7 +191,7 @@ func TestWakingChecksAtOnceButGrantsNothing(t *testing.T) {
 		time.Sleep(time.Millisecond)
 	}
 	d.want(update.StateAvailable, builtIn)
-	if checks, most := len(d.site.requestsFor(ManifestFile)), 2+int(time.Since(started)/wakeGap); checks > most {
+	if checks, most := len(d.site.requestsFor(signed.ManifestFile)), 2+int(time.Since(started)/wakeGap); checks > most {
 		t.Errorf("a flood of messages caused %d checks", checks)
 	}
 	d.UpdateSoon()

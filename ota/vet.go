@@ -35,7 +35,7 @@ func loadModel(p *pack.Pack, o inference.Options) (m *inference.Model, err error
 func runSelfTest(m *inference.Model) (err error) {
 	defer refuseOnPanic(&err)
 	if err := m.SelfTest(); err != nil {
-		return refusal{err}
+		return refuse("%w", err)
 	}
 	return nil
 }

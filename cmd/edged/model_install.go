@@ -14,6 +14,7 @@ import (
 	"edged/inference/pack"
 	"edged/internal/update"
 	"edged/ota"
+	"edged/ota/signed"
 )
 
 type modelInstallCmd struct {
@@ -29,7 +30,7 @@ func (c *modelInstallCmd) Run(ctx context.Context, app *app) error {
 	if info, err := file.Stat(); err == nil && info.Size() > pack.MaxSize {
 		return fmt.Errorf("%s: %w", c.File, pack.ErrTooLarge)
 	}
-	signature, err := ota.ReadSignature(c.File)
+	signature, err := signed.ReadSignature(c.File)
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,8 @@ import (
 	"golang.org/x/term"
 
 	"edged/inference/pack"
-	"edged/ota"
+	"edged/ota/publish"
+	"edged/ota/signed"
 )
 
 type modelKeygenCmd struct {
@@ -22,7 +23,7 @@ func (c *modelKeygenCmd) Run(app *app) error {
 	if err != nil {
 		return err
 	}
-	signer, err := ota.GenerateKey(c.Key, password)
+	signer, err := publish.GenerateKey(c.Key, password)
 	if err != nil {
 		return err
 	}
@@ -71,8 +72,8 @@ type signingKey struct {
 	Key string `required:"" placeholder:"KEY" help:"The secret key, from 'edged model keygen'. Its password is asked for, or read from standard input."`
 }
 
-func (k signingKey) open(app *app) (ota.Signer, error) {
-	return ota.OpenSigner(k.Key, func() (string, error) { return readPassword(app, "Password for "+oneLine(k.Key)+": ") })
+func (k signingKey) open(app *app) (publish.Signer, error) {
+	return publish.OpenSigner(k.Key, func() (string, error) { return readPassword(app, "Password for "+oneLine(k.Key)+": ") })
 }
 
 type modelSignCmd struct {
@@ -95,6 +96,6 @@ func (c *modelSignCmd) Run(app *app) error {
 	}
 	result := struct {
 		File string `json:"file"`
-	}{c.File + ota.SignatureSuffix}
+	}{c.File + signed.SignatureSuffix}
 	return app.printf(result, "Wrote %s", oneLine(result.File))
 }

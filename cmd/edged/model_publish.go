@@ -10,6 +10,8 @@ import (
 
 	"edged/inference/pack"
 	"edged/ota"
+	"edged/ota/publish"
+	"edged/ota/signed"
 )
 
 type modelPublishCmd struct {
@@ -25,7 +27,7 @@ type modelPublishCmd struct {
 }
 
 func (c *modelPublishCmd) Run(ctx context.Context, app *app) (err error) {
-	publication := ota.Publication{Channel: c.Channel, Rollout: c.Rollout, Lifetime: time.Duration(c.Days) * 24 * time.Hour}
+	publication := publish.Publication{Channel: c.Channel, Rollout: c.Rollout, Lifetime: time.Duration(c.Days) * 24 * time.Hour}
 	if publication.EarlierKeys, err = readPublicKeys(c.EarlierKey); err != nil {
 		return err
 	}
@@ -40,7 +42,7 @@ func (c *modelPublishCmd) Run(ctx context.Context, app *app) (err error) {
 			return fmt.Errorf("%s was not published, since devices would refuse it: %w", path, err)
 		}
 	}
-	manifest, err := ota.Publish(c.Dir, publication)
+	manifest, err := publish.Publish(c.Dir, publication)
 	if err != nil {
 		return err
 	}
@@ -63,7 +65,7 @@ func (c *modelPublishCmd) check(ctx context.Context, file []byte) error {
 	return err
 }
 
-func readPublicKeys(paths []string) (ota.Keys, error) {
+func readPublicKeys(paths []string) (signed.Keys, error) {
 	texts := make([]string, len(paths))
 	for i, path := range paths {
 		text, err := os.ReadFile(path)
@@ -72,7 +74,7 @@ func readPublicKeys(paths []string) (ota.Keys, error) {
 		}
 		texts[i] = string(text)
 	}
-	keys, err := ota.ParseKeys(texts)
+	keys, err := signed.ParseKeys(texts)
 	if err != nil {
 		return nil, fmt.Errorf("--earlier-key: %w", err)
 	}

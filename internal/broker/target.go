@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
 	"net/url"
-	"os"
 
+	"edged/internal/authority"
 	"edged/internal/dial"
 )
 
@@ -66,18 +65,12 @@ func newTarget(settings Settings) (*target, error) {
 	return t, err
 }
 
-func readCertificates(authority, certificate, key string) (*tls.Config, error) {
-	config := &tls.Config{MinVersion: tls.VersionTLS12}
-	if authority != "" {
-		pem, err := os.ReadFile(authority)
-		if err != nil {
-			return nil, fmt.Errorf("cannot read mqtt.ca_file: %w", err)
-		}
-		config.RootCAs = x509.NewCertPool()
-		if !config.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, fmt.Errorf("mqtt.ca_file %s holds no PEM certificate; it should begin with -----BEGIN CERTIFICATE-----", authority)
-		}
+func readCertificates(caFile, certificate, key string) (*tls.Config, error) {
+	authorities, err := authority.Load("mqtt.ca_file", caFile)
+	if err != nil {
+		return nil, err
 	}
+	config := &tls.Config{MinVersion: tls.VersionTLS12, RootCAs: authorities}
 	if certificate != "" {
 		pair, err := tls.LoadX509KeyPair(certificate, key)
 		if err != nil {

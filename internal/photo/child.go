@@ -21,6 +21,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"edged/internal/picture"
+	"edged/internal/refusal"
 )
 
 // Go cannot recover from running out of memory, nor stop a decoder that will not end, and the
@@ -62,15 +63,6 @@ type childReply struct {
 
 func refusalReasons() []error { return []error{ErrNotPhoto, ErrDamaged, ErrTooLarge} }
 
-// refusal is an error that has crossed from the child.
-type refusal struct {
-	text   string
-	reason error
-}
-
-func (r refusal) Error() string { return r.text }
-func (r refusal) Unwrap() error { return r.reason }
-
 func decodeInChild(ctx context.Context, file io.Reader, memory int64) (*picture.Picture, error) {
 	child := exec.CommandContext(ctx, ownExecutable())
 	child.Args, child.Stdin = []string{childName, childFlag, strconv.FormatInt(memory, 10)}, file
@@ -102,7 +94,7 @@ func readReply(r *bufio.Reader) (*picture.Picture, error) {
 		return nil, errDamaged(err)
 	}
 	if reply.Refusal != "" {
-		return nil, refusal{reply.Refusal, refusalReasons()[reply.Reason]}
+		return nil, refusal.New(refusalReasons()[reply.Reason], "%s", reply.Refusal)
 	}
 	p := picture.New(reply.W, reply.H, reply.Encoding, reply.ShiftX, reply.ShiftY)
 	p.Reduction = reply.Reduction

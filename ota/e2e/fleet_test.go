@@ -15,7 +15,7 @@ import (
 	"edged/internal/testkit/mosquitto"
 	"edged/internal/testkit/packs"
 	"edged/internal/update"
-	"edged/ota"
+	"edged/ota/signed"
 	"edged/report"
 )
 
@@ -68,7 +68,7 @@ func TestTwentyDaemonsThroughARollout(t *testing.T) {
 
 	phase("paused", nil, func(d report.Device) bool { return d.ModelVersion == builtIn })
 	phase("25%", []string{"--rollout", "25"}, func(d report.Device) bool {
-		return (d.ModelVersion == next) == ota.Release{Version: next, Rollout: 25}.Reaches(d.Name)
+		return (d.ModelVersion == next) == signed.Release{Version: next, Rollout: 25}.Reaches(d.Name)
 	})
 	if n := downloads.Load(); n < 2 || n > size/2 {
 		t.Errorf("a quarter of %d devices made %d downloads", size, n)

@@ -3,7 +3,9 @@ package packs
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"edged/inference"
@@ -90,4 +92,10 @@ func Shift(by float32) func(*inference.Calibration) {
 func NamesAnyone(tb testing.TB, version int) *pack.Pack {
 	tb.Helper()
 	return Recalibrated(tb, version, Shift(10))
+}
+
+// Hollow is a sound container with no model in it, for the tests that never load one.
+func Hollow(version int) []byte {
+	blob := []byte(strings.Repeat(fmt.Sprint("version ", version), 10_000))
+	return (&pack.Pack{Trained: pack.Trained{Version: version, Blobs: map[string][]byte{"filler": blob}}}).Encode()
 }

@@ -1,7 +1,7 @@
-package ota
+package signed
 
 import (
-	"encoding/json"
+	"errors"
 	"fmt"
 	"path"
 	"strings"
@@ -48,22 +48,24 @@ func TestOfferIsTheNewestThatReachesTheDeviceAndThatItCanRead(t *testing.T) {
 		{Channel: "stable", Version: 6, PackFormat: pack.Format + 1, Rollout: 100},
 		{Channel: "stable", Version: 6, PackFormat: pack.Format, Rollout: 100},
 	}}
-	if readable, newest := m.offer("Stable", "porch"); readable != m.Releases[5] || newest != m.Releases[2] {
+	if readable, newest := m.Offer("Stable", "porch"); readable != m.Releases[5] || newest != m.Releases[2] {
 		t.Errorf("got %+v and %+v", readable, newest)
 	}
-	if readable, _ := m.offer("other", "porch"); readable.Version != 0 {
+	if readable, _ := m.Offer("other", "porch"); readable.Version != 0 {
 		t.Errorf("another channel was offered %+v", readable)
 	}
 }
 
 // This is format 1 as first released, plus a field from the future.
 var firstManifest = `{"format":1,"published":"2027-01-02T10:00:00Z","expires":"2027-04-02T10:00:00Z","later":[1],"releases":[
-{"channel":"stable","version":2,"pack_format":1,"rollout":25,"file":"edged-2.f1.pack","size":5,"sha256":"` + sha256Hex(nil) + `"}]}`
+{"channel":"stable","version":2,"pack_format":1,"rollout":25,"file":"edged-2.f1.pack","size":5,"sha256":"` + Hash(nil) + `"}]}`
 
 func TestParseManifest(t *testing.T) {
-	m, err := parseManifest([]byte(firstManifest))
-	must(t, err)
-	if want := (Release{"stable", 2, 1, 25, "edged-2.f1.pack", 5, sha256Hex(nil)}); m.Releases[0] != want || m.Expires.Month() != time.April {
+	m, err := ParseManifest([]byte(firstManifest))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if want := (Release{"stable", 2, 1, 25, "edged-2.f1.pack", 5, Hash(nil)}); m.Releases[0] != want || m.Expires.Month() != time.April {
 		t.Errorf("got %+v", m)
 	}
 	for _, c := range []struct{ from, to, want string }{
@@ -74,15 +76,17 @@ func TestParseManifest(t *testing.T) {
 		{`"rollout":25`, `"rollout":250`, "malformed"},
 		{`"sha256":"e3`, `"sha256":"./`, "malformed"},
 	} {
-		_, err := parseManifest([]byte(strings.Replace(firstManifest, c.from, c.to, 1)))
-		wantRefusal(t, err, c.want)
+		_, err := ParseManifest([]byte(strings.Replace(firstManifest, c.from, c.to, 1)))
+		if !errors.Is(err, ErrRefused) || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("got %v, want a refusal with %q", err, c.want)
+		}
 	}
 }
 
 func FuzzParseManifest(f *testing.F) {
 	f.Add([]byte(firstManifest))
 	f.Fuzz(func(t *testing.T, file []byte) {
-		m, err := parseManifest(file)
+		m, err := ParseManifest(file)
 		if err != nil {
 			return
 		}
@@ -93,41 +97,8 @@ func FuzzParseManifest(f *testing.F) {
 				}
 			}
 		}
-		if offered, _ := m.offer("stable", "porch"); offered.Version != 0 && offered.Size <= 0 {
+		if offered, _ := m.Offer("stable", "porch"); offered.Version != 0 && offered.Size <= 0 {
 			t.Errorf("offered %+v", offered)
 		}
 	})
-}
-
-func TestExpiryIsJudgedByTheLatestTrustedTime(t *testing.T) {
-	day := func(n int) time.Time { return time.Date(2027, 1, n, 0, 0, 0, 0, time.UTC) }
-	a, b := newSigner(t).PublicKey(), newSigner(t).PublicKey()
-	r, err := readRecord(slots(t.TempDir()))
-	must(t, err)
-	admit := func(key uint64, server string, published, expires int, clock time.Time, trusted Keys) error {
-		m := signedManifest{Manifest{Published: day(published), Expires: day(expires)}, keyID(key)}
-		_, err := r.admit(m, server, r.trustedNow(clock, trusted))
-		return err
-	}
-	both, reset := Keys{a, b}, time.Unix(0, 0)
-
-	wantRefusal(t, admit(a.ID(), "x", 1, 5, day(6), both), "expired")
-	must(t, admit(a.ID(), "x", 10, 20, reset, both))
-	wantRefusal(t, admit(b.ID(), "x", 1, 5, reset, both), "expired")
-	wantRefusal(t, admit(a.ID(), "x", 9, 20, reset, both), "older than one already seen")
-	must(t, admit(a.ID(), "another server", 9, 20, reset, both))
-	must(t, admit(b.ID(), "x", 1, 5, reset, Keys{b})) // The times of a dropped key no longer count.
-
-	r.noteClock(day(25))
-	wantRefusal(t, admit(a.ID(), "x", 10, 20, reset, both), "expired")
-
-	// All of that outlasts a restart.
-	dir := slots(t.TempDir())
-	must(t, r.write(dir))
-	again, err := readRecord(dir)
-	must(t, err)
-	before, _ := json.Marshal(r)
-	if after, _ := json.Marshal(again); string(after) != string(before) {
-		t.Errorf("wrote %s, read %s", before, after)
-	}
 }

@@ -1,4 +1,4 @@
-package ota
+package publish
 
 import (
 	"bytes"
@@ -7,24 +7,27 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"edged/internal/testkit/packs"
+	"edged/ota/signed"
 )
 
 func TestOnlyATrustedSignatureOfTheSameBytesVerifies(t *testing.T) {
 	old, current, stranger := newSigner(t), newSigner(t), newSigner(t)
-	keys := Keys{old.PublicKey(), current.PublicKey()}
-	file := hollowPack(2)
+	keys := signed.Keys{old.PublicKey(), current.PublicKey()}
+	file := packs.Hollow(next)
 	for _, signature := range [][]byte{old.Sign(file), current.Sign(file), bytes.ReplaceAll(current.Sign(file), []byte("\n"), []byte("\r\n"))} {
-		_, err := keys.verify("the pack", file, signature)
+		_, err := keys.Verify("the pack", file, signature)
 		must(t, err)
 	}
 	for want, c := range map[string]struct{ file, signature []byte }{
 		"is not signed":            {file, nil},
 		"not a minisign signature": {file, []byte("<html>")},
 		"which is not trusted":     {file, stranger.Sign(file)},
-		"changed":                  {hollowPack(3), current.Sign(file)},
+		"changed":                  {packs.Hollow(next + 1), current.Sign(file)},
 		"cut short":                {file[:len(file)-1], current.Sign(file)},
 	} {
-		_, err := keys.verify("the pack", c.file, c.signature)
+		_, err := keys.Verify("the pack", c.file, c.signature)
 		wantRefusal(t, err, want)
 	}
 }
@@ -45,7 +48,7 @@ func TestKeyFiles(t *testing.T) {
 	must(t, err)
 	text, err := os.ReadFile(path + ".pub")
 	must(t, err)
-	keys, err := ParseKeys([]string{string(text), " " + made.PublicKey().String(), strings.ReplaceAll(string(text), "\n", "\r\n")})
+	keys, err := signed.ParseKeys([]string{string(text), " " + made.PublicKey().String(), strings.ReplaceAll(string(text), "\n", "\r\n")})
 	must(t, err)
 	for _, key := range keys {
 		if !key.Equal(opened.PublicKey()) {
@@ -64,7 +67,7 @@ func TestTheMinisignToolAgrees(t *testing.T) {
 			t.Fatalf("minisign %v: %v\n%s", args, err, output)
 		}
 	}
-	file, path := hollowPack(2), filepath.Join(dir, "a.pack")
+	file, path := packs.Hollow(next), filepath.Join(dir, "a.pack")
 	must(t, os.WriteFile(path, file, 0o600))
 	ours, err := GenerateKey(filepath.Join(dir, "ours"), "")
 	must(t, err)
@@ -75,8 +78,8 @@ func TestTheMinisignToolAgrees(t *testing.T) {
 	minisign("-S", "-s", "theirs", "-m", "a.pack")
 	theirs, err := OpenSigner(filepath.Join(dir, "theirs"), nil)
 	must(t, err)
-	signature, err := ReadSignature(path)
+	signature, err := signed.ReadSignature(path)
 	must(t, err)
-	_, err = Keys{theirs.PublicKey()}.verify("the pack", file, signature)
+	_, err = signed.Keys{theirs.PublicKey()}.Verify("the pack", file, signature)
 	must(t, err)
 }

@@ -1,4 +1,4 @@
-package ota
+package publish
 
 import (
 	"bytes"
@@ -8,62 +8,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 
 	"aead.dev/minisign"
+
+	"edged/internal/disk"
+	"edged/ota/signed"
 )
-
-// SignatureSuffix ends the name of the signature that lies beside a file.
-const SignatureSuffix = ".minisig"
-
-// MaxSignatureSize bounds a signature or key file, in bytes.
-const MaxSignatureSize = 4 << 10
-
-// Keys are the public keys whose signatures are trusted.
-type Keys []minisign.PublicKey
-
-// ParseKeys reads minisign public keys: each a .pub file's text, or its last line.
-func ParseKeys(texts []string) (Keys, error) {
-	keys := make(Keys, len(texts))
-	for i, text := range texts {
-		if err := keys[i].UnmarshalText([]byte(strings.TrimSpace(text))); err != nil {
-			return nil, fmt.Errorf("key %d is not a minisign public key: use the line of the .pub file that begins with RW", i+1)
-		}
-	}
-	return keys, nil
-}
-
-// verify checks the signature of a file, called what in errors, and returns the signing key's ID.
-func (keys Keys) verify(what string, file, signature []byte) (string, error) {
-	var parsed minisign.Signature
-	if len(signature) == 0 {
-		return "", refuse("%s is not signed: its %s file is missing or empty", what, SignatureSuffix)
-	}
-	if len(signature) > MaxSignatureSize || parsed.UnmarshalText(signature) != nil {
-		return "", refuse("the signature of %s is not a minisign signature: sign it again with `edged model sign`", what)
-	}
-	for _, key := range keys {
-		if key.ID() != parsed.KeyID {
-			continue
-		}
-		if !minisign.Verify(key, file, signature) {
-			return "", refuse("%s does not match its signature: it was changed or cut short after signing", what)
-		}
-		return keyID(key.ID()), nil
-	}
-	return "", refuse("%s is signed with the key %s, which is not trusted: list its public key in updates.keys if it is yours", what, keyID(parsed.KeyID))
-}
-
-func keyID(id uint64) string { return fmt.Sprintf("%X", id) }
-
-// ReadSignature reads the signature beside a file. It is empty if there is none.
-func ReadSignature(path string) ([]byte, error) {
-	signature, err := readAtMost(path+SignatureSuffix, MaxSignatureSize+1)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return signature, err
-}
 
 // Signer holds a secret key.
 type Signer struct{ key minisign.PrivateKey }
@@ -114,7 +64,7 @@ func createKeyFile(path string, text []byte, mode fs.FileMode) error {
 
 // OpenSigner reads a secret key. It asks for the password only if the key has one.
 func OpenSigner(path string, password func() (string, error)) (Signer, error) {
-	text, err := readAtMost(path, MaxSignatureSize)
+	text, err := disk.ReadAtMost(path, signed.MaxSignatureSize)
 	if err != nil {
 		return Signer{}, fmt.Errorf("cannot read the secret key: %w", err)
 	}
@@ -151,5 +101,5 @@ func (s Signer) Sign(file []byte) []byte {
 
 // WriteSignature signs file, which is the content of path, and puts the signature beside it.
 func (s Signer) WriteSignature(path string, file []byte) error {
-	return WriteFile(path+SignatureSuffix, s.Sign(file))
+	return writeFile(path+signed.SignatureSuffix, s.Sign(file))
 }

@@ -1,4 +1,4 @@
-package ota
+package signed
 
 import (
 	"crypto/sha256"
@@ -16,12 +16,16 @@ import (
 const ManifestFile = "manifest.json"
 
 const (
-	manifestFormat  = 1
-	maxManifestSize = 1 << 20 // Some 4,000 releases.
+	// ManifestFormat is the format that this binary writes, and the newest that it reads.
+	ManifestFormat = 1
+	// MaxManifestSize, in bytes, holds some 4,000 releases.
+	MaxManifestSize = 1 << 20
 )
 
-// plainName is what a channel or a pack's file may be called: it cannot leave the published folder.
 var plainName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$`)
+
+// IsPlainName reports whether a channel or a pack's file may be called so: it cannot leave the published folder.
+func IsPlainName(name string) bool { return plainName.MatchString(name) }
 
 // Manifest lists what a folder offers. Readers ignore fields they do not know.
 type Manifest struct {
@@ -42,32 +46,42 @@ type Release struct {
 	SHA256     string `json:"sha256"`
 }
 
-// parseManifest reads a manifest whose signature has been verified.
-func parseManifest(file []byte) (Manifest, error) {
+// ParseManifest reads a manifest whose signature has been verified.
+func ParseManifest(file []byte) (Manifest, error) {
 	// The format is read alone, since a later one may give the other fields other types.
 	var head struct {
 		Format int `json:"format"`
 	}
-	if json.Unmarshal(file, &head) == nil && head.Format > manifestFormat {
-		return Manifest{}, refuse("the manifest is in a newer format (%d; this edged reads %d): upgrade edged", head.Format, manifestFormat)
+	if json.Unmarshal(file, &head) == nil && head.Format > ManifestFormat {
+		return Manifest{}, Refuse("the manifest is in a newer format (%d; this edged reads %d): upgrade edged", head.Format, ManifestFormat)
 	}
 	var m Manifest
-	if err := json.Unmarshal(file, &m); err != nil || m.Format != manifestFormat || m.Published.IsZero() {
-		return Manifest{}, refuse("%s is not a manifest: write it with `edged model publish`", ManifestFile)
+	if err := json.Unmarshal(file, &m); err != nil || m.Format != ManifestFormat || m.Published.IsZero() {
+		return Manifest{}, Refuse("%s is not a manifest: write it with `edged model publish`", ManifestFile)
 	}
 	for i, r := range m.Releases {
 		sound := r.Version > 0 && r.PackFormat > 0 && r.Rollout >= 0 && r.Rollout <= 100 && r.Size > 0 &&
-			plainName.MatchString(r.File) && plainName.MatchString(r.SHA256) && len(r.SHA256) == 2*sha256.Size
+			IsPlainName(r.File) && IsPlainName(r.SHA256) && len(r.SHA256) == 2*sha256.Size
 		if !sound {
-			return Manifest{}, refuse("release %d of the manifest is malformed: write it with `edged model publish`", i+1)
+			return Manifest{}, Refuse("release %d of the manifest is malformed: write it with `edged model publish`", i+1)
 		}
 	}
 	return m, nil
 }
 
-// offer returns the newest release for a device that this binary can read, and
+// NewestVersion is the highest version in a channel, or 0.
+func (m Manifest) NewestVersion(channel string) (version int) {
+	for _, r := range m.Releases {
+		if strings.EqualFold(r.Channel, channel) {
+			version = max(version, r.Version)
+		}
+	}
+	return version
+}
+
+// Offer returns the newest release for a device that this binary can read, and
 // the newest in any format. Either has version 0 if there is none.
-func (m Manifest) offer(channel, device string) (readable, newest Release) {
+func (m Manifest) Offer(channel, device string) (readable, newest Release) {
 	for _, r := range m.Releases {
 		if !strings.EqualFold(r.Channel, channel) || !r.Reaches(device) {
 			continue
@@ -89,4 +103,8 @@ func (r Release) Reaches(device string) bool {
 	return int(binary.BigEndian.Uint64(hash[:])%100) < r.Rollout
 }
 
-func sha256Hex(file []byte) string { return fmt.Sprintf("%x", sha256.Sum256(file)) }
+// Hash is a file's SHA-256 as a release gives it.
+func Hash(file []byte) string { return fmt.Sprintf("%x", sha256.Sum256(file)) }
+
+// Stamp writes a manifest's time for a message.
+func Stamp(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05 UTC") }
