@@ -12,6 +12,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"edged/internal/area"
 	"edged/internal/names"
 )
 
@@ -99,32 +100,32 @@ func (s *Settings) checkCameras() *fault {
 }
 
 // CheckShapes holds zones and masks from elsewhere, such as the console, to the rules of the file.
-func CheckShapes(zones []Zone, masks []Polygon) error {
-	if f := checkShapes("", zones, masks); f != nil {
+func CheckShapes(s area.Set) error {
+	if f := checkShapes("", s.Zones, s.Masks); f != nil {
 		return f
 	}
 	return nil
 }
 
-func checkShapes(at string, zones []Zone, masks []Polygon) *fault {
+func checkShapes(at string, zones []area.Zone, masks []area.Polygon) *fault {
 	if len(zones) > MaxShapes || len(masks) > MaxShapes {
 		return faultf(at+"zones", "and masks are limited to %d each for a camera", MaxShapes)
 	}
 	for i, zone := range zones {
 		at := fmt.Sprintf("%szones[%d].", at, i)
-		if f := cmp.Or(checkName(at+"name", zone.Name), zone.Polygon.check(at+"polygon")); f != nil {
+		if f := cmp.Or(checkName(at+"name", zone.Name), checkPolygon(at+"polygon", zone.Polygon)); f != nil {
 			return f
 		}
 	}
 	for i, polygon := range masks {
-		if f := polygon.check(fmt.Sprintf("%smasks[%d]", at, i)); f != nil {
+		if f := checkPolygon(fmt.Sprintf("%smasks[%d]", at, i), polygon); f != nil {
 			return f
 		}
 	}
 	return nil
 }
 
-func (p Polygon) check(setting string) *fault {
+func checkPolygon(setting string, p area.Polygon) *fault {
 	if len(p) < 3 || len(p) > MaxCorners {
 		return faultf(setting, "must have from 3 to %d corners, not %d", MaxCorners, len(p))
 	}

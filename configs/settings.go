@@ -5,7 +5,11 @@
 // Other packages take the one section that concerns them, already checked.
 package configs
 
-import "time"
+import (
+	"time"
+
+	"edged/internal/area"
+)
 
 // Settings is everything that an owner can configure.
 type Settings struct {
@@ -46,19 +50,10 @@ type Camera struct {
 	Height int     `yaml:"height" range:"0 8192"`
 	FPS    float64 `yaml:"fps" range:"0 240"`
 	// Rotate turns frames clockwise, in degrees.
-	Rotate int       `yaml:"rotate" oneof:"0 90 180 270"`
-	Zones  []Zone    `yaml:"zones"`
-	Masks  []Polygon `yaml:"masks"`
+	Rotate int            `yaml:"rotate" oneof:"0 90 180 270"`
+	Zones  []area.Zone    `yaml:"zones"`
+	Masks  []area.Polygon `yaml:"masks"`
 }
-
-// Zone is a named part of a camera's picture. It labels events.
-type Zone struct {
-	Name    string  `yaml:"name" json:"name"`
-	Polygon Polygon `yaml:"polygon" json:"polygon"`
-}
-
-// Polygon lists corners as x, y fractions of the rotated frame, from its top left.
-type Polygon [][2]float32
 
 // GPIO wires events to pins. A pin is a line's name ("GPIO17"), or chip and offset ("gpiochip0:17").
 type GPIO struct {

@@ -11,6 +11,7 @@ import (
 
 	"edged/console/api"
 	"edged/console/monitor"
+	"edged/internal/area"
 )
 
 const (
@@ -53,7 +54,7 @@ func (h *handlers) picture(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (h *handlers) setAreas(w http.ResponseWriter, r *http.Request) error {
-	areas, err := readJSON[api.Areas](w, r)
+	areas, err := readJSON[area.Set](w, r)
 	if err != nil {
 		return err
 	}

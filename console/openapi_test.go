@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"edged/console/api"
+	"edged/internal/area"
 	"edged/internal/event"
 )
 
@@ -75,7 +76,7 @@ func wireTypes() map[string]any {
 	return map[string]any{
 		"Error": api.Error{}, "Health": api.Health{}, "Photo": api.Photo{}, "Person": api.Person{},
 		"Naming": api.Naming{}, "Imported": api.Imported{}, "Face": api.Face{}, "Identified": api.Identified{},
-		"View": api.View{}, "Visit": api.Visit{}, "Event": event.Event{}, "Zone": api.Zone{}, "Areas": api.Areas{},
+		"View": api.View{}, "Visit": api.Visit{}, "Event": event.Event{}, "Zone": area.Zone{}, "Areas": area.Set{},
 		"Camera": api.Camera{}, "Broker": api.Broker{}, "Pin": api.Pin{}, "Status": api.Status{},
 		"Arming": api.Arming{}, "Model": api.Model{},
 	}

@@ -19,6 +19,7 @@ import (
 	"edged/console/monitor"
 	"edged/daemon/service"
 	"edged/gallery"
+	"edged/internal/area"
 	"edged/internal/picture"
 	"edged/internal/testkit/testmodel"
 )
@@ -141,11 +142,11 @@ func (d *device) System(context.Context) api.System {
 	return api.System{Device: "porch", People: d.store.Status().People, Cameras: []api.Camera{{Name: "front"}}}
 }
 
-func (d *device) SetAreas(_ context.Context, _ string, areas api.Areas) error { return d.do(areas) }
-func (d *device) TestPin(_ context.Context, name string) error                { return d.do(name) }
-func (d *device) SetArmed(_ context.Context, armed bool) error                { return d.do(armed) }
-func (d *device) CheckForUpdate(context.Context) error                        { return d.do("check") }
-func (d *device) Model(context.Context) (api.Model, error)                    { return api.Model{Installed: 2}, nil }
+func (d *device) SetAreas(_ context.Context, _ string, areas area.Set) error { return d.do(areas) }
+func (d *device) TestPin(_ context.Context, name string) error               { return d.do(name) }
+func (d *device) SetArmed(_ context.Context, armed bool) error               { return d.do(armed) }
+func (d *device) CheckForUpdate(context.Context) error                       { return d.do("check") }
+func (d *device) Model(context.Context) (api.Model, error)                   { return api.Model{Installed: 2}, nil }
 
 func (d *device) UpdateModel(context.Context) (api.Model, error) {
 	return api.Model{Installed: 3}, d.do("update")

@@ -15,6 +15,7 @@ import (
 	"edged/console"
 	"edged/console/api"
 	"edged/console/client"
+	"edged/internal/area"
 )
 
 func TestStoppingEndsStreamsAndFreesTheSocket(t *testing.T) {
@@ -73,7 +74,7 @@ func TestRequestsReachTheDevice(t *testing.T) {
 	if current := must(r.socket.Model(t.Context())); current.Installed != 2 || updated.Installed != 3 || installed.Installed != 4 {
 		t.Errorf("versions: %v, %v, %v", current, updated, installed)
 	}
-	areas := api.Areas{Masks: []api.Polygon{{{0, 0}, {1, 0}, {0.5, 1}}}}
+	areas := area.Set{Masks: []area.Polygon{{{0, 0}, {1, 0}, {0.5, 1}}}}
 	for _, want := range []any{false, "gpiochip0:17", areas, "check", "update", "pack|two\nlines\n"} {
 		if got := <-r.device.asked; !reflect.DeepEqual(got, want) {
 			t.Errorf("the device was asked %#v, want %#v", got, want)

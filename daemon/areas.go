@@ -8,32 +8,20 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 
 	"edged/configs"
+	"edged/internal/area"
 	"edged/internal/disk"
 )
 
 const areasFormat = 1
 
-// areas are one camera's zones and masks.
-type areas struct {
-	Zones []configs.Zone    `json:"zones"`
-	Masks []configs.Polygon `json:"masks"`
-}
-
-func (a areas) equal(b areas) bool {
-	return slices.EqualFunc(a.Masks, b.Masks, slices.Equal) && slices.EqualFunc(a.Zones, b.Zones, func(x, y configs.Zone) bool {
-		return x.Name == y.Name && slices.Equal(x.Polygon, y.Polygon)
-	})
-}
-
 // drawing is what the owner drew in the console, and what the settings said at the time.
 // When the settings say something else, they are the newer word and the drawing no longer counts.
 type drawing struct {
-	Drawn    areas `json:"drawn"`
-	Replaces areas `json:"replaces"`
+	Drawn    area.Set `json:"drawn"`
+	Replaces area.Set `json:"replaces"`
 }
 
 type areasFile struct {
@@ -65,7 +53,7 @@ func loadAreas(dataDir string) (*areaStore, error) {
 	}
 	for _, saved := range file.Cameras {
 		if err == nil {
-			err = configs.CheckShapes(saved.Drawn.Zones, saved.Drawn.Masks)
+			err = configs.CheckShapes(saved.Drawn)
 		}
 	}
 	if err != nil {
@@ -75,21 +63,21 @@ func loadAreas(dataDir string) (*areaStore, error) {
 	return store, nil
 }
 
-func (s *areaStore) of(camera configs.Camera) areas {
+func (s *areaStore) of(camera configs.Camera) area.Set {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	configured := areas{camera.Zones, camera.Masks}
-	if saved, ok := s.drawings[camera.Name]; ok && saved.Replaces.equal(configured) {
+	configured := area.Set{Zones: camera.Zones, Masks: camera.Masks}
+	if saved, ok := s.drawings[camera.Name]; ok && saved.Replaces.Equal(configured) {
 		return saved.Drawn
 	}
 	return configured
 }
 
-func (s *areaStore) save(camera configs.Camera, drawn areas) error {
+func (s *areaStore) save(camera configs.Camera, drawn area.Set) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	drawings := maps.Clone(s.drawings)
-	drawings[camera.Name] = drawing{Drawn: drawn, Replaces: areas{camera.Zones, camera.Masks}}
+	drawings[camera.Name] = drawing{Drawn: drawn, Replaces: area.Set{Zones: camera.Zones, Masks: camera.Masks}}
 	text, err := json.Marshal(areasFile{areasFormat, drawings})
 	if err == nil {
 		err = disk.WriteFile(s.path, text, 0o600)

@@ -13,6 +13,7 @@ import (
 	"edged/daemon/service"
 	"edged/device"
 	"edged/gallery"
+	"edged/internal/area"
 	"edged/internal/picture"
 )
 
@@ -70,14 +71,8 @@ func (c controls) System(context.Context) api.System {
 		system.Damage = status.Damage.String()
 	}
 	for _, camera := range c.cameras {
-		health, areas := camera.health(), c.areas.of(camera.settings)
-		shown := api.Camera{Name: camera.settings.Name, Online: works(health), Error: health.Problem, Dropped: uint64(health.Dropped)}
-		for _, zone := range areas.Zones {
-			shown.Areas.Zones = append(shown.Areas.Zones, api.Zone{Name: zone.Name, Polygon: api.Polygon(zone.Polygon)})
-		}
-		for _, mask := range areas.Masks {
-			shown.Areas.Masks = append(shown.Areas.Masks, api.Polygon(mask))
-		}
+		health := camera.health()
+		shown := api.Camera{Name: camera.settings.Name, Online: works(health), Error: health.Problem, Dropped: uint64(health.Dropped), Areas: c.areas.of(camera.settings)}
 		system.Cameras = append(system.Cameras, shown)
 	}
 	if c.reporter != nil {
@@ -93,22 +88,15 @@ func (c controls) System(context.Context) api.System {
 	return system
 }
 
-func (c controls) SetAreas(_ context.Context, name string, drawn api.Areas) error {
+func (c controls) SetAreas(_ context.Context, name string, drawn area.Set) error {
 	i := slices.IndexFunc(c.cameras, func(camera *camera) bool { return camera.settings.Name == name })
 	if i < 0 {
 		return api.Refusal(api.CodeNotFound, fmt.Errorf("there is no camera called %q", name))
 	}
-	var shapes areas
-	for _, zone := range drawn.Zones {
-		shapes.Zones = append(shapes.Zones, configs.Zone{Name: zone.Name, Polygon: configs.Polygon(zone.Polygon)})
-	}
-	for _, mask := range drawn.Masks {
-		shapes.Masks = append(shapes.Masks, configs.Polygon(mask))
-	}
-	if err := configs.CheckShapes(shapes.Zones, shapes.Masks); err != nil {
+	if err := configs.CheckShapes(drawn); err != nil {
 		return api.Refusal(api.CodeInvalid, err)
 	}
-	if err := c.areas.save(c.cameras[i].settings, shapes); err != nil {
+	if err := c.areas.save(c.cameras[i].settings, drawn); err != nil {
 		return err
 	}
 	c.cameras[i].areasChanged.Store(true)

@@ -20,6 +20,7 @@ import (
 	"edged/configs"
 	"edged/console/api"
 	"edged/gallery"
+	"edged/internal/area"
 	"edged/internal/event"
 	"edged/internal/people"
 	"edged/internal/testkit/mosquitto"
@@ -98,12 +99,12 @@ func TestDrawnZonesAndDisarmingSurviveARestart(t *testing.T) {
 	r := newRig(t, t.TempDir())
 	r.Settings.Cameras[0].Source = "/dev/video-none"
 	stop := r.start()
-	whole := api.Polygon{{0, 0}, {1, 0}, {1, 1}, {0, 1}}
-	if got := r.call(http.MethodPut, "/api/cameras/camera/areas", api.Areas{Masks: []api.Polygon{whole[:2]}}, nil); got/100 != 4 {
+	whole := area.Polygon{{0, 0}, {1, 0}, {1, 1}, {0, 1}}
+	if got := r.call(http.MethodPut, "/api/cameras/camera/areas", area.Set{Masks: []area.Polygon{whole[:2]}}, nil); got/100 != 4 {
 		t.Errorf("a mask of two corners gave status %d", got)
 	}
 	for path, body := range map[string]any{
-		"/api/cameras/camera/areas": api.Areas{Zones: []api.Zone{{Name: "path", Polygon: whole}}},
+		"/api/cameras/camera/areas": area.Set{Zones: []area.Zone{{Name: "path", Polygon: whole}}},
 		"/api/armed":                api.Arming{Armed: new(false)},
 	} {
 		if got := r.call(http.MethodPut, path, body, nil); got/100 != 2 {
@@ -121,7 +122,7 @@ func TestDrawnZonesAndDisarmingSurviveARestart(t *testing.T) {
 	}
 
 	// Editing the settings afterwards is the newer word.
-	r.Settings.Cameras[0].Masks = []configs.Polygon{configs.Polygon(whole)}
+	r.Settings.Cameras[0].Masks = []area.Polygon{whole}
 	if events := r.replay(); len(events) != 0 {
 		t.Errorf("got %+v behind a mask", events)
 	}

@@ -8,6 +8,7 @@ import (
 	"edged/capture"
 	"edged/configs"
 	"edged/device"
+	"edged/internal/area"
 	"edged/internal/names"
 	"edged/internal/update"
 )
@@ -72,7 +73,7 @@ func (d *daemon) deadEnds(rule configs.Rule) (problems []string) {
 		}
 	}
 	for _, name := range rule.Zones {
-		named := func(zone configs.Zone) bool { return names.Same(zone.Name, name) }
+		named := func(zone area.Zone) bool { return names.Same(zone.Name, name) }
 		if !slices.ContainsFunc(d.cameras, func(c *camera) bool { return slices.ContainsFunc(d.areas.of(c.settings).Zones, named) }) {
 			problems = append(problems, fmt.Sprintf("the rule for %s names the zone %q, which no camera has", rule.Pin, name))
 		}

@@ -56,23 +56,7 @@ func (d *daemon) setAwake(awake bool) {
 }
 
 func (d *daemon) optionsOf(c *camera) visit.Options {
-	areas := d.areas.of(c.settings)
-	options := visit.Options{Strictness: gallery.Strictness(d.Settings.Recognition.Strictness)}
-	for _, zone := range areas.Zones {
-		options.Zones = append(options.Zones, visit.Zone{Name: zone.Name, Polygon: polygonOf(zone.Polygon)})
-	}
-	for _, mask := range areas.Masks {
-		options.Masks = append(options.Masks, polygonOf(mask))
-	}
-	return options
-}
-
-func polygonOf(corners configs.Polygon) visit.Polygon {
-	polygon := make(visit.Polygon, len(corners))
-	for i, corner := range corners {
-		polygon[i] = picture.Point{X: corner[0], Y: corner[1]}
-	}
-	return polygon
+	return visit.Options{Areas: d.areas.of(c.settings), Strictness: gallery.Strictness(d.Settings.Recognition.Strictness)}
 }
 
 func (d *daemon) startWatching(watchdog *device.Watchdog) {

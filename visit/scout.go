@@ -7,6 +7,7 @@ import (
 
 	"edged/inference"
 	"edged/inference/face"
+	"edged/internal/area"
 	"edged/internal/picture"
 )
 
@@ -42,22 +43,22 @@ type scout struct {
 }
 
 func (s *scout) restart(bounds image.Rectangle, at time.Duration) {
-	pixels := area(bounds)
+	pixels := pixelsIn(bounds)
 	s.fine = sweep{1, max(pixels/fineSeconds, leastRate), pixels, newBlocks(bounds), at - sweepPause}
 	s.coarse = sweep{3, pixels / coarseSeconds, pixels, newBlocks(bounds), at - sweepPause}
 	s.masked, s.at = newBlocks(bounds), at
 }
 
-func area(r image.Rectangle) float32 { return float32(r.Dx() * r.Dy()) }
+func pixelsIn(r image.Rectangle) float32 { return float32(r.Dx() * r.Dy()) }
 
 // mask stops movement from counting in blocks that lie wholly in a mask.
-func (s *scout) mask(masks []Polygon) {
+func (s *scout) mask(areas area.Set) {
 	for i := range s.masked.marked {
 		r := s.masked.block(i)
 		s.masked.marked[i] = true
 		for _, corner := range [...]image.Point{r.Min, r.Max, {r.Min.X, r.Max.Y}, {r.Max.X, r.Min.Y}} {
-			at := fraction(picture.Point{X: float32(corner.X), Y: float32(corner.Y)}, s.masked.bounds)
-			s.masked.marked[i] = s.masked.marked[i] && inAny(masks, at)
+			x, y := fraction(picture.Point{X: float32(corner.X), Y: float32(corner.Y)}, s.masked.bounds)
+			s.masked.marked[i] = s.masked.marked[i] && areas.Masked(x, y)
 		}
 	}
 }
@@ -70,7 +71,7 @@ func (s *scout) search(model *inference.Model, p *picture.Picture, at time.Durat
 		}
 	}
 	for _, w := range [...]*sweep{&s.fine, &s.coarse} {
-		w.credit = min(area(p.Bounds()), w.credit+w.rate*float32((at-s.at).Seconds()))
+		w.credit = min(pixelsIn(p.Bounds()), w.credit+w.rate*float32((at-s.at).Seconds()))
 	}
 	s.at, s.proposals = at, s.proposals[:0]
 	s.run(&s.fine, model, p)
@@ -87,17 +88,22 @@ func (s *scout) run(w *sweep, model *inference.Model, p *picture.Picture) {
 	s.regions = w.pending.regions(s.regions[:0])
 	// Small regions may spend only half of what comes in while a large one waits, so that it gets its turn.
 	allowance := w.credit
-	if slices.ContainsFunc(s.regions, func(r image.Rectangle) bool { return area(r) > w.credit }) {
+	if slices.ContainsFunc(s.regions, func(r image.Rectangle) bool { return pixelsIn(r) > w.credit }) {
 		allowance = min(allowance, w.rate*float32((s.at-w.last).Seconds())/2)
 	}
 	for _, r := range s.regions {
-		if area(r) > allowance {
+		if pixelsIn(r) > allowance {
 			continue
 		}
-		allowance, w.credit, w.last = allowance-area(r), w.credit-area(r), s.at
+		allowance, w.credit, w.last = allowance-pixelsIn(r), w.credit-pixelsIn(r), s.at
 		s.proposals = model.Search(s.proposals, p, r, w.shrink)
 		// A search includes all coarser scales.
 		w.pending.set(r, false)
 		s.coarse.pending.set(r, false)
 	}
+}
+
+// fraction puts a point in the terms of zones and masks.
+func fraction(p picture.Point, bounds image.Rectangle) (x, y float32) {
+	return p.X / float32(bounds.Dx()), p.Y / float32(bounds.Dy())
 }

@@ -12,6 +12,7 @@ import (
 	"edged/gallery"
 	"edged/inference"
 	"edged/inference/face"
+	"edged/internal/area"
 	"edged/internal/event"
 	"edged/internal/picture"
 )
@@ -24,8 +25,7 @@ const frameSpacing = 60 * time.Millisecond
 
 // Options are a camera's settings.
 type Options struct {
-	Zones      []Zone    // label events
-	Masks      []Polygon // faces in them are ignored
+	Areas      area.Set
 	Strictness gallery.Strictness
 }
 
@@ -67,7 +67,7 @@ func NewWatcher(o Options) *Watcher { return &Watcher{options: o} }
 // SetOptions changes the settings from the next frame on.
 func (w *Watcher) SetOptions(o Options) {
 	w.options = o
-	w.scout.mask(o.Masks)
+	w.scout.mask(o.Areas)
 }
 
 // Spent returns the time that the last Observe took.
@@ -138,7 +138,7 @@ func (w *Watcher) sense() {
 	if resized := w.motion.update(w.frame.Picture); resized {
 		w.tracks = nil
 		w.scout.restart(w.motion.bounds, w.frame.At)
-		w.scout.mask(w.options.Masks)
+		w.scout.mask(w.options.Areas)
 	}
 	for _, t := range w.tracks {
 		if w.motion.moved.touches(t.detection.Box.Rect()) {
@@ -173,8 +173,8 @@ func (w *Watcher) account(t *track) {
 		v.certainFrames++
 	}
 	v.latest.Box, v.latest.Yaw = box, t.face.Yaw
-	for _, z := range w.options.Zones {
-		if z.Polygon.contains(fraction(box.Centre(), w.motion.bounds)) && !slices.Contains(v.zones, z.Name) {
+	for _, z := range w.options.Areas.Zones {
+		if z.Polygon.Contains(fraction(box.Centre(), w.motion.bounds)) && !slices.Contains(v.zones, z.Name) {
 			v.zones = append(v.zones, z.Name)
 		}
 	}
@@ -189,7 +189,7 @@ func (w *Watcher) account(t *track) {
 }
 
 func (w *Watcher) masked(b face.Box) bool {
-	return inAny(w.options.Masks, fraction(b.Centre(), w.motion.bounds))
+	return w.options.Areas.Masked(fraction(b.Centre(), w.motion.bounds))
 }
 
 func (w *Watcher) report(v *visit, ending bool) {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"edged/gallery"
+	"edged/internal/area"
 	"edged/internal/people"
 	"edged/internal/picture"
 	"edged/visit"
@@ -113,13 +114,13 @@ func TestTenFacesAtOnceAllGetADecision(t *testing.T) {
 }
 
 func TestZonesLabelAndMasksHide(t *testing.T) {
-	strip := func(from, to float32) visit.Polygon {
-		return visit.Polygon{{X: from}, {X: to}, {X: to, Y: 1}, {X: from, Y: 1}}
+	strip := func(from, to float32) area.Polygon {
+		return area.Polygon{{from, 0}, {to, 0}, {to, 1}, {from, 1}}
 	}
-	s := newStage(t, visit.Options{
-		Zones: []visit.Zone{{Name: "steps", Polygon: strip(0, 0.4)}, {Name: "gate", Polygon: strip(0.4, 0.6)}},
-		Masks: []visit.Polygon{strip(0.6, 1)},
-	}, people.Ada, people.Ben)
+	s := newStage(t, visit.Options{Areas: area.Set{
+		Zones: []area.Zone{{Name: "steps", Polygon: strip(0, 0.4)}, {Name: "gate", Polygon: strip(0.4, 0.6)}},
+		Masks: []area.Polygon{strip(0.6, 1)},
+	}}, people.Ada, people.Ben)
 	s.hold(10, actor{people.Ada, people.Smiling, 100, 120, 60}, actor{people.Ben, people.Smiling, 380, 120, 60})
 	s.expect(t, "Ada")
 	if zones := s.outcomes[0].Zones; !slices.Equal(zones, []string{"steps"}) {

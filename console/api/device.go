@@ -2,9 +2,8 @@ package api
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 
+	"edged/internal/area"
 	"edged/internal/picture"
 )
 
@@ -13,7 +12,7 @@ type Device interface {
 	// System must be quick: it is called for each health check and each scrape of the metrics.
 	System(ctx context.Context) System
 	// SetAreas checks and stores a camera's zones and masks, which apply from its next frame.
-	SetAreas(ctx context.Context, camera string, areas Areas) error
+	SetAreas(ctx context.Context, camera string, areas area.Set) error
 	// TestPin pulses one output.
 	TestPin(ctx context.Context, name string) error
 	SetArmed(ctx context.Context, armed bool) error
@@ -51,41 +50,8 @@ type Camera struct {
 	// Error says why it is offline. It holds no password.
 	Error string `json:"error,omitempty"`
 	// Dropped counts the frames that recognition had no time for.
-	Dropped uint64 `json:"dropped"`
-	Areas   Areas  `json:"areas"`
-}
-
-// Areas are the parts of a camera's picture that matter, or do not.
-type Areas struct {
-	// Zones label the events that happen in them.
-	Zones []Zone `json:"zones,omitempty"`
-	// Masks hide the faces in them from recognition.
-	Masks []Polygon `json:"masks,omitempty"`
-}
-
-// Zone is a named part of the picture.
-type Zone struct {
-	Name    string  `json:"name"`
-	Polygon Polygon `json:"polygon"`
-}
-
-// Polygon lists corners as x and y, in fractions of the frame from 0 to 1.
-type Polygon [][2]float32
-
-// UnmarshalJSON refuses a corner of one or three numbers, which encoding/json would pad or cut.
-func (p *Polygon) UnmarshalJSON(text []byte) error {
-	var corners [][]float32
-	if err := json.Unmarshal(text, &corners); err != nil {
-		return err
-	}
-	*p = make(Polygon, len(corners))
-	for i, corner := range corners {
-		if len(corner) != 2 {
-			return fmt.Errorf("a corner must be x and y, not %v", corner)
-		}
-		(*p)[i] = [2]float32(corner)
-	}
-	return nil
+	Dropped uint64   `json:"dropped"`
+	Areas   area.Set `json:"areas"`
 }
 
 // Broker is the state of the MQTT connection.
