@@ -15,6 +15,9 @@ const snapshotHeight, snapshotQuality = 256, 85
 
 func (d *daemon) startReporter(context.Context) (err error) {
 	if d.Settings.MQTT.URL == "" {
+		if d.Replay == nil { // there may have been a broker once
+			d.followPeople(func() { report.ForgetRemoved(d.Settings.Data, d.reportedPeople(), d.Log) })
+		}
 		return nil
 	}
 	options := report.Options{
@@ -23,6 +26,7 @@ func (d *daemon) startReporter(context.Context) (err error) {
 		Version:   d.Version,
 		DataDir:   cmp.Or(d.OutboxDir, d.Settings.Data),
 		Log:       d.Log,
+		Transient: d.OutboxDir != "",
 		People:    d.reportedPeople,
 		State:     d.reportedState,
 		TestAlert: func() { d.logRefusal(d.panel.Test("")) },
@@ -36,7 +40,7 @@ func (d *daemon) startReporter(context.Context) (err error) {
 	}
 	d.parts.start("MQTT", neverFails(d.reporter.Run))
 	if d.gallery != nil {
-		d.parts.start("MQTT", neverFails(d.followPeople))
+		d.followPeople(d.reporter.PeopleChanged)
 	}
 	return nil
 }
@@ -47,15 +51,18 @@ func (d *daemon) logRefusal(err error) {
 	}
 }
 
-func (d *daemon) followPeople(ctx context.Context) {
-	for ctx.Err() == nil {
-		changed := d.gallery.Changed()
-		d.reporter.PeopleChanged()
-		select {
-		case <-changed:
-		case <-ctx.Done():
+// followPeople calls tell now and after each change to the gallery.
+func (d *daemon) followPeople(tell func()) {
+	d.parts.start("MQTT", neverFails(func(ctx context.Context) {
+		for ctx.Err() == nil {
+			changed := d.gallery.Changed()
+			tell()
+			select {
+			case <-changed:
+			case <-ctx.Done():
+			}
 		}
-	}
+	}))
 }
 
 func (d *daemon) reportedPeople() []report.Person {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"edged/internal/broker"
@@ -23,9 +24,12 @@ type board struct {
 	discovery homeAssistant
 	ledger    string // which of the outbox's ledgers; another broker or device name has its own
 
-	wanted map[string]string // payloads by topic; an empty one clears its topic
-	unsent []string          // topics, oldest change first
-	queued map[string]bool   // the same as a set
+	wanted   map[string]string // payloads by topic; an empty one clears its topic
+	unsent   []string          // topics, oldest change first
+	queued   map[string]bool   // the same as a set
+	clearing map[string]bool   // the topics that are wanted empty
+
+	filled []string // topics that the ledger may lack
 
 	deviceTopics map[string]string      // the part of wanted that is not about a person
 	people       map[string]personState // as in wanted
@@ -40,9 +44,10 @@ func newBoard(r *Reporter) board {
 	return board{
 		Reporter:  r,
 		discovery: homeAssistant{r.options.Settings, r.topics, r.options.Version},
-		ledger:    r.options.Settings.URL.String() + " " + r.topics.own(""),
+		ledger:    ledgerOf(r.options.Settings.URL.String(), r.topics),
 		wanted:    map[string]string{},
 		queued:    map[string]bool{},
+		clearing:  map[string]bool{},
 		people:    map[string]personState{},
 	}
 }
@@ -50,7 +55,7 @@ func newBoard(r *Reporter) board {
 // refresh brings wanted up to date. Unless the gallery has changed, its cost
 // does not depend on how many people are enrolled.
 func (b *board) refresh(namesake bool) {
-	before, wasPresent := len(b.unsent), b.present
+	wasPresent := b.present
 	b.present = b.presence.present(time.Now())
 	maps.DeleteFunc(b.present, func(person string, _ stay) bool { return b.names[person] == "" })
 	b.showDevice(b.summary(namesake))
@@ -63,7 +68,8 @@ func (b *board) refresh(namesake bool) {
 	if b.rosterShown != b.roster {
 		b.showRoster()
 	}
-	b.outbox.Enter(b.ledger, b.unsent[before:])
+	b.outbox.Enter(b.ledger, b.filled)
+	b.filled = nil
 }
 
 func (b *board) summary(namesake bool) Summary {
@@ -116,11 +122,8 @@ func (b *board) showDevice(s Summary) {
 			shown[b.discovery.cameraTopic(camera.Name)] = b.discovery.camera(camera.Name)
 		}
 	}
-	for topic := range b.deviceTopics {
+	for _, topic := range b.discoveryFirst(slices.AppendSeq(slices.Collect(maps.Keys(b.deviceTopics)), maps.Keys(shown))) {
 		b.set(topic, shown[topic])
-	}
-	for topic, text := range shown {
-		b.set(topic, text)
 	}
 	b.deviceTopics = shown
 }
@@ -134,13 +137,30 @@ func (b *board) showRoster() {
 		b.showPerson(person)
 	}
 	if b.rosterShown == 0 {
-		for _, topic := range b.outbox.Ledger(b.ledger) {
-			if _, ok := b.wanted[topic]; !ok {
-				b.set(topic, "")
+		var stale []string
+		for ledger, topic := range b.outbox.Lines() {
+			if _, ok := b.wanted[topic]; !ok && ledger == b.ledger {
+				stale = append(stale, topic)
 			}
+		}
+		for _, topic := range b.discoveryFirst(stale) {
+			b.set(topic, "")
 		}
 	}
 	b.rosterShown = b.roster
+}
+
+// discoveryFirst orders topics so that an entity goes before its state does.
+func (b *board) discoveryFirst(topics []string) []string {
+	var discovery, rest []string
+	for _, topic := range topics {
+		if strings.HasPrefix(topic, b.topics.own("")) {
+			rest = append(rest, topic)
+		} else {
+			discovery = append(discovery, topic)
+		}
+	}
+	return append(discovery, rest...)
 }
 
 func (b *board) showPerson(person string) {
@@ -156,7 +176,6 @@ func (b *board) showPerson(person string) {
 		b.people[person] = now
 		state, config = payload(now), b.discovery.person(person, now.Name)
 	}
-	// The entity goes before its state does, or its template would meet an empty message.
 	if b.options.Settings.HomeAssistant.Discovery {
 		b.set(b.discovery.personTopic(person), config)
 	}
@@ -164,9 +183,16 @@ func (b *board) showPerson(person string) {
 }
 
 func (b *board) set(topic, text string) {
-	if before, ok := b.wanted[topic]; !ok || before != text {
-		b.wanted[topic] = text
-		b.resend(topic)
+	if before, ok := b.wanted[topic]; ok && before == text {
+		return
+	}
+	b.wanted[topic] = text
+	b.resend(topic)
+	if text == "" {
+		b.clearing[topic] = true
+	} else {
+		delete(b.clearing, topic)
+		b.filled = append(b.filled, topic)
 	}
 }
 
@@ -178,11 +204,10 @@ func (b *board) resend(topic string) {
 }
 
 func (b *board) resendAll() {
-	for topic := range b.deviceTopics {
-		b.resend(topic)
-	}
-	for topic := range b.wanted {
-		b.resend(topic)
+	for _, part := range []map[string]string{b.deviceTopics, b.wanted} {
+		for _, topic := range b.discoveryFirst(slices.Collect(maps.Keys(part))) {
+			b.resend(topic)
+		}
 	}
 }
 
@@ -198,14 +223,15 @@ func (b *board) next(n int) []broker.Message {
 	return messages
 }
 
-// acknowledged forgets the topics that the broker has now cleared.
-func (b *board) acknowledged(messages []broker.Message) {
-	var cleared []string
-	for _, m := range messages {
-		if m.Payload == "" {
-			delete(b.wanted, m.Topic)
-			cleared = append(cleared, m.Topic)
-		}
+// takeCleared forgets the topics that are wanted empty, and returns them.
+func (b *board) takeCleared() map[string]bool {
+	if len(b.clearing) == 0 {
+		return nil
 	}
-	b.outbox.Strike(b.ledger, cleared)
+	cleared := b.clearing
+	b.clearing = map[string]bool{}
+	for topic := range cleared {
+		delete(b.wanted, topic)
+	}
+	return cleared
 }

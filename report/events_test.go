@@ -162,8 +162,8 @@ func TestAPersonRemovedWhileStoppedLeavesNoTrace(t *testing.T) {
 		t.Errorf("her waiting event was delivered: %s", got.Payload)
 	}
 	g.stop()
-	if topics := mentions(b.Retained(), "Lovelace", "a1"); topics != nil {
-		t.Errorf("she is still on %v", topics)
+	if topics := tracesOfAda(b); len(topics) > 0 || g.storesAda(t) {
+		t.Errorf("she is still on %v, or in the outbox", topics)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"edged/configs"
+	"edged/internal/broker"
 	"edged/internal/event"
 )
 
@@ -15,6 +16,16 @@ type homeAssistant struct {
 	topics   topics
 	version  string
 }
+
+// An event entity shows its last event until the next, even across its own removal.
+// So a removal is an event for it, but only if it shows one of those removed.
+const (
+	typeRemoved   = "removed"
+	eventTemplate = `{% if 'removed' not in value_json %}{{ value }}` +
+		`{% elif this.attributes.get('person') in value_json['removed'] %}{"event_type": "` + typeRemoved + `"}{% endif %}`
+)
+
+func eventRemoval(people []string) string { return payload(entity{"removed": people}) }
 
 // entity is one entity's discovery options.
 type entity map[string]any
@@ -55,7 +66,8 @@ func (h homeAssistant) device(state State) string {
 		options       entity
 	}{
 		{"event", "visit", true, entity{
-			"name": "Visit", "icon": "mdi:face-recognition", "state_topic": h.topics.event(), "event_types": event.Decisions(),
+			"name": "Visit", "icon": "mdi:face-recognition", "state_topic": h.topics.event() + "/#",
+			"event_types": append(event.Decisions(), typeRemoved), "value_template": eventTemplate,
 		}},
 		{"sensor", "last_person", true, fromState("Last person",
 			"{{ value_json.last_person.name[:255] if value_json.last_person else None }}", entity{
@@ -75,7 +87,7 @@ func (h homeAssistant) device(state State) string {
 			"name": "Test alert", "icon": "mdi:bell-ring", "command_topic": h.topics.command(), "payload_press": commandTest,
 		}},
 		{"image", "snapshot", h.settings.Snapshots, entity{
-			"name": "Snapshot", "image_topic": h.topics.snapshot(), "content_type": "image/jpeg",
+			"name": "Snapshot", "image_topic": h.topics.snapshot() + "/#", "content_type": "image/jpeg",
 		}},
 		{"update", "model", state.updatesOn(), update},
 		{"sensor", "model_version", true, fromState("Model version", "{{ value_json.model_version }}", entity{
@@ -110,18 +122,30 @@ func (h homeAssistant) device(state State) string {
 
 func (h homeAssistant) person(id, name string) string {
 	return h.message(entity{
-		"name": name, "unique_id": h.node() + "_person_" + level(id), "device_class": "presence",
-		"state_topic": h.topics.person(id), "value_template": onOff("value_json.present"),
-		"json_attributes_topic": h.topics.person(id), "json_attributes_template": "{{ {'camera': value_json.camera} | tojson }}",
+		"name": name, "unique_id": h.personID(id), "device_class": "presence",
+		"state_topic": h.topics.person(id), "value_template": onOff(field("present")),
+		"json_attributes_topic": h.topics.person(id), "json_attributes_template": "{{ {'camera': " + field("camera") + "} | tojson }}",
 	})
+}
+
+func (h homeAssistant) personID(id string) string { return h.node() + "_person_" + level(id) }
+
+// removals removes people's entities. Home Assistant ignores the removal of one
+// that it has not discovered since it started, so a nameless one takes its place first.
+func (h homeAssistant) removals(people []string) (messages []broker.Message) {
+	for _, id := range people {
+		nameless := h.message(entity{"name": "Removed", "unique_id": h.personID(id), "state_topic": h.topics.person(id)})
+		messages = append(messages, broker.Message{Topic: h.personTopic(id), Payload: nameless}, broker.Message{Topic: h.personTopic(id), Retained: true})
+	}
+	return messages
 }
 
 func (h homeAssistant) camera(name string) string {
 	return h.message(entity{
 		"name": "Camera " + name, "unique_id": h.node() + "_camera_" + level(name),
 		"device_class": "connectivity", "entity_category": "diagnostic",
-		"state_topic": h.topics.camera(name), "value_template": onOff("value_json.online"),
-		"json_attributes_topic": h.topics.camera(name), "json_attributes_template": "{{ {'problem': value_json.problem} | tojson }}",
+		"state_topic": h.topics.camera(name), "value_template": onOff(field("online")),
+		"json_attributes_topic": h.topics.camera(name), "json_attributes_template": "{{ {'problem': " + field("problem") + "} | tojson }}",
 	})
 }
 
@@ -134,6 +158,10 @@ func (h homeAssistant) message(options entity) string {
 	options["availability_topic"] = h.topics.status()
 	return payload(options)
 }
+
+// field reads from a topic that is cleared with its entity. Home Assistant takes
+// a moment to remove the entity, and may show it the empty message meanwhile.
+func field(name string) string { return "(value_json." + name + " if value else '')" }
 
 // onOff is a template for a binary state. Only constants go into templates, never a user's text.
 func onOff(condition string) string { return "{{ 'ON' if " + condition + " else 'OFF' }}" }

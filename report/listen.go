@@ -17,30 +17,32 @@ const (
 	commandInstall = "install"
 )
 
-const (
-	inboxSize = 64
-	// echoPatience is how long our own status may take to come back.
-	echoPatience = 10 * time.Second
-)
+const inboxSize = 64
 
 // listener is what a session has heard.
 type listener struct {
+	desk       *newsDesk
 	inbox      chan broker.Message
 	subscribed bool
-	echoDue    time.Time // zero once our status has come back, or we have warned
 	namesake   bool      // another device publishes under our name
 	complained time.Time // of a malformed command
 }
 
-func newListener() listener { return listener{inbox: make(chan broker.Message, inboxSize)} }
+func newListener(r *Reporter) listener {
+	return listener{desk: &newsDesk{topics: r.topics, probe: r.clientID}, inbox: make(chan broker.Message, inboxSize)}
+}
 
 // receive runs on paho's goroutine, which must never wait.
-func (l *listener) receive(m broker.Message) {
+func (s *session) receive(m broker.Message) {
+	defer s.nudge()
+	if s.listener.desk.note(m) {
+		return
+	}
 	if m.Retained {
 		return // it may be years old, and would come again with every connection
 	}
 	select {
-	case l.inbox <- m:
+	case s.listener.inbox <- m:
 	default:
 	}
 }
@@ -48,14 +50,14 @@ func (l *listener) receive(m broker.Message) {
 // listen subscribes to what the settings allow and to nothing more.
 func (s *session) listen(ctx context.Context) error {
 	l := &s.listener
-	if !l.echoDue.IsZero() && time.Now().After(l.echoDue) && len(l.inbox) == 0 {
-		l.echoDue = time.Time{}
-		s.options.Log.Warn(aclAdvice(s.topics))
-	}
 	if l.subscribed || time.Now().Before(s.deafUntil) {
 		return nil
 	}
-	filters := []string{s.topics.status(), s.topics.state()}
+	t := s.topics
+	filters := []string{t.status(), t.state(), t.event(), t.backlog(), t.echo(), t.removed(), t.own("person/+")}
+	for former := range s.removal.formers {
+		filters = append(filters, former.status())
+	}
 	if s.options.Settings.Commands {
 		filters = append(filters, s.topics.command())
 	}
@@ -65,14 +67,8 @@ func (s *session) listen(ctx context.Context) error {
 	if s.options.Settings.HomeAssistant.Discovery {
 		filters = append(filters, s.board.discovery.birthTopic())
 	}
-	l.subscribed, l.echoDue, s.announced = true, time.Now().Add(echoPatience), false
+	l.subscribed, s.announced = true, false
 	return s.conn.Subscribe(ctx, filters...)
-}
-
-// aclAdvice is for a broker that takes our messages and does not pass them on.
-// MQTT 3.1.1 cannot refuse a message, so that is all that shows of a wrong ACL.
-func aclAdvice(t topics) string {
-	return "the broker does not pass on this device's messages; let its user read and write " + t.own("#") + " in the broker's ACL"
 }
 
 // handle acts on a message and on those behind it in the inbox.
@@ -94,19 +90,28 @@ func (s *session) dispatch(m broker.Message) {
 			s.options.CheckUpdates()
 		}
 	case s.topics.status():
-		s.listener.echoDue = time.Time{}
 		if m.Payload == offline {
 			// A namesake has left, or the broker has only now missed the process before us.
-			s.announced, s.listener.namesake = false, false
-			s.board.resendAll()
+			s.listener.namesake = false
+			s.repeatAll()
 		}
 	case s.topics.state():
 		s.noticeNamesake(m.Payload)
 	case s.board.discovery.birthTopic():
 		if m.Payload == online {
-			s.announced = false
-			s.board.resendAll()
+			s.removal.born = true
+			s.repeatAll()
 		}
+	}
+}
+
+// repeatAll is for when the broker or Home Assistant may have missed anything.
+func (s *session) repeatAll() {
+	s.announced = false
+	s.board.resendAll()
+	s.removal.repeatAt = time.Now().Add(settling)
+	if len(s.removed) > 0 {
+		s.removal.listed = "unknown"
 	}
 }
 

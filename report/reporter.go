@@ -1,7 +1,7 @@
 // Package report tells an MQTT broker, and through it Home Assistant, what the
 // device sees and how it is doing. docs/mqtt.md lists the topics.
 //
-// Events wait in an outbox until the broker acknowledges them. Everything else
+// Events wait in an outbox until the broker has passed them on. Everything else
 // is retained state: it is worked out afresh from the gallery and the daemon,
 // and only what differs from the last time is sent. A Reporter outlives any
 // number of sessions, each of which is one connection.
@@ -43,6 +43,8 @@ type Options struct {
 	Version  string // of the program
 	DataDir  string
 	Log      *slog.Logger
+	// Transient keeps the broker from retaining anything, since nobody would be left to clear it.
+	Transient bool
 
 	// People lists everyone enrolled. See Reporter.PeopleChanged.
 	People func() []Person
@@ -63,6 +65,7 @@ type Person struct{ ID, Name string }
 
 // Health says how delivery is going.
 type Health struct {
+	// Connected is false too while the broker drops our messages.
 	Connected bool
 	// Problem says why it is not Connected.
 	Problem string
@@ -92,6 +95,8 @@ type Reporter struct {
 
 	// The rest belongs to the goroutine of Run.
 	names     map[string]string // by person
+	enrolled  map[string]bool   // by the level of their ID
+	removed   []string          // see removal
 	roster    int               // rises whenever names is loaded
 	deafUntil time.Time
 }
@@ -100,6 +105,8 @@ type snapshot struct {
 	jpeg  string
 	taken time.Time
 }
+
+func outboxPath(dataDir string) string { return filepath.Join(dataDir, "outbox.db") }
 
 // New checks the files that the settings name and opens the outbox, which Run closes.
 func New(o Options) (*Reporter, error) {
@@ -110,7 +117,7 @@ func New(o Options) (*Reporter, error) {
 		options:  o,
 		topics:   topics{o.Settings.Prefix, o.Device},
 		clientID: broker.NewClientID("edged-" + o.Device),
-		outbox:   outbox.Open(filepath.Join(o.DataDir, "outbox.db"), o.Settings.OutboxLimit, o.Log),
+		outbox:   outbox.Open(outboxPath(o.DataDir), o.Settings.OutboxLimit, o.Log),
 		presence: presence{hold: o.Settings.PresenceHold, stays: map[string]stay{}},
 		wake:     make(chan struct{}, 1),
 	}
@@ -239,6 +246,7 @@ func (r *Reporter) loadPeople() {
 	for _, p := range people {
 		r.names[p.ID] = p.Name
 	}
+	r.enrolled = levelsOf(people)
 	r.roster++
 	if n := r.outbox.Forget(asked, func(person string) bool { return r.names[person] == "" }); n > 0 {
 		r.options.Log.Info("discarded waiting events of people who are no longer enrolled", "events", n)

@@ -28,11 +28,12 @@ const awkward = `Zoë/#+ {{ "x" }}`
 // rig plays the daemon around a Reporter.
 type rig struct {
 	*Reporter
-	t        testing.TB
-	settings configs.MQTT
-	device   string
-	dir      string
-	stop     func()
+	t         testing.TB
+	settings  configs.MQTT
+	device    string
+	dir       string
+	transient bool
+	stop      func()
 
 	mu     sync.Mutex
 	people map[string]string
@@ -62,6 +63,7 @@ func (g *rig) start() *rig {
 	called := func(name string) func() { return func() { g.change(func() { g.calls = append(g.calls, name) }) } }
 	r, err := New(Options{
 		Settings: g.settings, Device: g.device, Version: "1.0", DataDir: g.dir, Log: slog.New(slog.NewTextHandler(g, nil)),
+		Transient: g.transient,
 		People: func() (people []Person) {
 			g.change(func() {
 				for _, id := range slices.Sorted(maps.Keys(g.people)) {

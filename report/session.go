@@ -19,6 +19,8 @@ type session struct {
 	conn     *broker.Conn
 	listener listener
 	board    board
+	proof    proof
+	removal  removal
 	// announced is whether the broker's retained status says online.
 	announced bool
 }
@@ -26,10 +28,10 @@ type session struct {
 // converse runs a session until ctx ends or the connection breaks, and returns
 // how long it was connected.
 func (r *Reporter) converse(ctx context.Context) (time.Duration, error) {
-	s := &session{Reporter: r, listener: newListener(), board: newBoard(r)}
-	goodbye := broker.Message{Topic: r.topics.status(), Payload: offline, Retained: true}
+	s := &session{Reporter: r, listener: newListener(r), board: newBoard(r), proof: proof{flights: map[string]*flight{}}, removal: newRemoval(r)}
+	goodbye := broker.Message{Topic: r.topics.status(), Payload: offline, Retained: !r.options.Transient}
 	var err error
-	s.conn, err = broker.Dial(ctx, r.options.Settings, broker.Client{ID: r.clientID, Will: goodbye, Receive: s.listener.receive})
+	s.conn, err = broker.Dial(ctx, r.options.Settings, broker.Client{ID: r.clientID, Will: goodbye, Receive: s.receive})
 	if err != nil {
 		return 0, err
 	}
@@ -59,7 +61,7 @@ func (s *session) serve(ctx context.Context, stop <-chan struct{}) error {
 	defer tick.Stop()
 	for stopping := false; ; {
 		more, err := s.round(ctx)
-		if err != nil || stopping && !more {
+		if err != nil || stopping && !more && !s.awaitsAnything() {
 			return err
 		}
 		if more {
@@ -74,9 +76,17 @@ func (s *session) serve(ctx context.Context, stop <-chan struct{}) error {
 		case <-s.conn.Broken():
 			return s.conn.Err()
 		case <-stop:
-			stopping = true
+			stopping, stop = true, nil
+			s.removal.hurry()
+		case <-ctx.Done():
+			return ctx.Err()
 		}
 	}
+}
+
+// awaitsAnything says whether it is worth staying for what is on its way back.
+func (s *session) awaitsAnything() bool {
+	return !s.proof.refused && (s.outbox.Status().Waiting > 0 || len(s.board.clearing) > 0)
 }
 
 // round sends one batch of each kind and reports whether more is waiting. State
@@ -85,38 +95,62 @@ func (s *session) round(ctx context.Context) (more bool, err error) {
 	if err := s.listen(ctx); err != nil {
 		return false, err
 	}
+	news := s.listener.desk.take()
+	s.credit(news)
+	s.forgetCleared()
 	entries := s.nextEvents()
+	removals := s.removals(news)
 	s.board.refresh(s.listener.namesake)
 	messages := s.board.next(batch)
-	changes := len(messages)
+	asking := !s.announced && s.listener.subscribed
 	if !s.announced {
 		messages = append(messages, broker.Message{Topic: s.topics.status(), Payload: online, Retained: true})
 		s.announced = true
 	}
+	messages = append(messages, removals...)
 	if picture := s.snapshot.Swap(nil); picture != nil && s.isLive(picture.taken) {
 		messages = append(messages, broker.Message{Topic: s.topics.snapshot(), Payload: picture.jpeg})
+	}
+	if s.needsProbe(messages) {
+		messages, asking = append(messages, broker.Message{Topic: s.topics.echo(), Payload: s.clientID}), true
 	}
 	firstEvent := len(messages)
 	for _, entry := range entries {
 		messages = append(messages, s.eventMessage(entry))
 	}
 
-	sent, err := s.conn.Send(ctx, messages...)
-	s.board.acknowledged(messages[:min(sent, changes)])
-	s.outbox.Remove(entries[:max(0, sent-firstEvent)])
-	return changes == batch || s.outbox.Status().Waiting > 0, err
+	sent, err := s.send(ctx, messages)
+	s.launched(entries[:max(0, sent-firstEvent)])
+	if asking {
+		s.proof.ask()
+	}
+	return len(s.board.unsent) > 0 || len(entries) > 0, err
 }
 
-// nextEvents returns the oldest waiting events, having made sure that their
+// send goes in parts, so that each is acknowledged in time on a slow link.
+func (s *session) send(ctx context.Context, messages []broker.Message) (sent int, err error) {
+	for i, m := range messages {
+		messages[i].Retained = m.Retained && (!s.options.Transient || m.Payload == "")
+	}
+	for part := range slices.Chunk(messages, 4*batch) {
+		n, err := s.conn.Send(ctx, part...)
+		if sent += n; err != nil {
+			return sent, err
+		}
+	}
+	return sent, nil
+}
+
+// nextEvents returns the events to send, having made sure that their
 // people are still enrolled.
 func (s *session) nextEvents() []*outbox.Entry {
-	entries := s.outbox.Oldest(batch)
+	entries := s.dueEvents()
 	if slices.ContainsFunc(entries, func(e *outbox.Entry) bool { return e.Event.Person != "" && s.names[e.Event.Person] == "" }) {
 		s.peopleChanged.Store(true)
 	}
 	if s.peopleChanged.Load() {
 		s.loadPeople()
-		return s.outbox.StillWaiting(entries)
+		return slices.DeleteFunc(entries, func(e *outbox.Entry) bool { return !s.outbox.Holds(e) })
 	}
 	return entries
 }

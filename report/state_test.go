@@ -88,7 +88,7 @@ func TestRenamingAndRemovingReachTheBroker(t *testing.T) {
 	})
 	g.change(func() { delete(g.people, "a1") })
 	g.PeopleChanged()
-	eventually(t, "no trace of her", func() bool { return mentions(b.Retained(), "Ada", "a1") == nil })
+	g.awaitNoTrace(t, b)
 }
 
 // A cloned SD card has the original's ledger, and another device name.

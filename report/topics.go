@@ -27,8 +27,14 @@ func (t topics) person(id string) string   { return t.own("person/" + level(id))
 func (t topics) camera(name string) string { return t.own("camera/" + level(name)) }
 func (t topics) command() string           { return t.own("command") }
 func (t topics) echo() string              { return t.own("echo") }
+func (t topics) removed() string           { return t.own("removed") }
 func (t topics) wake() string              { return t.own("check-updates") }
 func (t topics) wakeAll() string           { return t.prefix + "/check-updates" }
+
+// These make a dashboard forget someone. It subscribes to the parent topic with
+// /#, while an automation on the parent alone hears nothing of them.
+func (t topics) eventRemoval() string    { return t.event() + "/removed" }
+func (t topics) snapshotRemoval() string { return t.snapshot() + "/removed" }
 
 var plainWord = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
 

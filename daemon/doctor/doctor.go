@@ -150,6 +150,8 @@ func (e *examination) checkBroker(ctx context.Context) {
 	case e.failed("broker", report.Check(ctx, broker, e.Device)):
 	case e.status != nil && e.status.Broker == nil:
 		e.note("broker", Warning, "%s works, but the daemon does not use it; %s", broker.URL, restartAdvice)
+	case e.status != nil && e.status.Broker.Error != "":
+		e.note("broker", Warning, "a message went to %s and came back, but the daemon's do not (%d wait): %s", broker.URL, e.status.Broker.Waiting, e.status.Broker.Error)
 	default:
 		e.note("broker", OK, "a message went to %s and came back", broker.URL)
 	}

@@ -43,6 +43,7 @@ type changes struct {
 	removed []uint64
 	notes   notes
 	lines   map[ledgerLine]bool // entered or struck
+	erasing bool
 }
 
 func initialise(tx *bbolt.Tx) error {
@@ -98,7 +99,11 @@ func read(file *boltfile.File) (c contents, err error) {
 
 // write commits changes and returns the key of each added entry.
 func write(file *boltfile.File, c changes) (keys []uint64, err error) {
-	err = file.Update(func(tx *bbolt.Tx) error {
+	commit := file.Update
+	if c.erasing {
+		commit = file.Erase
+	}
+	err = commit(func(tx *bbolt.Tx) error {
 		events := tx.Bucket([]byte(eventsBucket))
 		events.FillPercent = 1 // keys only ever rise
 		for _, key := range c.removed {

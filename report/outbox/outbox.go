@@ -1,4 +1,4 @@
-// Package outbox keeps events until a broker has acknowledged them.
+// Package outbox keeps events until a broker has passed them on.
 //
 // Memory is the truth and a bbolt file follows it, so a full or read-only disk
 // costs only the ability to survive a restart. The file is written when
@@ -6,11 +6,13 @@
 //
 // No name is ever written, only the gallery's random id for the person. Removing
 // someone from the gallery therefore erases their name from the data folder,
-// whether or not this file is open or even readable.
+// whether or not this file is open or even readable. Forget and StrikeAll then
+// erase the id, also from the pages that the file no longer uses.
 package outbox
 
 import (
 	"log/slog"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -18,6 +20,9 @@ import (
 	"edged/internal/boltfile"
 	"edged/internal/event"
 )
+
+// Unlimited is the limit of an outbox that is opened only to erase from it.
+const Unlimited = math.MaxInt
 
 // Entry is a waiting event. One from the file has no name and the zero Added.
 type Entry struct {
@@ -66,6 +71,7 @@ type Outbox struct {
 	problem     string
 	// What the file has yet to learn, besides the entries without a key:
 	changed      bool
+	erasing      bool // what is deleted must leave the disk
 	removedKeys  []uint64
 	changedLines map[ledgerLine]struct{}
 
@@ -140,11 +146,18 @@ func (o *Outbox) Oldest(n int) []*Entry {
 	return slices.Clone(o.queue[:min(n, len(o.queue))])
 }
 
-// StillWaiting filters entries, in place.
-func (o *Outbox) StillWaiting(entries []*Entry) []*Entry {
+// Newest returns up to n of the last entries, oldest first, and leaves them waiting.
+func (o *Outbox) Newest(n int) []*Entry {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return slices.DeleteFunc(entries, func(e *Entry) bool { return e.gone })
+	return slices.Clone(o.queue[max(0, len(o.queue)-n):])
+}
+
+// Holds says whether an entry is still waiting.
+func (o *Outbox) Holds(e *Entry) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return !e.gone
 }
 
 // Remove takes out entries that have been delivered.
@@ -162,7 +175,7 @@ func (o *Outbox) Remove(entries []*Entry) {
 	o.Save()
 }
 
-// Forget discards what was added up to asOf about people who are absent, and
+// Forget erases what was added up to asOf about people who are absent, and
 // returns the number of events.
 func (o *Outbox) Forget(asOf time.Time, absent func(person string) bool) int {
 	defer o.Save()
@@ -175,9 +188,10 @@ func (o *Outbox) Forget(asOf time.Time, absent func(person string) bool) int {
 		}
 	}
 	o.drop(theirs)
+	o.erasing = o.erasing || len(theirs) > 0
 	last := o.notes.Last.Person
 	if last != "" && absent(last) && !slices.ContainsFunc(o.queue, func(e *Entry) bool { return e.Event.Person == last }) {
-		o.notes.Last, o.changed = Sighting{}, true
+		o.notes.Last, o.changed, o.erasing = Sighting{}, true, true
 	}
 	return len(theirs)
 }

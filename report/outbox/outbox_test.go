@@ -130,12 +130,16 @@ func TestLedgersSurviveARestartAndStayApart(t *testing.T) {
 	o := open(path, 10)
 	o.Enter("one", []string{"a", "b"})
 	o.Enter("two", []string{"a"})
-	o.Strike("one", []string{"a"})
+	o.StrikeAll(func(ledger, topic string) bool { return ledger == "one" && topic == "a" })
 	o.Close()
 	o = open(path, 10)
 	defer o.Close()
-	if one, two := o.Ledger("one"), o.Ledger("two"); !slices.Equal(one, []string{"b"}) || !slices.Equal(two, []string{"a"}) {
-		t.Fatalf("got %v and %v", one, two)
+	var lines []string
+	for ledger, topic := range o.Lines() {
+		lines = append(lines, ledger+" "+topic)
+	}
+	if slices.Sort(lines); !slices.Equal(lines, []string{"one b", "two a"}) {
+		t.Fatalf("got %v", lines)
 	}
 }
 

@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"errors"
+	"os"
 	"slices"
 	"time"
 
@@ -53,7 +54,7 @@ func (o *Outbox) save() error {
 	if !errors.Is(err, boltfile.ErrDamaged) {
 		return err
 	}
-	aside := o.path + ".damaged"
+	aside := o.asidePath()
 	o.log.Error("the outbox file is damaged and is set aside; events that waited only there are lost", "file", aside, "cause", err)
 	if o.file != nil {
 		_ = o.file.Close()
@@ -66,6 +67,8 @@ func (o *Outbox) save() error {
 	return o.openAndWrite()
 }
 
+func (o *Outbox) asidePath() string { return o.path + ".damaged" }
+
 func (o *Outbox) openAndWrite() error {
 	if o.file == nil {
 		if err := o.open(); err != nil {
@@ -75,6 +78,9 @@ func (o *Outbox) openAndWrite() error {
 	c, ok := o.takeChanges()
 	if !ok {
 		return nil
+	}
+	if c.erasing {
+		_ = os.Remove(o.asidePath()) // there seldom is one; nothing reads it, and it holds ids too
 	}
 	keys, err := write(o.file, c)
 	o.settle(c, keys, err)
@@ -149,11 +155,11 @@ func (o *Outbox) takeChanges() (changes, bool) {
 	for first > 0 && o.queue[first-1].key == 0 {
 		first--
 	}
-	c := changes{added: slices.Clone(o.queue[first:]), removed: o.removedKeys, notes: o.notes, lines: map[ledgerLine]bool{}}
+	c := changes{added: slices.Clone(o.queue[first:]), removed: o.removedKeys, notes: o.notes, lines: map[ledgerLine]bool{}, erasing: o.erasing}
 	for line := range o.changedLines {
 		_, c.lines[line] = o.ledgers[line]
 	}
-	o.changed, o.removedKeys, o.changedLines = false, nil, map[ledgerLine]struct{}{}
+	o.changed, o.erasing, o.removedKeys, o.changedLines = false, false, nil, map[ledgerLine]struct{}{}
 	return c, true
 }
 
@@ -161,7 +167,10 @@ func (o *Outbox) takeChanges() (changes, bool) {
 func (o *Outbox) settle(c changes, keys []uint64, failure error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if failure != nil {
+	if failure != nil && c.erasing {
+		o.changed, o.erasing = true, true
+	}
+	if failure != nil && !errors.Is(failure, boltfile.ErrNotErased) {
 		o.removedKeys, o.changed = append(o.removedKeys, c.removed...), true
 		for line := range c.lines {
 			o.changedLines[line] = struct{}{}

@@ -98,6 +98,22 @@ func (b *Broker) Restart() {
 	}
 }
 
+// Reload makes the broker read its files again, such as its ACL, and keep its connections.
+func (b *Broker) Reload() {
+	b.t.Helper()
+	reloads := func() int {
+		said, _ := os.ReadFile(b.path("log"))
+		return strings.Count(string(said), "Reloading config")
+	}
+	before := reloads()
+	_ = b.process.Process.Signal(syscall.SIGHUP)
+	for deadline := time.Now().Add(patience); reloads() == before; time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			b.t.Fatal("mosquitto did not reload")
+		}
+	}
+}
+
 func (b *Broker) path(ending string) string { return filepath.Join(b.dir, "mosquitto."+ending) }
 
 // FreePort returns a loopback port on which nothing listens.
