@@ -114,7 +114,7 @@ func (d *daemon) start(ctx context.Context) error {
 	if d.OnReady != nil {
 		d.OnReady(link)
 	}
-	for _, problem := range d.problems() {
+	for _, problem := range d.listProblems(false) {
 		d.Log.Warn(problem)
 	}
 	if d.Replay == nil {

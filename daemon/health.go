@@ -38,7 +38,11 @@ func temperature() *float64 {
 }
 
 // problems are what the owner should see to, each as a sentence.
-func (d *daemon) problems() []string {
+func (d *daemon) problems() []string { return d.listProblems(true) }
+
+// listProblems without naming is for the log, from which no name can be erased.
+// It leaves out those that name people, which the gallery logs in its own words.
+func (d *daemon) listProblems(naming bool) []string {
 	d.faultsMu.Lock()
 	problems := slices.Clone(d.faults)
 	d.faultsMu.Unlock()
@@ -46,7 +50,7 @@ func (d *daemon) problems() []string {
 		return problems
 	}
 	status := d.gallery.Status()
-	if status.Damage != nil {
+	if status.Damage != nil && naming {
 		problems = append(problems, status.Damage.String())
 	}
 	if status.Unwritable != "" {
@@ -56,7 +60,7 @@ func (d *daemon) problems() []string {
 		problems = append(problems, fmt.Sprintf("the gallery is being fitted to the model (%d%% done); until then some people are not recognised",
 			100*max(all-status.Pending, 0)/max(all, 1)))
 	}
-	if len(status.Unusable) > 0 {
+	if len(status.Unusable) > 0 && naming {
 		problems = append(problems, "the model finds no face in the photos of "+strings.Join(status.Unusable, ", ")+"; enrol a new photo")
 	}
 	for _, rule := range d.Settings.GPIO.Rules {
@@ -67,9 +71,10 @@ func (d *daemon) problems() []string {
 
 // deadEnds finds what a rule waits for in vain, after a typo or a renaming.
 func (d *daemon) deadEnds(rule configs.Rule) (problems []string) {
-	for _, name := range rule.People {
+	for i, name := range rule.People {
 		if _, err := d.gallery.Find(name); err != nil {
-			problems = append(problems, fmt.Sprintf("the rule for %s names %q, who is not enrolled", rule.Pin, name))
+			// It may be a removed person's name, which the broker must not retain.
+			problems = append(problems, fmt.Sprintf("name %d under people in the rule for %s is of nobody enrolled", i+1, rule.Pin))
 		}
 	}
 	for _, name := range rule.Zones {

@@ -49,6 +49,9 @@ func (d *Damage) String() string {
 	return b.String()
 }
 
+// Nameless is String for a log, from which no name can be erased.
+func (d *Damage) Nameless() string { return d.withoutLost(func(string) bool { return true }).String() }
+
 func (d *Damage) lostSomething() bool { return d != nil && !d.Complete }
 
 // withoutLost returns a copy of the report that omits some of the lost names.

@@ -101,7 +101,7 @@ func (g *Gallery) load(db *store, problem error, previous search) error {
 		return problem
 	}
 	if s.damage != nil {
-		g.log.Warn(s.damage.String())
+		g.log.Warn(s.damage.Nameless())
 	}
 	g.publish(s)
 	return nil

@@ -70,7 +70,7 @@ func (g *Gallery) adopt(s state, made templates) error {
 	}
 	err := g.reindex(s)
 	if unusable := g.current().unusable; len(unusable) > 0 {
-		g.log.Warn("the model finds no face in these people's photos; nobody is called unknown until they are enrolled again or removed", "people", unusable)
+		g.log.Warn("the model finds no face in some people's photos; `edged doctor` says whose. Nobody is called unknown until they are enrolled again or removed", "people", len(unusable))
 	}
 	return err
 }

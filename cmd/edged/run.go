@@ -29,6 +29,7 @@ func (c *runCmd) Run(ctx context.Context, app *app) error {
 	// A reader that goes away must not end the program before its pins are idle.
 	signal.Ignore(syscall.SIGPIPE)
 	allowGarbage(10) // watching makes little of it
+	defer app.outlastReaders(ctx, c.Camera == "" || !capture.IsReplay(c.Camera))()
 
 	settings, err := app.settings(
 		configs.Flag{Name: "--mqtt", Setting: "mqtt.url", Value: c.MQTT},
@@ -88,6 +89,7 @@ func (a *app) daemonOptions(o inference.Options) (daemon.Options, error) {
 }
 
 func (a *app) printEvent(e event.Event) error {
+	e.Name = printedName(e.Name, e.Person)
 	place := e.Camera
 	if len(e.Zones) > 0 {
 		place += " (" + strings.Join(e.Zones, ", ") + ")"
