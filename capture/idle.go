@@ -2,9 +2,9 @@ package capture
 
 import (
 	"context"
-	"slices"
 	"time"
 
+	"edged/internal/jpegscan"
 	"edged/internal/picture"
 )
 
@@ -18,15 +18,15 @@ const (
 // idleDecoder is a decoder for a live camera. While its JPEGs show no change, it repeats the last picture.
 type idleDecoder struct {
 	decoder
-	outliner             outliner
-	next, shown          outline
+	outliner             jpegscan.Outliner
+	next, shown          jpegscan.Outline
 	picture              *picture.Picture // of shown; nil unless that was a JPEG with an outline
 	changedAt, decodedAt time.Duration
 }
 
 func (d *idleDecoder) decodeAt(ctx context.Context, p *packet, at time.Duration) (*picture.Picture, error) {
-	outlined := p.format == formatImage && d.outliner.read(&d.next, p.data)
-	if !outlined || d.picture == nil || !d.next.resembles(&d.shown) {
+	outlined := p.format == formatImage && d.outliner.Read(&d.next, p.data)
+	if !outlined || d.picture == nil || !d.next.Resembles(&d.shown, leastChange) {
 		d.changedAt = at
 	} else if at-d.changedAt > settling && at-d.decodedAt < refresh {
 		return d.picture, nil
@@ -37,11 +37,4 @@ func (d *idleDecoder) decodeAt(ctx context.Context, p *packet, at time.Duration)
 		d.picture, d.decodedAt, d.shown, d.next = pic, at, d.next, d.shown
 	}
 	return pic, err
-}
-
-func (o *outline) resembles(other *outline) bool {
-	// Noise alone tips a mean over to the next step.
-	tolerance := max(leastChange-1, min(o.step, other.step))
-	return o.w == other.w && o.h == other.h &&
-		slices.EqualFunc(o.means, other.means, func(a, b int32) bool { return max(a-b, b-a) <= tolerance })
 }

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"edged/internal/photo"
+	"edged/internal/jpegscan"
 	"edged/internal/picture"
 )
 
@@ -40,7 +40,7 @@ func blockMeans(t *testing.T, file []byte) (means []int32) {
 
 func TestOutlineHoldsTheMeansOfTheDecodedBlocks(t *testing.T) {
 	const scene = "testsrc2=s=160x96,noise=alls=30,lutyuv=y=val/2+64"
-	files := map[string][]byte{"no tables": bytes.Replace(flatJPEG(32, 16, orange()), photo.StandardHuffmanSegment(), nil, 1)}
+	files := map[string][]byte{"no tables": bytes.Replace(flatJPEG(32, 16, orange()), jpegscan.StandardTables(), nil, 1)}
 	for name, options := range map[string][]string{
 		"4:2:0":    {"-pix_fmt", "yuvj420p", "-q", "1"},
 		"4:2:2":    {"-pix_fmt", "yuvj422p", "-huffman", "default"},
@@ -54,17 +54,17 @@ func TestOutlineHoldsTheMeansOfTheDecodedBlocks(t *testing.T) {
 	if !bytes.Contains(files["restarts"], []byte{0xFF, markerFirstRestart}) {
 		t.Error("ffmpeg wrote no restart marker")
 	}
-	var r outliner
+	var r jpegscan.Outliner
 	for name, file := range files {
-		var o outline
-		want, ok := blockMeans(t, file), r.read(&o, file)
+		var o jpegscan.Outline
+		want, ok := blockMeans(t, file), r.Read(&o, file)
 		// The file's order is not that of the rows.
 		slices.Sort(want)
-		slices.Sort(o.means)
-		if !ok || !slices.EqualFunc(o.means, want, func(a, b int32) bool { return max(a-b, b-a) <= 8 }) {
-			t.Errorf("%s: got %v, %v; want %v", name, ok, o.means, want)
+		slices.Sort(o.Means)
+		if !ok || !slices.EqualFunc(o.Means, want, func(a, b int32) bool { return max(a-b, b-a) <= 8 }) {
+			t.Errorf("%s: got %v, %v; want %v", name, ok, o.Means, want)
 		}
-		if r.read(&o, file[:len(file)-4]) {
+		if r.Read(&o, file[:len(file)-4]) {
 			t.Errorf("%s: a cut file has an outline", name)
 		}
 	}
@@ -99,9 +99,9 @@ func FuzzOutline(f *testing.F) {
 	f.Add(flatJPEG(24, 8, orange()))
 	f.Add(noisyJPEG(rand.New(rand.NewPCG(1, 2)), 50))
 	f.Fuzz(func(t *testing.T, file []byte) {
-		var o outline
-		if new(outliner).read(&o, file) && 64*len(o.means) < o.w*o.h {
-			t.Errorf("%d blocks cannot cover %d×%d", len(o.means), o.w, o.h)
+		var o jpegscan.Outline
+		if new(jpegscan.Outliner).Read(&o, file) && 64*len(o.Means) < o.W*o.H {
+			t.Errorf("%d blocks cannot cover %d×%d", len(o.Means), o.W, o.H)
 		}
 	})
 }
@@ -115,10 +115,10 @@ func BenchmarkIdleFrame(b *testing.B) {
 		}
 	})
 	b.Run("outline", func(b *testing.B) {
-		var r outliner
-		var o outline
+		var r jpegscan.Outliner
+		var o jpegscan.Outline
 		for b.Loop() {
-			r.read(&o, file)
+			r.Read(&o, file)
 		}
 	})
 }

@@ -18,7 +18,6 @@ import (
 
 // JPEG markers. Each follows a 0xFF byte.
 const (
-	markerHuffman      = 0xC4
 	markerFirstRestart = 0xD0
 	markerLastRestart  = 0xD7
 	markerStart        = 0xD8
@@ -42,7 +41,7 @@ type jpegScanner struct {
 }
 
 // next returns one JPEG in buf's memory, as soon as its last byte arrives.
-// A frame that the next one cuts short is returned too, for the decoder to refuse.
+// A frame with no end marker ends where the next begins; the decoder finds out whether it is whole.
 func (s *jpegScanner) next(buf []byte) ([]byte, error) {
 	if err := s.findStart(buf); err != nil {
 		return buf, err
@@ -55,7 +54,9 @@ func (s *jpegScanner) next(buf []byte) ([]byte, error) {
 		}
 		switch marker := buf[len(buf)-1]; {
 		case marker == markerStart || marker == markerEnd:
-			s.started = marker == markerStart
+			if s.started = marker == markerStart; s.started {
+				buf[len(buf)-1] = markerEnd
+			}
 			return buf, nil
 		case marker >= 0xC0 && (marker < markerFirstRestart || marker > markerLastRestart):
 			// Segments are skipped by length: an EXIF thumbnail has markers of its own.

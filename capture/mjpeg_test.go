@@ -11,7 +11,7 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"edged/internal/photo"
+	"edged/internal/jpegscan"
 
 	"pgregory.net/rapid"
 )
@@ -68,7 +68,7 @@ func TestAnEndlessFrameOrGapIsRefused(t *testing.T) {
 
 func TestFramesWithoutHuffmanTablesDecode(t *testing.T) {
 	whole := flatJPEG(16, 16, orange())
-	bare := bytes.Replace(whole, photo.StandardHuffmanSegment(), nil, 1)
+	bare := bytes.Replace(whole, jpegscan.StandardTables(), nil, 1)
 	if len(bare) == len(whole) {
 		t.Fatal("the frame kept its tables")
 	}

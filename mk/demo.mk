@@ -1,5 +1,5 @@
 # The photo tests save pictures as other programs do.
-TEST_PACKAGES += imagemagick
+TEST_PACKAGES += imagemagick libjpeg-turbo-progs
 
 .PHONY: demo-people
 

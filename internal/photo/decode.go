@@ -2,13 +2,11 @@ package photo
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
 	_ "image/gif" // each format adds itself to image.Decode
 	_ "image/jpeg"
-	stdjpeg "image/jpeg"
 	"io"
 	"math"
 	"net/http"
@@ -22,6 +20,7 @@ import (
 	_ "golang.org/x/image/tiff"
 	_ "golang.org/x/image/webp"
 
+	"edged/internal/jpegscan"
 	"edged/internal/picture"
 )
 
@@ -84,6 +83,9 @@ func decodeImage(file []byte, format string) (image.Image, error) {
 		file = withVisibleFirstSample(file)
 	}
 	img, _, err := image.Decode(bytes.NewReader(file))
+	if format == "heic" && err != nil {
+		return nil, explainHEIC(file)
+	}
 	if format == "webp" && err == nil {
 		widenLevels(img)
 	}
@@ -94,11 +96,26 @@ func decodeImage(file []byte, format string) (image.Image, error) {
 }
 
 // decodeJPEG supplies what many webcams leave out: the standard Huffman tables, which the file's
-// own replace, and the end marker. This decoder knows more chroma layouts than Go's.
+// own replace, and the end marker. This decoder knows more chroma layouts than Go's, but is as strict.
 func decodeJPEG(file []byte) (image.Image, error) {
-	return jpeg.Decode(io.MultiReader(
-		bytes.NewReader(file[:2]), bytes.NewReader(StandardHuffmanSegment()),
+	img, err := jpeg.Decode(io.MultiReader(
+		bytes.NewReader(file[:2]), bytes.NewReader(jpegscan.StandardTables()),
 		bytes.NewReader(file[2:]), strings.NewReader("\xff\xd9")))
+	if err != nil {
+		if mended, ok := jpegscan.Mend(file); ok {
+			return jpeg.Decode(bytes.NewReader(mended))
+		}
+	}
+	return img, err
+}
+
+// explainHEIC replaces the decoder's errors, which are a stack trace or say nothing.
+func explainHEIC(file []byte) error {
+	const chromaAt, depthAt = 16, 17 // in the HEVC configuration
+	if _, box, _ := bytes.Cut(file, []byte("hvcC")); len(box) > depthAt && box[chromaAt]&3 == 0 && box[depthAt]&7 > 0 {
+		return fmt.Errorf("unsupported: a grey HEIC of %d bits", 8+box[depthAt]&7)
+	}
+	return errors.New("the HEIC decoder gave up")
 }
 
 // withVisibleFirstSample raises the first sample of a binary Netpbm file by a level or two if it
@@ -196,13 +213,4 @@ func orientation(file []byte, format string) (quarters int, mirror bool) {
 		},
 	})
 	return quarters, mirror
-}
-
-// StandardHuffmanSegment borrows the tables from Go's encoder, which writes all four as one segment.
-func StandardHuffmanSegment() []byte {
-	var sample bytes.Buffer
-	_ = stdjpeg.Encode(&sample, image.NewRGBA(image.Rect(0, 0, 1, 1)), nil) // a Buffer cannot fail
-	marker := []byte{0xFF, 0xC4}
-	_, rest, _ := bytes.Cut(sample.Bytes(), marker)
-	return append(marker, rest[:binary.BigEndian.Uint16(rest)]...)
 }

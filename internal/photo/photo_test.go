@@ -17,6 +17,7 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"edged/internal/jpegscan"
 	"edged/internal/people"
 	"edged/internal/picture"
 )
@@ -142,6 +143,17 @@ func TestAHEICLooksTheSame(t *testing.T) {
 	wantPortrait(t, file)
 }
 
+func TestAHEICThatCannotBeDecodedGetsOneSentence(t *testing.T) {
+	file, err := os.ReadFile("testdata/deep-grey.heic") // portrait() in grey, saved by `heif-enc -b 10`
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = Decode(t.Context(), bytes.NewReader(file))
+	if !errors.Is(err, ErrNotPhoto) || !strings.Contains(err.Error(), "(unsupported: a grey HEIC of 10 bits)") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestPhotosComeOutUpright(t *testing.T) {
 	// How a camera stores the portrait for each EXIF orientation.
 	for orientation, stored := range map[byte]struct {
@@ -179,10 +191,12 @@ func TestAWebPComesOutUpright(t *testing.T) {
 func TestHarmlessFlawsInAJPEGAreForgiven(t *testing.T) {
 	file := photoAsJPEG(t, portrait())
 	for name, flawed := range map[string][]byte{
-		"no end marker":     file[:len(file)-2],
-		"no Huffman tables": bytes.Replace(file, StandardHuffmanSegment(), nil, 1),
-		"broken EXIF":       withSegment(file, []byte("Exif\x00\x00MM\x00*\xff\xff\xff\xff")),
-		"a video after it":  slices.Concat(file, make([]byte, 2*lightBytes)),
+		"no end marker":              file[:len(file)-2],
+		"no Huffman tables":          bytes.Replace(file, jpegscan.StandardTables(), nil, 1),
+		"broken EXIF":                withSegment(file, []byte("Exif\x00\x00MM\x00*\xff\xff\xff\xff")),
+		"a video, and no end marker": slices.Concat(file[:len(file)-2], []byte("\x00\x00\x00\x18ftypmp42\xff\x4d\xff\xc4\x00\x01\xff\xda")),
+		"a scan that ends early":     slices.Concat(file[:len(file)-12], []byte{0xff, 0xd9}),
+		"a video after it":           slices.Concat(file, make([]byte, 2*lightBytes)),
 	} {
 		t.Run(name, func(t *testing.T) { wantPortrait(t, flawed) })
 	}
