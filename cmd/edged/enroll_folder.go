@@ -11,6 +11,9 @@ import (
 	"edged/internal/photo"
 )
 
+// frigateAttempts is the folder that Frigate keeps beside its people, for every face that it tried to name.
+const frigateAttempts = "train"
+
 // listPortraits finds FOLDER/Name.jpg and FOLDER/Name/*.jpg. It tells skipped of whatever else
 // someone may have meant as a photo.
 func listPortraits(folder string, skipped func(path, why string)) ([]portrait, error) {
@@ -28,6 +31,8 @@ func listPortraits(folder string, skipped func(path, why string)) ([]portrait, e
 			case isClutter(entry.Name()):
 			case isDir && person != "":
 				skipped(path, "a folder inside a person's folder")
+			case isDir && entry.Name() == frigateAttempts:
+				skipped(path, "Frigate's unsorted attempts; if this is one person, rename the folder")
 			case isDir:
 				before := len(portraits)
 				if err := walk(path, entry.Name()); err != nil {
