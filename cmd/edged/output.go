@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/coreos/go-systemd/v22/journal"
+
+	"edged/configs"
 )
 
 const (
@@ -23,7 +25,8 @@ const (
 var errUnread = errors.New("nobody reads the output, so further lines are dropped")
 
 // outlastReaders keeps a full pipe or a stopped terminal from holding up the end of ctx and, if live,
-// recognition. A replay waits for its reader instead, and loses no line. Call flush before returning.
+// recognition. A replay waits for its reader instead, and loses no line.
+// Call it before the settings are loaded, and flush before returning.
 func (a *app) outlastReaders(ctx context.Context, live bool) (flush func()) {
 	impatient, giveUp := context.WithCancel(context.WithoutCancel(ctx))
 	end := func() { time.AfterFunc(lastWords, giveUp) }
@@ -33,6 +36,7 @@ func (a *app) outlastReaders(ctx context.Context, live bool) (flush func()) {
 		s := &spool{to: *w, live: live, giveUp: impatient.Done()}
 		*w, spools = s, append(spools, s)
 	}
+	a.setLog(configs.Default().Log)
 	return func() {
 		if live {
 			end()
