@@ -46,6 +46,8 @@ type File struct {
 	file *os.File
 	// pages is shared by transactions. A scrub takes it whole, because it writes behind bbolt's back.
 	pages sync.RWMutex
+	// writing is held during a commit, when the file looks damaged to anyone but bbolt.
+	writing sync.Mutex
 }
 
 // Open opens the database at path, and creates it if it is missing.
@@ -141,22 +143,41 @@ func (f *File) View(fn func(*bbolt.Tx) error) error {
 func (f *File) Update(fn func(*bbolt.Tx) error) error {
 	f.pages.RLock()
 	defer f.pages.RUnlock()
-	return disk.Explain(f.transact(f.db.Update, fn))
+	return disk.Explain(f.transact(f.commit, fn))
 }
 
-// transact reports as damage what goes wrong inside the memory map: a sector
-// that cannot be read, or a page that has changed since Open checked it.
+func (f *File) commit(fn func(*bbolt.Tx) error) error {
+	f.writing.Lock()
+	defer f.writing.Unlock()
+	return f.db.Update(fn)
+}
+
+// transact turns a panic, or a fault inside the memory map, into an error.
 func (f *File) transact(run func(func(*bbolt.Tx) error) error, fn func(*bbolt.Tx) error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%w: %v", ErrDamaged, cause)
+			err = f.explainPanic(cause)
 		}
 	}()
 	return run(func(tx *bbolt.Tx) error {
 		defer unmap(tx)
 		return fn(tx)
 	})
+}
+
+// explainPanic blames the file only on evidence: a sector that cannot be read, or a page that has
+// changed since Open checked it. Recovering a sound file from a bug of ours could only lose data.
+func (f *File) explainPanic(cause any) error {
+	if _, memoryFault := cause.(interface{ Addr() uintptr }); memoryFault {
+		return damaged("%v", cause)
+	}
+	f.writing.Lock()
+	defer f.writing.Unlock()
+	if err := checkPages(f.file, false); err != nil {
+		return err
+	}
+	return fmt.Errorf("a bug in edged stopped the work on %s, which is unharmed; please report it: %v", f.file.Name(), cause)
 }
 
 // unmap gives up the pages that were read, which would otherwise stay resident for good. They remain in the page cache.

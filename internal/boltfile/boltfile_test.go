@@ -2,11 +2,14 @@ package boltfile
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/fnv"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"edged/internal/disk"
@@ -123,6 +126,64 @@ func TestOpenRefuses(t *testing.T) {
 	}
 	if _, err := Open(path+"-missing", Options{ReadOnly: true}); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("a reader must not create the file: %v", err)
+	}
+}
+
+func TestAPanicIsDamageOnlyIfTheFileIs(t *testing.T) {
+	f, path := filled(t, 20)
+	buggy := func(tx *bbolt.Tx) error { return tx.Bucket([]byte("absent")).Delete([]byte("key")) }
+	for _, run := range []func(func(*bbolt.Tx) error) error{f.View, f.Update, f.Erase} {
+		if err := run(buggy); err == nil || errors.Is(err, ErrDamaged) {
+			t.Errorf("a bug gave %v", err)
+		}
+	}
+	must(t, f.Update(put(1, 1)))
+
+	read := func(tx *bbolt.Tx) error {
+		return tx.Bucket([]byte{'b', 0}).ForEach(func(_, _ []byte) error { return nil })
+	}
+	info, err := os.Stat(path)
+	must(t, err)
+	must(t, zero(f.file, 2*pageSize, info.Size()))
+	if err := f.View(read); !errors.Is(err, ErrDamaged) {
+		t.Errorf("pages that were wiped under an open file gave %v", err)
+	}
+	must(t, os.Truncate(path, 2*pageSize))
+	if err := f.View(read); !errors.Is(err, ErrDamaged) {
+		t.Errorf("pages that cannot be read gave %v", err)
+	}
+}
+
+func TestAnotherVersionOfBboltIsNoDamage(t *testing.T) {
+	f, path := filled(t, 20)
+	must(t, f.Close())
+	raw, err := os.ReadFile(path)
+	must(t, err)
+	for name, c := range map[string]struct {
+		pages             []int
+		resealed, damaged bool
+	}{
+		"both pages":       {pages: []int{0, 1}, resealed: true},
+		"one page":         {pages: []int{1}, resealed: true},
+		"another checksum": {pages: []int{0, 1}},
+		"a flipped bit":    {pages: []int{0}, damaged: true},
+	} {
+		content := bytes.Clone(raw)
+		for _, page := range c.pages {
+			meta, sum := content[page*pageSize+headerSize:], fnv.New64a()
+			binary.NativeEndian.PutUint32(meta[4:], boltVersion+1)
+			if _, _ = sum.Write(meta[:56]); c.resealed {
+				binary.NativeEndian.PutUint64(meta[56:], sum.Sum64())
+			}
+		}
+		must(t, os.WriteFile(path, content, 0o600))
+		_, err := Open(path, Options{NoFallback: true})
+		if err == nil || errors.Is(err, ErrDamaged) != c.damaged || strings.Contains(err.Error(), "newer edged") == c.damaged {
+			t.Errorf("%s: %v", name, err)
+		}
+		if after, _ := os.ReadFile(path); !bytes.Equal(after, content) {
+			t.Errorf("%s: the file was changed", name)
+		}
 	}
 }
 

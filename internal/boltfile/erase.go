@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"os"
 
 	"edged/internal/disk"
 
@@ -48,7 +49,7 @@ func (f *File) finishErase() error {
 	if err := f.scrub(); err != nil {
 		return err
 	}
-	return disk.Explain(f.transact(f.db.Update, func(tx *bbolt.Tx) error { return tx.DeleteBucket([]byte(erasingBucket)) }))
+	return disk.Explain(f.transact(f.commit, func(tx *bbolt.Tx) error { return tx.DeleteBucket([]byte(erasingBucket)) }))
 }
 
 // scrub overwrites with zeros every value that was ever deleted or replaced.
@@ -58,26 +59,35 @@ func (f *File) finishErase() error {
 // and unlike compaction it does not rewrite all that is kept.
 func (f *File) scrub() error {
 	// The older meta page still leads to the deleted values, until an empty commit replaces it.
-	if err := f.transact(f.db.Update, func(*bbolt.Tx) error { return nil }); err != nil {
+	if err := f.transact(f.commit, func(*bbolt.Tx) error { return nil }); err != nil {
 		return disk.Explain(err)
 	}
 	used, err := usedPages(f.file)
 	if err != nil {
 		return err
 	}
-	page, zeros := make([]byte, pageSize), make([]byte, pageSize)
 	for id, inUse := range used {
 		if inUse {
 			continue
 		}
-		// Reading first spares the card, and keeps the holes of a sparse file.
-		offset := int64(id) * pageSize
-		if _, err := f.file.ReadAt(page, offset); err == nil && bytes.Equal(page, zeros) {
-			continue
-		}
-		if _, err := f.file.WriteAt(zeros, offset); err != nil {
-			return disk.Explain(err)
+		if err := zero(f.file, int64(id)*pageSize, int64(id+1)*pageSize); err != nil {
+			return err
 		}
 	}
 	return disk.Explain(f.file.Sync())
+}
+
+// zero clears a part of a file. Reading first spares the card, and keeps the holes of a sparse file.
+func zero(file *os.File, from, to int64) error {
+	var found, zeros [pageSize]byte
+	for from < to {
+		n := min(to-from, pageSize-from%pageSize)
+		if _, err := file.ReadAt(found[:n], from); err != nil || !bytes.Equal(found[:n], zeros[:n]) {
+			if _, err := file.WriteAt(zeros[:n], from); err != nil {
+				return disk.Explain(err)
+			}
+		}
+		from += n
+	}
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"os"
+	"slices"
 
 	"go.etcd.io/bbolt"
 )
@@ -15,6 +16,9 @@ import (
 // and it dies of a cycle or of a page past the end of the file.
 
 const (
+	boltMagic   = 0xED0CDAED
+	boltVersion = 2
+
 	headerSize  = 16 // id 8, flags 2, count 2, overflow 4
 	elementSize = 16
 	maxDepth    = 32
@@ -45,6 +49,7 @@ func readMetas(file *os.File) (metas []meta, filePages uint64, err error) {
 		return nil, 0, err
 	}
 	filePages = uint64(info.Size()) / pageSize
+	var otherVersions []uint64
 	for id := range int64(2) {
 		var page [headerSize + 64]byte
 		if _, err := file.ReadAt(page[:], id*pageSize); err != nil {
@@ -52,7 +57,15 @@ func readMetas(file *os.File) (metas []meta, filePages uint64, err error) {
 		}
 		b, sum := page[headerSize:], fnv.New64a()
 		_, _ = sum.Write(b[:56])
-		if sum.Sum64() == u64(b[56:]) && u32(b[8:]) == pageSize && u64(page[:]) == uint64(id) && u16(page[8:]) == metaPage {
+		intact := sum.Sum64() == u64(b[56:])
+		if version := u32(b[4:]); u32(b) == boltMagic && version != boltVersion {
+			// Another version may keep its checksum elsewhere, but damage would not change both pages alike.
+			if intact || slices.Contains(otherVersions, version) {
+				return nil, 0, fmt.Errorf("%s has bbolt's format %d and this edged reads format %d; install a newer edged", file.Name(), version, boltVersion)
+			}
+			otherVersions = append(otherVersions, version)
+		}
+		if intact && u32(b) == boltMagic && u32(b[8:]) == pageSize && u64(page[:]) == uint64(id) && u16(page[8:]) == metaPage {
 			metas = append(metas, meta{root: u64(b[16:]), freelist: u64(b[32:]), pages: u64(b[40:]), commit: u64(b[48:])})
 		}
 	}

@@ -6,6 +6,9 @@ import (
 	"hash/crc32"
 	"io"
 	"iter"
+	"os"
+
+	"edged/internal/disk"
 )
 
 // A record is a value that can be checked, and found again without bbolt:
@@ -48,6 +51,39 @@ func Unseal(record []byte) ([]byte, error) {
 // were replaced or deleted since the last Erase are among them.
 func Salvage(file io.ReaderAt, size int64) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
+		for _, payload := range locate(file, size) {
+			if !yield(payload) {
+				return
+			}
+		}
+	}
+}
+
+// Sift overwrites with zeros all of a file but the intact records that keep accepts, which Salvage
+// still finds. It needs no spare disk, and an interruption harms none of those records.
+func Sift(file *os.File, keep func(payload []byte) bool) error {
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	var from int64
+	for at, payload := range locate(file, info.Size()) {
+		if keep(payload) {
+			if err := zero(file, from, at); err != nil {
+				return err
+			}
+			from = at + int64(recordHeader+len(payload))
+		}
+	}
+	if err := zero(file, from, info.Size()); err != nil {
+		return err
+	}
+	return disk.Explain(file.Sync())
+}
+
+// locate yields the offset and payload of each intact record.
+func locate(file io.ReaderAt, size int64) iter.Seq2[int64, []byte] {
+	return func(yield func(int64, []byte) bool) {
 		buffer := make([]byte, pageSize+recordHeader)
 		for at := int64(0); at < size; {
 			n, _ := file.ReadAt(buffer, at)
@@ -62,7 +98,7 @@ func Salvage(file io.ReaderAt, size int64) iter.Seq[[]byte] {
 				at++
 				continue
 			}
-			if !yield(payload) {
+			if !yield(at, payload) {
 				return
 			}
 			at += int64(recordHeader + len(payload))
