@@ -191,6 +191,26 @@ paths:
       operationId: restore
       tags: [people]
       summary: Import a backup, wholly or not at all
+      description: >-
+        Closing the connection before the people are stored changes nothing.
+      parameters:
+        - $ref: "#/components/parameters/replace"
+        - { name: plan, in: query, description: "From a dry run. Refuses if anything else would now be lost.", schema: { type: string } }
+        - { name: background, in: query, description: "Answer before the people are fitted to the model.", schema: { type: boolean } }
+      requestBody:
+        required: true
+        content: { application/gzip: {} }
+      responses:
+        "200":
+          description: What changed.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Imported" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/backup/dry-run:
+    post:
+      operationId: previewRestore
+      tags: [people]
+      summary: Say what importing a backup would change and lose
       parameters:
         - $ref: "#/components/parameters/replace"
       requestBody:
@@ -198,7 +218,7 @@ paths:
         content: { application/gzip: {} }
       responses:
         "200":
-          description: What changed.
+          description: What would change.
           content: { application/json: { schema: { $ref: "#/components/schemas/Imported" } } }
         default: { $ref: "#/components/responses/Failure" }
 
@@ -447,6 +467,17 @@ paths:
           content: { application/json: { schema: { $ref: "#/components/schemas/Model" } } }
         default: { $ref: "#/components/responses/Failure" }
 
+  /api/model/built-in:
+    post:
+      operationId: useBuiltInModel
+      tags: [model]
+      summary: Return to the built-in pack, past every installed update
+      responses:
+        "200":
+          description: The pack in use.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Model" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
   /api/model/check:
     post:
       operationId: checkForUpdate
@@ -554,6 +585,8 @@ components:
         added: { type: integer }
         updated: { type: integer }
         removed: { type: integer }
+        losses: { type: array, items: { type: string }, description: "All that is taken away, by name, in a line each." }
+        plan: { type: string, description: "Only from a dry run." }
     Face:
       type: object
       required: [box, yaw, decision, score]
@@ -688,6 +721,7 @@ components:
         can_roll_back: { type: boolean }
         latest: { type: integer, description: "The newest version on offer." }
         held: { type: integer, description: "A version that failed or was rolled back." }
+        built_in: { type: integer, description: "The built-in pack's version, if it came with a later edged than the update in use." }
         percent: { type: integer }
         error: { type: string }
         checked: { type: string, format: date-time }

@@ -91,11 +91,21 @@ func (h *handlers) identify(w http.ResponseWriter, r *http.Request) error {
 func (h *handlers) backUp(w http.ResponseWriter, r *http.Request) error {
 	w.Header().Set("Content-Type", "application/gzip")
 	w.Header().Set("Content-Disposition", `attachment; filename="edged-people.tar.gz"`)
+	return h.sendStream(w, func(body io.Writer) error { return h.Gallery.Export(r.Context(), body) })
+}
+
+func (h *handlers) copyGallery(w http.ResponseWriter, r *http.Request) error {
+	return h.sendStream(w, func(body io.Writer) error {
+		return h.Gallery.CopyGallery(r.Context(), r.URL.Query().Get("model"), body)
+	})
+}
+
+func (h *handlers) sendStream(w http.ResponseWriter, write func(io.Writer) error) error {
 	body := &begunWriter{Writer: w}
-	err := h.Gallery.Export(r.Context(), body)
+	err := write(body)
 	if err != nil && body.begun {
-		h.Log.Error("a backup broke off", "error", err)
-		panic(http.ErrAbortHandler) // Cuts the connection, so that half a backup cannot pass for a whole one.
+		h.Log.Error("a copy of the gallery broke off", "error", err)
+		panic(http.ErrAbortHandler) // Cuts the connection, so that half a copy cannot pass for a whole one.
 	}
 	return err
 }
@@ -111,8 +121,18 @@ func (b *begunWriter) Write(p []byte) (int, error) {
 }
 
 func (h *handlers) restore(w http.ResponseWriter, r *http.Request) error {
-	replace, err := flagParameter(r, "replace")
-	if err != nil {
+	return h.importBackup(w, r, api.ImportOptions{Plan: r.URL.Query().Get("plan")})
+}
+
+func (h *handlers) previewRestore(w http.ResponseWriter, r *http.Request) error {
+	return h.importBackup(w, r, api.ImportOptions{DryRun: true})
+}
+
+func (h *handlers) importBackup(w http.ResponseWriter, r *http.Request, o api.ImportOptions) (err error) {
+	if o.Replace, err = flagParameter(r, "replace"); err != nil {
+		return err
+	}
+	if o.Background, err = flagParameter(r, "background"); err != nil {
 		return err
 	}
 	backup, err := readFile(w, r, gallery.MaxExportBytes)
@@ -120,7 +140,7 @@ func (h *handlers) restore(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	defer h.forgetRemoved(r.Context())
-	imported, err := h.Gallery.Import(r.Context(), backup, replace)
+	imported, err := h.Gallery.Import(r.Context(), backup, o)
 	return sendJSON(w, imported, err)
 }
 

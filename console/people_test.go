@@ -7,6 +7,7 @@ import (
 	"image/color"
 	"image/jpeg"
 	"mime/multipart"
+	"reflect"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -43,7 +44,9 @@ func TestTheClientManagesPeopleThroughTheSocket(t *testing.T) {
 		t.Fatal(err)
 	}
 	r.enroll(people.Ben)
-	if got := must(r.socket.Import(ctx, &backup, true)); got != (api.Imported{Added: 1, Removed: 1}) {
+	shown := must(r.socket.Import(ctx, bytes.NewReader(backup.Bytes()), api.ImportOptions{Replace: true, DryRun: true}))
+	want := api.Imported{Added: 1, Removed: 1, Losses: []string{"Ben: erased, with all their photos"}}
+	if got := must(r.socket.Import(ctx, &backup, api.ImportOptions{Replace: true, Plan: shown.Plan})); !reflect.DeepEqual(got, want) || r.store.Status().Pending > 0 {
 		t.Errorf("imported %+v", got)
 	}
 	if all := must(r.socket.People(ctx)); len(all) != 1 || all[0].ID != ada.ID {

@@ -156,6 +156,10 @@ func (d *device) RollBackModel(context.Context) (api.Model, error) {
 	return api.Model{}, &api.Error{Code: api.CodeConflict, Message: "there is no earlier pack"}
 }
 
+func (d *device) UseBuiltInModel(context.Context) (api.Model, error) {
+	return api.Model{}, d.do("built-in")
+}
+
 func (d *device) InstallModel(_ context.Context, pack io.Reader, signature []byte) (api.Model, error) {
 	return api.Model{Installed: 4}, d.do(string(must(io.ReadAll(pack))) + "|" + string(signature))
 }

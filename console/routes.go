@@ -60,6 +60,7 @@ func (h *handlers) routes() []route {
 		{"DELETE /api/people/{who}/photos/{photo}", light, h.removePhoto},
 		{"GET /api/backup", upload, h.backUp},
 		{"POST /api/backup", upload, h.restore},
+		{"POST /api/backup/dry-run", upload, h.previewRestore},
 		{"DELETE /api/damage", light, h.dismissDamage},
 		{"POST /api/identify", upload, h.identify},
 
@@ -81,13 +82,17 @@ func (h *handlers) routes() []route {
 		{"GET /api/model", light, h.model},
 		{"PUT /api/model", upload, h.installModel},
 		{"POST /api/model/rollback", light, h.rollBackModel},
+		{"POST /api/model/built-in", light, h.useBuiltInModel},
 		{"POST /api/model/update", light, h.updateModel},
 		{"POST /api/model/check", light, h.checkForUpdate},
 	}
 }
 
-// forSocket serves the API as it is: the socket's file mode is its guard.
-func (h *handlers) forSocket() http.Handler { return h.mux(h.routes()) }
+// forSocket serves the API as it is: the socket's file mode is its guard. The copy of the gallery is for
+// edged's own commands, and no part of the API.
+func (h *handlers) forSocket() http.Handler {
+	return h.mux(append(h.routes(), route{"GET /gallery", stream, h.copyGallery}))
+}
 
 // forWeb adds the page, and puts the guard and the limits in front.
 func (h *handlers) forWeb(keys access.Keys) http.Handler {

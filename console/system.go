@@ -81,6 +81,11 @@ func (h *handlers) rollBackModel(w http.ResponseWriter, r *http.Request) error {
 	return sendJSON(w, model, err)
 }
 
+func (h *handlers) useBuiltInModel(w http.ResponseWriter, r *http.Request) error {
+	model, err := h.Models.UseBuiltInModel(r.Context())
+	return sendJSON(w, model, err)
+}
+
 func (h *handlers) updateModel(w http.ResponseWriter, r *http.Request) error {
 	model, err := h.Models.UpdateModel(r.Context())
 	return sendJSON(w, model, err)

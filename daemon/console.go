@@ -31,7 +31,7 @@ func (d *daemon) startConsole() (link string, err error) {
 		Board:    device.Name(),
 		Settings: d.Settings.Console,
 		Gallery:  people,
-		Models:   service.NewModels(d.updater),
+		Models:   service.NewModels(d.updater, d.Settings.Data),
 		Device:   controls{d, people},
 		Monitor:  d.monitor,
 		Log:      d.Log,
@@ -95,6 +95,9 @@ func (c controls) SetAreas(_ context.Context, name string, drawn area.Set) error
 	}
 	if err := configs.CheckShapes(drawn); err != nil {
 		return api.Refusal(api.CodeInvalid, err)
+	}
+	if err := service.Frozen(c.Settings.Data); err != nil {
+		return api.Refusal(api.CodeConflict, fmt.Errorf("nothing was changed: %w", err))
 	}
 	if err := c.areas.save(c.cameras[i].settings, drawn); err != nil {
 		return err

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 
+	"edged/daemon/service"
 	"edged/gallery"
+	"edged/internal/disk"
 	"edged/ota"
 )
 
@@ -34,11 +36,16 @@ func (d *daemon) holdGallery(ctx context.Context) (err error) {
 		return err
 	}
 	d.parts.onStop(d.updater.Close)
-	d.gallery, err = gallery.Open(gallery.Options{Dir: d.Settings.Data, Model: d.updater.Model(), Wait: lockWait, Log: d.Log})
+	d.gallery, err = gallery.Open(gallery.Options{
+		Dir: d.Settings.Data, Model: d.updater.Model(), Frozen: service.Frozen(d.Settings.Data), Wait: lockWait, Log: d.Log,
+	})
 	if err != nil {
 		return err
 	}
 	d.parts.onStop(d.gallery.Close)
+	if err := disk.CheckLasts(d.Settings.Data); err != nil {
+		d.noteFault(err.Error())
+	}
 	d.updater.Attach(d.gallery)
 	d.index, d.people = d.gallery.Index, d.gallery.People
 	if d.Replay != nil {
@@ -54,7 +61,7 @@ func (d *daemon) takeSnapshot(ctx context.Context) error {
 		return err
 	}
 	options := gallery.Options{Dir: d.Settings.Data, Model: selected.Model, ReadOnly: d.Packs.Experimental(), Log: d.Log}
-	index, err := gallery.Snapshot(ctx, options, d.Refitting)
+	index, err := service.Snapshot(ctx, options, d.Refitting)
 	d.index = func() *gallery.Index { return index }
 	d.people = func() (people []gallery.Person) {
 		for id, name := range index.People() {

@@ -8,13 +8,15 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"edged/internal/names"
 )
 
 // Damage reports that the gallery's file was found damaged, and what was recovered.
 type Damage struct {
 	Time  time.Time `json:"time"`
 	Cause string    `json:"cause"`
-	// SetAside is where the damaged file is kept. It is empty once a removal has erased that file.
+	// SetAside is where the damaged file is kept. It is empty once removals have left nobody in that file.
 	SetAside string `json:"set_aside,omitempty"`
 	// Recovered counts people.
 	Recovered int `json:"recovered"`
@@ -39,11 +41,11 @@ func (d *Damage) String() string {
 	fmt.Fprintf(&b, "; people recovered: %d, but photos or people may be missing", d.Recovered)
 	if len(d.Lost) > 0 {
 		const shown = 10
-		var names []string
+		var quoted []string
 		for _, name := range d.Lost[:min(len(d.Lost), shown)] {
-			names = append(names, strconv.Quote(name))
+			quoted = append(quoted, strconv.Quote(name))
 		}
-		fmt.Fprintf(&b, " (%d lost, among them %s)", len(d.Lost), strings.Join(names, ", "))
+		fmt.Fprintf(&b, " (%d lost, among them %s)", len(d.Lost), strings.Join(quoted, ", "))
 	}
 	b.WriteString("; import a backup or enrol them again, then run `edged people dismiss-damage`: until then nobody is called unknown")
 	return b.String()
@@ -53,6 +55,9 @@ func (d *Damage) String() string {
 func (d *Damage) Nameless() string { return d.withoutLost(func(string) bool { return true }).String() }
 
 func (d *Damage) lostSomething() bool { return d != nil && !d.Complete }
+
+// lists reports whether the report names someone as lost.
+func (d *Damage) lists(name string) bool { return d != nil && names.Contain(d.Lost, name) }
 
 // withoutLost returns a copy of the report that omits some of the lost names.
 func (d *Damage) withoutLost(omit func(name string) bool) *Damage {

@@ -63,8 +63,70 @@ func TestRecoveryFromLostPages(t *testing.T) {
 	}
 	_, err = g.Remove("Ben")
 	must(t, err)
-	if left := tracesIn(t, g.options.Dir, traces); left != nil || g.Status().Damage.SetAside != "" {
-		t.Errorf("%v remain; the report is %+v", left, g.Status().Damage)
+	if left := tracesIn(t, g.options.Dir, traces); left != nil {
+		t.Errorf("%v remain", left)
+	}
+	must(t, g.Close())
+	must(t, os.Rename(g.Status().Damage.SetAside, g.folder.database()))
+	g = g.reopen()
+	g.lists("Ada") // What was set aside still has everyone else.
+	g.sees(people.Ada, "Ada")
+	_, err = g.Remove("Ada")
+	must(t, err)
+	if left, _ := g.folder.setAside(); left != nil || g.Status().Damage.SetAside != "" {
+		t.Errorf("%v is kept for nobody; the report is %+v", left, g.Status().Damage)
+	}
+}
+
+func TestARemovalKeepsWhatIsLeftOfThoseNotRecovered(t *testing.T) {
+	g := withPeople(t, people.Ada, people.Ben, people.Cleo, people.Dan)
+	photo := g.enroll("Dan", people.Dan, people.Smiling).Face
+	ada, ben, cleo, dan := g.traces("Ada"), g.traces("Ben"), g.traces("Cleo"), g.traces("Dan")
+	backup := g.export()
+	g.spoil(func(file []byte) []byte { return flip(ben["crop 0"])(flip(cleo["crop 0"])(file)) })
+	g = g.reopen()
+	if g.Verify(t.Context()) == nil {
+		t.Fatal("no damage was found")
+	}
+	must(t, g.DismissDamage())
+	keeps := func(traces map[string][]byte, want ...string) {
+		t.Helper()
+		if got := slices.Sorted(slices.Values(tracesIn(t, g.options.Dir, traces))); !slices.Equal(got, want) {
+			t.Errorf("of %s there remain %q, want %q", traces["name"], got, want)
+		}
+	}
+	_, err := g.RemoveFace(photo.ID)
+	must(t, err)
+	keeps(dan, "ID", "crop 0", "name", "template 0")
+	g.enroll("Cleo", people.Cleo, people.Smiling) // She is back, under another ID.
+	for _, who := range []string{"Ada", "Cleo"} {
+		_, err := g.Remove(who)
+		must(t, err)
+	}
+	keeps(ada)
+	keeps(cleo)
+	keeps(ben, "ID", "name", "template 0")
+	_, err = g.Remove("ben")
+	must(t, err)
+	keeps(ben)
+	_, err = g.Remove("Ben")
+	wantError(t, err, ErrNotFound, "Ben")
+
+	g.imports(backup, true, Imported{Added: 3, Updated: 1, SetAside: 1})
+	if left, _ := g.folder.setAside(); left != nil {
+		t.Errorf("a replacement left %v", left)
+	}
+}
+
+func TestARemovalHarmsNeitherTheDatabaseUnderASecondNameNorTheOwnersFiles(t *testing.T) {
+	g := withPeople(t, people.Ada, people.Ben)
+	must(t, os.Link(g.folder.database(), g.folder.database()+asideSuffix+"1"))
+	must(t, os.WriteFile(g.folder.database()+".tar.gz", g.export(), 0o600))
+	_, err := g.Remove("Ben")
+	must(t, err)
+	must(t, g.reopen().Verify(t.Context()))
+	if !exists(g.folder.database() + ".tar.gz") {
+		t.Error("a backup was deleted")
 	}
 }
 

@@ -9,5 +9,5 @@
 // immutable [Index]. Recognition reads the index without a lock and never
 // touches the disk, so it goes on when the disk is full or read-only.
 //
-// docs/gallery.md describes the stored formats.
+// docs/formats.md describes the stored formats.
 package gallery

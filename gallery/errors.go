@@ -16,6 +16,7 @@ var (
 	ErrLastFace  = errors.New("a person needs at least one photo")
 	ErrFull      = errors.New("a limit of the gallery is reached")
 	ErrBadExport = errors.New("not a usable gallery export")
+	ErrNotAgreed = errors.New("the import would lose something else than was agreed")
 	ErrPoorModel = errors.New("the model recognises the enrolled people badly")
 	// ErrBusy means that another process, usually the daemon, has the gallery open.
 	ErrBusy = disk.ErrBusy

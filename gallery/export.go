@@ -33,6 +33,8 @@ type manifest struct {
 // ending shows that nobody is missing, which matters to an import that replaces.
 type ending struct {
 	People int `json:"people"`
+	// Incomplete marks the export of a gallery that has lost something to damage.
+	Incomplete bool `json:"incomplete,omitempty"`
 }
 
 func cropName(f ownedFace) string { return f.Person + "/" + f.ID + ".jpg" }
@@ -49,7 +51,8 @@ func (g *Gallery) Export(ctx context.Context, w io.Writer) error {
 	if err := out.json(manifestName, manifest{Format: exportFormat, Exported: out.at}); err != nil {
 		return err
 	}
-	for _, p := range g.People() {
+	s := g.current()
+	for _, p := range s.people.sorted() {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -57,7 +60,8 @@ func (g *Gallery) Export(ctx context.Context, w io.Writer) error {
 			return err
 		}
 	}
-	if err := out.json(endName, ending{People: out.people}); err != nil {
+	// Damage may have come to light only now, when the crops were read.
+	if err := out.json(endName, ending{People: out.people, Incomplete: s.damage.lostSomething() || g.current().damage.lostSomething()}); err != nil {
 		return err
 	}
 	if err := out.tar.Close(); err != nil {

@@ -3,12 +3,18 @@ package gallery
 import (
 	"archive/tar"
 	"bufio"
+	"cmp"
 	"compress/flate"
 	"compress/gzip"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
+	"io/fs"
+	"os"
 	"path"
+
+	"edged/internal/disk"
 )
 
 // MaxExportBytes bounds an export, packed or unpacked. It is above what MaxFaces crops take.
@@ -20,6 +26,7 @@ type exportReader struct {
 	tar      *tar.Reader
 	// seen holds the people read so far, to refuse repeats.
 	seen *roster
+	end  ending
 }
 
 func badExport(format string, a ...any) error {
@@ -28,7 +35,7 @@ func badExport(format string, a ...any) error {
 
 func newExportReader(r io.Reader) (*exportReader, error) {
 	// Safari unpacks a download by itself, so a plain tar file is taken too.
-	buffered := bufio.NewReader(r)
+	buffered := bufio.NewReader(io.LimitReader(r, MaxExportBytes))
 	r = buffered
 	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
 		zipped, err := gzip.NewReader(buffered)
@@ -123,8 +130,7 @@ func (in *exportReader) next() (p Person, crops []storedCrop, err error) {
 }
 
 func (in *exportReader) finish(content []byte) error {
-	var end ending
-	if json.Unmarshal(content, &end) != nil || end.People != len(in.seen.byID) {
+	if json.Unmarshal(content, &in.end) != nil || in.end.People != len(in.seen.byID) {
 		return badExport("some of its people are missing")
 	}
 	// gzip verifies its checksum only when it is read to the end.
@@ -132,4 +138,50 @@ func (in *exportReader) finish(content []byte) error {
 		return readFailure(err)
 	}
 	return io.EOF
+}
+
+// IsExport reports whether a file begins as an export that this edged can read.
+func IsExport(r io.Reader) bool {
+	_, err := newExportReader(r)
+	return err == nil
+}
+
+// Exported sums up an export.
+type Exported struct {
+	People int
+	// Incomplete means that its gallery had lost people or photos to damage.
+	Incomplete bool
+}
+
+// CheckExport reads a whole export and verifies it.
+func CheckExport(ctx context.Context, r io.Reader) (Exported, error) {
+	in, err := newExportReader(r)
+	for err == nil && ctx.Err() == nil {
+		_, _, err = in.next()
+	}
+	if ctx.Err() != nil || !errors.Is(err, io.EOF) {
+		return Exported{}, cmp.Or(ctx.Err(), err) // An upload that is cancelled looks cut short.
+	}
+	return Exported(in.end), nil
+}
+
+// SpoolExport checks an export while it copies it to a file in dir that has no name, and so vanishes when it is closed.
+func SpoolExport(ctx context.Context, dir string, r io.Reader) (*os.File, error) {
+	spool, err := os.CreateTemp(dir, ".import-")
+	if err != nil {
+		return nil, disk.Explain(err)
+	}
+	if err = os.Remove(spool.Name()); err == nil {
+		_, err = CheckExport(ctx, io.TeeReader(r, spool))
+	}
+	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == spool.Name() {
+		err = disk.Explain(err)
+	}
+	if err == nil {
+		_, err = spool.Seek(0, io.SeekStart)
+	}
+	if err != nil {
+		return nil, errors.Join(err, spool.Close())
+	}
+	return spool, nil
 }

@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -111,20 +110,4 @@ func (f *folder) openStore(wait time.Duration) (*store, error) {
 		return s, nil
 	}
 	return s, err
-}
-
-// deleteCopies removes the files that recovery set aside or left half-written.
-func (f *folder) deleteCopies() error {
-	entries, err := os.ReadDir(f.path)
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), fileName+".") {
-			if err := os.Remove(filepath.Join(f.path, entry.Name())); err != nil {
-				return disk.Explain(err)
-			}
-		}
-	}
-	return disk.SyncDir(f.path)
 }

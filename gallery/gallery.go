@@ -23,6 +23,8 @@ type Options struct {
 	Model *inference.Model
 	// ReadOnly shares the gallery with other readers, and neither creates nor writes anything in Dir.
 	ReadOnly bool
+	// Frozen, unless nil, is why every change to the people is refused, as an ErrStorage.
+	Frozen error
 	// Wait is how long to wait for another process before giving ErrBusy.
 	Wait time.Duration
 	// Log hears of damage, and of people whom the model cannot see. It may be nil.
@@ -33,6 +35,7 @@ type Options struct {
 // a change that returns no error survives a power cut.
 type Gallery struct {
 	log       *slog.Logger
+	frozen    error
 	published atomic.Pointer[state]
 	// rebuilding is full while a Rebuild runs.
 	rebuilding chan struct{}
@@ -72,7 +75,7 @@ var errNoModel = errors.New("the gallery was opened without a model")
 // Open reads the people and their templates, but no crops, and computes nothing: see Rebuild.
 // It recovers a damaged file, and opens a gallery that it cannot write to for reading.
 func Open(o Options) (*Gallery, error) {
-	g := &Gallery{log: o.Log, rebuilding: make(chan struct{}, 1), folder: folder{path: filepath.Join(o.Dir, folderName), readOnly: o.ReadOnly}}
+	g := &Gallery{log: o.Log, frozen: o.Frozen, rebuilding: make(chan struct{}, 1), folder: folder{path: filepath.Join(o.Dir, folderName), readOnly: o.ReadOnly}}
 	if g.log == nil {
 		g.log = slog.New(slog.DiscardHandler)
 	}
@@ -204,6 +207,9 @@ var errRecovered = errors.New("the gallery's file was damaged, and what could be
 
 // change is exclusively for a change that must reach the disk.
 func (g *Gallery) change(fn func(state) error) error {
+	if g.frozen != nil {
+		return refuse(ErrStorage, "nothing was changed: %w", g.frozen)
+	}
 	return g.exclusively(func(s state) error {
 		if s.store.unwritable != nil && !g.folder.readOnly {
 			if err := g.reload(nil); err != nil {

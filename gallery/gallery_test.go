@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -215,10 +216,18 @@ func TestReadingWritesNothing(t *testing.T) {
 
 	other := Options{Dir: g.options.Dir, Model: otherModel(t, 1)}
 	for _, o := range []Options{g.options, other} {
-		ix, err := Snapshot(t.Context(), o, nil)
-		must(t, err)
+		var stream bytes.Buffer
+		must(t, g.WriteCopy(t.Context(), o.Model.ID(), &stream))
+		if _, err := ReadCopy(t.Context(), bytes.NewReader(stream.Bytes()[:stream.Len()-1]), o.Model, nil); err == nil {
+			t.Error("a copy that was cut short gave an index")
+		}
+		computed := false
+		ix, err := ReadCopy(t.Context(), &stream, o.Model, func(int, int) { computed = true })
+		if must(t, err); computed != (o.Model == other.Model) {
+			t.Errorf("templates were computed: %v", computed)
+		}
 		if ada, ben := verdict(t, ix, people.Ada), verdict(t, ix, people.Ben); ada != "Ada" || ben != "unknown" {
-			t.Errorf("a snapshot beside a writer sees %q and %q", ada, ben)
+			t.Errorf("a copy sees %q and %q", ada, ben)
 		}
 	}
 
@@ -238,6 +247,34 @@ func TestReadingWritesNothing(t *testing.T) {
 	if exists(absent) {
 		t.Error("a reader created the data folder")
 	}
+}
+
+func TestASlowCopyHoldsUpNoRemoval(t *testing.T) {
+	g, model := withPeople(t, people.Ada, people.Ben), otherModel(t, 1)
+	stream, sender := io.Pipe()
+	go func() { sender.CloseWithError(g.WriteCopy(t.Context(), model.ID(), sender)) }()
+	first := make([]byte, 1)
+	_, err := stream.Read(first)
+	must(t, err)
+	_, err = g.Remove("Ben")
+	must(t, err)
+	ix, err := ReadCopy(t.Context(), io.MultiReader(bytes.NewReader(first), stream), model, nil)
+	must(t, err)
+	if ada, ben := verdict(t, ix, people.Ada), verdict(t, ix, people.Ben); ada != "Ada" || ben != "unknown" {
+		t.Errorf("the copy sees %q and %q", ada, ben)
+	}
+}
+
+func TestAFrozenGalleryRecognisesButRefusesChanges(t *testing.T) {
+	g := withPeople(t, people.Ada).reopen(func(o *Options) { o.Frozen, o.Model = errors.New("it would not last"), otherModel(t, 1) })
+	must(t, g.Rebuild(t.Context(), nil))
+	_, enrolling := g.Enroll(t.Context(), Enrolment{Name: "Ben", Photo: people.Ben.Picture(people.Front)})
+	_, removing := g.Remove("Ada")
+	_, importing := g.Import(t.Context(), bytes.NewReader(g.export()), ImportOptions{})
+	for _, err := range []error{enrolling, removing, importing} {
+		wantError(t, err, ErrStorage, "it would not last")
+	}
+	g.sees(people.Ada, "Ada")
 }
 
 func TestWorksWithoutAModel(t *testing.T) {

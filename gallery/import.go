@@ -2,7 +2,10 @@ package gallery
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -16,66 +19,111 @@ type ImportOptions struct {
 	// Replace makes the gallery match the file. Otherwise the file is merged
 	// in: nothing is removed, and people here keep their names.
 	Replace bool
-	// Progress follows the computing of templates.
-	Progress Progress
+	// DryRun only says what would happen.
+	DryRun bool
+	// Agreed, unless empty, is the Plan of a dry run. The import is refused if it would now lose anything else.
+	Agreed string
 }
 
-// Imported says what an import did to the people.
+// Imported says what an import did to the people, or would do.
 type Imported struct {
-	Added     int      `json:"added"`
-	Updated   int      `json:"updated"`
-	Unchanged int      `json:"unchanged"`
-	Removed   []Person `json:"removed,omitempty"`
+	Added, Updated, Unchanged, Removed int
+	// Losses are sorted by name.
+	Losses []Loss
+	// SetAside counts the damaged files that are deleted, since they may hold whoever is erased.
+	SetAside int
 }
 
-// Import reads an export. The people change in one commit or, after any
-// failure, not at all. With a model it then calls Rebuild; an error of that
-// comes with the result, because the import stands.
+// Loss is what an import that replaces takes from one person.
+type Loss struct {
+	// Person has the present name, and only the photos and counter-examples that are lost.
+	Person
+	Erased bool
+	// RenamedTo is the file's name for them, if it differs.
+	RenamedTo string
+}
+
+// Plan stands for all that the import loses.
+func (r Imported) Plan() string {
+	text, _ := json.Marshal([]any{r.Losses, r.SetAside}) // They always encode.
+	return fmt.Sprintf("%.8x", sha256.Sum256(text))
+}
+
+// Import reads an export. The people change in one commit or, after any failure
+// or if ctx ends before it, not at all. Their templates are left to Rebuild.
 func (g *Gallery) Import(ctx context.Context, r io.Reader, o ImportOptions) (result Imported, err error) {
-	in, err := newExportReader(r)
+	if o.DryRun {
+		_, _, result, err = g.prepareImport(ctx, g.current(), r, o)
+		return result, err
+	}
+	// A gallery that cannot be changed says so before the upload, not after it.
+	if err := g.change(func(state) error { return nil }); err != nil {
+		return Imported{}, err
+	}
+	// The whole file arrives before the lock is taken, so that a stalled upload holds up no removal.
+	spool, err := SpoolExport(ctx, g.folder.path, r)
 	if err != nil {
 		return Imported{}, err
 	}
+	defer spool.Close()
 	err = g.change(func(s state) error {
-		im := importer{before: s, people: s.people.clone(), replace: o.Replace}
-		if o.Replace {
-			im.people = newRoster()
-		}
-		if err := im.readAll(ctx, in); err != nil {
-			if im.staged {
-				// Should this fail too, the next erasure sweeps them up.
-				_ = s.save(change{keepOnly: s.people})
-			}
+		var c change
+		if s.people, c, result, err = g.prepareImport(ctx, s, spool, o); err != nil {
 			return err
 		}
-		var c change
-		c, result = im.difference()
-		s.people = im.people
 		if !o.Replace {
 			return g.commit(s, c)
 		}
 		s.damage = nil // The gallery is now what the owner says it should be.
-		return g.erase(s, c)
+		return g.erase(s, c, erasure{everyone: true})
 	})
 	if err != nil {
 		return Imported{}, err
 	}
-	return result, g.Rebuild(ctx, o.Progress)
+	return result, nil
+}
+
+// prepareImport returns the people as they will be, and the one commit that is left to make.
+func (g *Gallery) prepareImport(ctx context.Context, s state, r io.Reader, o ImportOptions) (people *roster, c change, result Imported, err error) {
+	im := importer{before: s, people: s.people.clone(), dryRun: o.DryRun}
+	var setAside []string
+	if o.Replace {
+		im.people = newRoster()
+		setAside, err = g.folder.setAside()
+	}
+	if err == nil {
+		err = im.readAll(ctx, r)
+	}
+	if err == nil {
+		c, result = im.difference()
+		result.SetAside = len(setAside)
+		if err = ctx.Err(); o.Agreed != "" && o.Agreed != result.Plan() {
+			err = refuse(ErrNotAgreed, "the people have changed since you were shown what would be lost, so nothing was imported; try again")
+		}
+	}
+	if err != nil && im.staged {
+		_ = s.save(change{keepOnly: s.people}) // Should this fail too, the next erasure sweeps them up.
+	}
+	return im.people, c, result, err
 }
 
 // importer stores crops as they come, so that memory stays small. They count
 // for nothing until the last commit gives them to people.
 type importer struct {
-	before  state
-	people  *roster // as they will be
-	replace bool
+	before state
+	people *roster // as they will be
+	dryRun bool
 
 	crops     []storedCrop // not stored yet
 	cropBytes int
 	staged    bool // whether any are stored
 }
 
-func (im *importer) readAll(ctx context.Context, in *exportReader) error {
+func (im *importer) readAll(ctx context.Context, r io.Reader) error {
+	in, err := newExportReader(r)
+	if err != nil {
+		return err
+	}
 	for ctx.Err() == nil {
 		p, crops, err := in.next()
 		if errors.Is(err, io.EOF) {
@@ -117,8 +165,10 @@ func (im *importer) take(incoming Person, crops []storedCrop) error {
 		if _, err := decodeImported(incoming, crop.jpeg); err != nil {
 			return err
 		}
-		im.crops = append(im.crops, storedCrop{face: f, jpeg: crop.jpeg})
-		im.cropBytes += len(crop.jpeg)
+		if !im.dryRun {
+			im.crops = append(im.crops, storedCrop{face: f, jpeg: crop.jpeg})
+			im.cropBytes += len(crop.jpeg)
+		}
 	}
 	return im.people.admit(p)
 }
@@ -169,9 +219,21 @@ func (im *importer) difference() (c change, result Imported) {
 		c.people = append(c.people, p)
 	}
 	for _, old := range im.before.people.sorted() {
-		if _, kept := im.people.byID[old.ID]; !kept {
-			c.remove, result.Removed = append(c.remove, old.ID), append(result.Removed, old)
+		p, kept := im.people.byID[old.ID]
+		if !kept {
+			c.remove = append(c.remove, old.ID)
+		}
+		loss := Loss{Person: old, Erased: !kept}
+		for _, f := range p.owned() {
+			loss.Person = loss.without(f.ID)
+		}
+		if p.Name != old.Name {
+			loss.RenamedTo = p.Name
+		}
+		if loss.faceCount() > 0 || loss.RenamedTo != "" {
+			result.Losses = append(result.Losses, loss)
 		}
 	}
+	result.Removed = len(c.remove)
 	return c, result
 }

@@ -3,10 +3,12 @@ package gallery
 import (
 	"bytes"
 	"compress/gzip"
+	"context"
 	"errors"
 	"io"
 	"os"
 	"reflect"
+	"slices"
 	"testing"
 
 	"edged/internal/people"
@@ -14,11 +16,17 @@ import (
 
 func (f *fixture) imports(file []byte, replace bool, want Imported) {
 	f.tb.Helper()
-	got, err := f.Import(f.tb.Context(), bytes.NewReader(file), ImportOptions{Replace: replace})
-	must(f.tb, err)
-	if !reflect.DeepEqual(got, want) {
-		f.tb.Errorf("the import gives %+v, want %+v", got, want)
+	before := folderBytes(f.tb, f.options.Dir)
+	for _, o := range []ImportOptions{{Replace: replace, DryRun: true}, {Replace: replace, Agreed: want.Plan()}} {
+		got, err := f.Import(f.tb.Context(), bytes.NewReader(file), o)
+		if !reflect.DeepEqual(got, want) {
+			f.tb.Fatalf("%+v gives %+v and %v, want %+v", o, got, err, want)
+		}
+		if o.DryRun && !bytes.Equal(folderBytes(f.tb, f.options.Dir), before) {
+			f.tb.Error("a dry run changed the folder")
+		}
 	}
+	must(f.tb, f.Rebuild(f.tb.Context(), nil))
 }
 
 func unzipped(tb testing.TB, file []byte) []byte {
@@ -56,7 +64,11 @@ func TestMergeAndReplace(t *testing.T) {
 	traces, before := g.traces("Cleo"), g.People()
 	_, err := from.Rename("Ben", "Benjamin")
 	must(t, err)
-	g.imports(from.export(), true, Imported{Added: 1, Updated: 1, Removed: []Person{before[0], before[2]}})
+	g.imports(from.export(), true, Imported{Added: 1, Updated: 1, Removed: 2, Losses: []Loss{
+		{Person: before[0], Erased: true},
+		{Person: Person{ID: before[1].ID, Name: "Ben", Added: before[1].Added, Faces: []Face{}}, RenamedTo: "Benjamin"},
+		{Person: before[2], Erased: true},
+	}})
 	if left := tracesIn(t, g.options.Dir, traces); left != nil {
 		t.Errorf("%v remain", left)
 	}
@@ -65,6 +77,64 @@ func TestMergeAndReplace(t *testing.T) {
 	}
 	g.sees(people.Ben, "Benjamin")
 	must(t, g.Verify(t.Context()))
+}
+
+func TestAReplacementLosesOnlyWhatWasShown(t *testing.T) {
+	g := withPeople(t, people.Ada)
+	backup := g.export()
+	newer := g.enroll("Ada", people.Ada, people.Smiling).Face
+	shown, err := g.Import(t.Context(), bytes.NewReader(backup), ImportOptions{Replace: true, DryRun: true})
+	must(t, err)
+	if l := shown.Losses; len(l) != 1 || l[0].Name != "Ada" || l[0].Erased || !slices.Equal(l[0].Faces, []Face{newer}) {
+		t.Errorf("the losses are %+v", l)
+	}
+	g.enroll("Ben", people.Ben, people.Front)
+	_, err = g.Import(t.Context(), bytes.NewReader(backup), ImportOptions{Replace: true, Agreed: shown.Plan()})
+	wantError(t, err, ErrNotAgreed, "have changed")
+	g.lists("Ada", "Ben")
+}
+
+func TestAStalledImportHoldsUpNoRemovalAndCanBeCancelled(t *testing.T) {
+	g := withPeople(t, people.Ada)
+	backup := g.export()
+	g.enroll("Ben", people.Ben, people.Front)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	upload, sender := io.Pipe()
+	outcome := make(chan error)
+	go func() {
+		_, err := g.Import(ctx, upload, ImportOptions{Replace: true})
+		outcome <- err
+	}()
+	for _, part := range [][]byte{backup[:len(backup)-2], backup[len(backup)-2:]} {
+		_, err := sender.Write(part)
+		must(t, err)
+	}
+	_, err := g.Remove("Ada")
+	must(t, err)
+	cancel()
+	must(t, sender.Close())
+	if err := <-outcome; !errors.Is(err, context.Canceled) {
+		t.Errorf("the import gave %v", err)
+	}
+	g.reopen().lists("Ben")
+}
+
+func TestAnExportSaysThatDamageLeftItIncomplete(t *testing.T) {
+	g := withPeople(t, people.Ada, people.Ben)
+	exports := func(want Exported) {
+		t.Helper()
+		if got, err := CheckExport(t.Context(), bytes.NewReader(g.export())); got != want {
+			t.Errorf("got %+v and %v, want %+v", got, err, want)
+		}
+	}
+	exports(Exported{People: 2})
+	g.spoil(flip(g.traces("Ben")["crop 0"]))
+	g = g.reopen()
+	exports(Exported{People: 1, Incomplete: true}) // It is this export that finds the damage.
+	exports(Exported{People: 1, Incomplete: true})
+	must(t, g.DismissDamage())
+	exports(Exported{People: 1})
 }
 
 func TestMergeKeepsNamesakesApart(t *testing.T) {
@@ -119,8 +189,8 @@ func TestALargeImportThatFailsLeavesNoCrops(t *testing.T) {
 	must(t, err)
 	from.crowd(importBytesPerCommit/len(crop) + 10)
 	file := from.export()
-	_, err = g.Import(t.Context(), bytes.NewReader(file[:len(file)-1]), ImportOptions{})
-	wantError(t, err, ErrBadExport, "cut short")
+	_, err = g.Import(t.Context(), bytes.NewReader(file), ImportOptions{Agreed: "something else"})
+	wantError(t, err, ErrNotAgreed, "nothing was imported")
 	if info, err := os.Stat(g.folder.database()); err != nil || info.Size() < importBytesPerCommit {
 		t.Fatalf("no crops were staged: %v", err)
 	}

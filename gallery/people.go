@@ -1,7 +1,7 @@
 package gallery
 
 import (
-	"slices"
+	"cmp"
 
 	"edged/internal/names"
 )
@@ -34,22 +34,22 @@ func (g *Gallery) Rename(who, name string) (p Person, err error) {
 }
 
 // Remove erases a person: no name, crop or template of theirs remains in the
-// gallery's folder. Damaged files that were set aside are deleted to that end.
-// Someone who is left only in a damage report is erased too, and has no ID.
+// gallery or in the damaged files that were set aside. Someone who is left only
+// there, or in a damage report, is erased too, and has no ID.
 func (g *Gallery) Remove(who string) (p Person, err error) {
 	err = g.change(func(s state) error {
-		isWho := func(name string) bool { return names.Same(name, who) }
-		if p, err = s.people.find(who); err != nil {
-			if s.damage == nil || !slices.ContainsFunc(s.damage.Lost, isWho) {
-				return err
+		var c change
+		if p, err = s.people.find(who); err == nil {
+			s.people = s.people.clone()
+			s.people.remove(p.ID)
+			c.remove = []string{p.ID}
+		} else if p.Name = who; !s.damage.lists(who) {
+			if held, problem := g.folder.holdsLost(who, s.people); !held {
+				return cmp.Or(problem, err)
 			}
-			s.damage = s.damage.withoutLost(isWho)
-			p.Name = who
-			return g.erase(s, change{})
 		}
-		s.people = s.people.clone()
-		s.people.remove(p.ID)
-		return g.erase(s, change{remove: []string{p.ID}})
+		s.damage = s.damage.withoutLost(func(name string) bool { return names.Same(name, p.Name) })
+		return g.erase(s, c, erasure{person: p.ID, name: p.Name})
 	})
 	return p, err
 }
@@ -66,18 +66,18 @@ func (g *Gallery) RemoveFace(faceID string) (p Person, err error) {
 		}
 		s.people = s.people.clone()
 		s.people.put(p)
-		return g.erase(s, change{people: []Person{p}})
+		return g.erase(s, change{people: []Person{p}}, erasure{face: faceID})
 	})
 	return p, err
 }
 
 // erase commits a change that removes something. The copies go first: after a
 // crash in between, the owner still sees what is to be removed and asks again.
-func (g *Gallery) erase(next state, c change) error {
-	if err := g.folder.deleteCopies(); err != nil {
+func (g *Gallery) erase(next state, c change, e erasure) error {
+	if err := g.folder.eraseFromCopies(e, g.current().people); err != nil {
 		return err
 	}
-	if next.damage != nil {
+	if next.damage != nil && !exists(next.damage.SetAside) {
 		report := *next.damage
 		report.SetAside = ""
 		next.damage = &report

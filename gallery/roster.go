@@ -56,6 +56,17 @@ func (r *roster) remove(id string) {
 	}
 }
 
+// forget drops a face, and with their last photo its person.
+func (r *roster) forget(faceID string) {
+	if f, err := r.findFace(faceID); err == nil {
+		if p := r.byID[f.Person].without(faceID); len(p.Faces) > 0 {
+			r.put(p)
+		} else {
+			r.remove(p.ID)
+		}
+	}
+}
+
 func (r *roster) named(name string) (Person, bool) {
 	p, found := r.byID[r.byKey[names.Key(name)]]
 	return p, found

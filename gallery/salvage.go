@@ -50,14 +50,14 @@ func (f *folder) recoverStore(cause error) (*store, error) {
 // replaceDatabase links the damaged file to its new name rather than moving
 // it, so that a power cut never leaves the folder without a database.
 func (f *folder) replaceDatabase(found *salvage) error {
-	draft := f.database() + ".recovering"
+	draft := f.database() + draftSuffix
 	if err := os.Remove(draft); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return disk.Explain(err)
 	}
 	defer os.Remove(draft) // After success there is no draft.
 	aside := ""
 	for n := 1; aside == "" || exists(aside); n++ {
-		aside = fmt.Sprintf("%s.damaged-%d", f.database(), n)
+		aside = fmt.Sprint(f.database(), asideSuffix, n)
 	}
 	s, err := found.write(draft, aside)
 	if err != nil {

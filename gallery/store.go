@@ -97,12 +97,26 @@ func readHeader(tx *bbolt.Tx) (h header, err error) {
 	if err := h.checkFormat(); err != nil {
 		return h, err
 	}
+	return h, checkBuckets(tx)
+}
+
+func checkBuckets(tx *bbolt.Tx) error {
 	for _, name := range []string{peopleBucket, cropsBucket, templatesBucket} {
 		if tx.Bucket([]byte(name)) == nil {
-			return h, errMisplaced
+			return errMisplaced
 		}
 	}
-	return h, nil
+	return nil
+}
+
+// view is a transaction in which the buckets are there.
+func (s *store) view(fn func(*bbolt.Tx) error) error {
+	return s.file.View(func(tx *bbolt.Tx) error {
+		if err := checkBuckets(tx); err != nil {
+			return err
+		}
+		return fn(tx)
+	})
 }
 
 // people reads and verifies everyone's record.
@@ -138,7 +152,7 @@ func (s *store) people() (*roster, *Damage, error) {
 }
 
 func (s *store) crop(faceID string) (jpeg []byte, err error) {
-	err = s.file.View(func(tx *bbolt.Tx) error {
+	err = s.view(func(tx *bbolt.Tx) error {
 		var label ownedFace
 		body, err := decodeRecord(tx.Bucket([]byte(cropsBucket)).Get([]byte(faceID)), cropKind, &label)
 		if err == nil && label.ID != faceID {
@@ -157,7 +171,7 @@ func (s *store) templates(model string, faces []ownedFace) (templates, error) {
 		return found, nil
 	}
 	for part := range slices.Chunk(faces, templatesPerRead) {
-		err := s.file.View(func(tx *bbolt.Tx) error {
+		err := s.view(func(tx *bbolt.Tx) error {
 			b := tx.Bucket([]byte(templatesBucket)).Bucket([]byte(model))
 			if b == nil {
 				return nil

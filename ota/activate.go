@@ -26,7 +26,11 @@ func (u *Updater) Install(ctx context.Context, from io.Reader, signature []byte)
 	}
 	return u.turns.forOwner(ctx, func(ctx context.Context) error {
 		defer u.endStep()
-		return u.report(u.install(ctx, from, signature))
+		err := u.install(ctx, from, signature)
+		if err != nil && ctx.Err() != nil && !errors.As(err, new(heldError)) {
+			return ctx.Err() // An upload that is cancelled looks cut short.
+		}
+		return u.report(err)
 	})
 }
 
@@ -46,14 +50,21 @@ func (u *Updater) install(ctx context.Context, from io.Reader, signature []byte)
 		return refuse("%w", err)
 	}
 	switch installed := u.Model().Version(); {
+	case u.displacedByBuiltIn(p.Version):
 	case p.Version == installed:
 		return refuse("version %d is already in use: an update needs a higher version", installed)
 	case p.Version < installed:
 		return refuse("version %d is older than version %d, which is in use: go back with `edged model rollback`, or export it with a higher --version",
 			p.Version, installed)
 	}
-	u.release(p.Version)
 	return u.holdIfRefused(p.Version, u.activate(ctx, p, idle))
+}
+
+// displacedByBuiltIn reports whether the built-in pack stands in for a held version, which may then return whatever its number.
+func (u *Updater) displacedByBuiltIn(version int) bool {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	return u.origin == update.OriginBuiltIn && u.record.Versions[version].Held
 }
 
 // receive copies a pack of unknown size into the idle slot.
@@ -116,7 +127,11 @@ func (u *Updater) activate(ctx context.Context, p *pack.Pack, idle string) error
 	}
 	previous := u.Model().Version()
 	return u.switchTo(ctx, m, update.OriginUpdate, func() error {
-		u.release(p.Version) // The trial starts with a clean slate.
+		u.remember(func(r *record) bool {
+			delete(r.Versions, p.Version) // The trial starts with a clean slate.
+			r.BuiltIn = u.host.builtIn
+			return true
+		})
 		return u.slots.install(idle, p.Version, previous)
 	})
 }
@@ -131,7 +146,11 @@ func (u *Updater) switchTo(ctx context.Context, m *inference.Model, origin updat
 	if err := u.gallery.Switch(ctx, m); err != nil {
 		return err
 	}
-	if err := commit(); err != nil {
+	err := ctx.Err() // The last moment at which cancelling changes nothing.
+	if err == nil {
+		err = commit()
+	}
+	if err != nil {
 		return errors.Join(explainFullDisk(err), u.gallery.Switch(context.WithoutCancel(ctx), previous))
 	}
 	u.adopt(m, origin)
@@ -139,21 +158,12 @@ func (u *Updater) switchTo(ctx context.Context, m *inference.Model, origin updat
 	return nil
 }
 
-// release forgets how a version has fared, so that it gets a new chance.
-func (u *Updater) release(version int) {
-	u.remember(func(r *record) bool {
-		_, known := r.Versions[version]
-		delete(r.Versions, version)
-		return known
-	})
-}
-
 // heldError is a failure that the record of a held version already tells.
 type heldError struct{ error }
 
 func (e heldError) Unwrap() error { return e.error }
 
-// holdIfRefused keeps a version that is at fault from being tried again unasked.
+// holdIfRefused keeps a version that is at fault from being installed again unasked.
 func (u *Updater) holdIfRefused(version int, err error) error {
 	if !errors.Is(err, ErrRefused) {
 		return err

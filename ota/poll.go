@@ -111,9 +111,6 @@ func (u *Updater) check(ctx context.Context, fresh, approved bool) (err error) {
 	offered, newest := m.Offer(channel, u.options.Device)
 	installed := u.Model().Version()
 	if held := u.noteOffer(offered.Version); offered.Version > installed && (approved || (u.options.Settings.Automatic && !held)) {
-		if approved {
-			u.release(offered.Version)
-		}
 		return u.fetchAndActivate(ctx, offered)
 	}
 	if newest.Version > max(installed, offered.Version) {

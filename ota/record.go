@@ -31,6 +31,8 @@ type record struct {
 	// Manifests has the latest manifest from each key. Dropping a key from the
 	// settings drops its times too, so a wrong date cannot block a device for good.
 	Manifests map[string]sighting `json:"manifests,omitempty"`
+	// BuiltIn is the version of the built-in pack when an update was last installed, or 0 if that is not known.
+	BuiltIn int `json:"built_in,omitempty"`
 	// Clock is a recent reading of the clock, taken while a time service vouched for it.
 	Clock time.Time `json:"clock,omitzero"`
 }
@@ -73,7 +75,7 @@ func readRecord(s slots) (record, error) {
 	}
 	maps.Copy(empty.Versions, stored.Versions)
 	maps.Copy(empty.Manifests, stored.Manifests)
-	empty.Running, empty.Clock = stored.Running, stored.Clock
+	empty.Running, empty.BuiltIn, empty.Clock = stored.Running, stored.BuiltIn, stored.Clock
 	return empty, nil
 }
 

@@ -31,7 +31,8 @@ type Selected struct {
 }
 
 // Select chooses the pack: the named file, else the newest installed update
-// that loads and is newer than the built-in pack, else the built-in pack.
+// that loads, else the built-in pack. An update stays whatever the built-in
+// pack's version: the owner chose it, and upgrading edged does not undo that.
 // It changes nothing in the data folder.
 func Select(ctx context.Context, from Sources) (Selected, error) {
 	return from.choose(ctx, choice{below: math.MaxInt, unusable: func(version int, err error) {
@@ -54,16 +55,12 @@ func (from Sources) choose(ctx context.Context, c choice) (Selected, error) {
 		}
 		return from.load(p, update.OriginFile)
 	}
-	builtIn, err := pack.BuiltInVersion()
-	if err != nil {
-		return Selected{}, err
-	}
 	versions, err := slotsIn(from.DataDir).versions()
 	if err != nil {
 		from.Log.Warn("cannot look for installed updates", "error", err)
 	}
 	for _, version := range versions {
-		if version >= c.below || version <= builtIn {
+		if version >= c.below {
 			continue
 		}
 		selected, err := from.loadUpdate(version, c.selfTest)

@@ -1,7 +1,6 @@
 package ota
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -43,7 +42,7 @@ func (u *Updater) countCrash() {
 		r.Versions[last.Version], r.Running = h, running{}
 		return true
 	})
-	u.options.Log.Warn("the daemon crashed while trying a new pack", "version", last.Version, "crashes", h.Crashes, "limit", crashLimit)
+	u.options.Log.Warn("the daemon crashed on a pack that is not proven yet", "version", last.Version, "crashes", h.Crashes, "limit", crashLimit)
 	if h.Crashes >= crashLimit {
 		u.passOver(last.Version, refuse("the daemon crashed on it %d times", h.Crashes))
 	}
@@ -122,29 +121,5 @@ func (u *Updater) endTrial(m *inference.Model) {
 			r.Running = running{}
 		}
 		return true
-	})
-}
-
-// RollBack returns to the previous pack, and holds the present version until the owner retries it.
-func (u *Updater) RollBack(ctx context.Context) error {
-	if u.frozen != nil {
-		return u.frozen
-	}
-	return u.turns.forOwner(ctx, func(ctx context.Context) error {
-		now := u.Status()
-		if !now.CanRollBack {
-			return refuse("there is nothing to roll back: the built-in pack, version %d, is in use", now.Installed)
-		}
-		u.setStep(update.StateRebuilding, now.Installed)
-		defer u.endStep()
-		previous, err := u.options.choose(ctx, choice{below: now.Installed, selfTest: true, unusable: u.passOver})
-		if err != nil {
-			return err
-		}
-		err = u.switchTo(ctx, previous.Model, previous.Origin, func() error { return u.discard(now.Installed, "") })
-		if err == nil {
-			return u.report(nil)
-		}
-		return err
 	})
 }

@@ -1,8 +1,11 @@
 package ota
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -97,6 +100,53 @@ func TestRollBackByHand(t *testing.T) {
 	wantRefusal(t, d.RollBack(t.Context()), "nothing to roll back")
 }
 
+func TestAnOwnersPackOutlastsAnUpgradeUntilTheOwnerTakesTheBuiltInOne(t *testing.T) {
+	older, own := packs.Good(t, builtIn-1), packs.Good(t, builtIn)
+	own.Blobs["owner"] = []byte("fitted to this porch")
+	d := newDevice(t).startWith(older, own)
+	d.enrol(people.Ada)
+	want := func(origin update.Origin, version, offered int) {
+		t.Helper()
+		stopped, err := Inspect(t.Context(), d.options)
+		must(t, err)
+		for _, s := range []update.Status{d.Status(), stopped} {
+			if s.Origin != origin || s.Installed != version || s.BuiltIn != offered || s.ID != d.people.Index().Model().ID() {
+				t.Fatalf("got %+v; want version %d from %s, with %d on offer", s, version, origin, offered)
+			}
+		}
+	}
+	want(update.OriginUpdate, builtIn, builtIn)
+	must(t, d.UseBuiltIn(t.Context()))
+	want(update.OriginBuiltIn, builtIn, 0)
+	d.want(update.StateIdle, builtIn, people.Ada)
+
+	// The owner may return to their pack, and has then turned this built-in one down.
+	must(t, d.installByHand(older.Encode()))
+	want(update.OriginUpdate, builtIn-1, 0)
+	d.host.builtIn++
+	if d.restart(); d.Status().BuiltIn != builtIn+1 {
+		t.Errorf("after another upgrade: %+v", d.Status())
+	}
+}
+
+func TestACancelledInstallationChangesNothing(t *testing.T) {
+	d := newDevice(t).startWith(packs.Good(t, next))
+	must(t, d.RollBack(t.Context()))
+	before, file := d.Status(), packs.Good(t, next).Encode()
+	for _, uploading := range []bool{true, false} {
+		ctx, cancel := context.WithCancel(t.Context())
+		d.onSwitch = func(context.Context) { cancel() }
+		var upload io.Reader = bytes.NewReader(file)
+		if uploading {
+			upload = readerFunc(func([]byte) (int, error) { cancel(); return 0, io.ErrUnexpectedEOF })
+		}
+		if err := d.Install(ctx, upload, d.site.signer.Sign(file)); !errors.Is(err, context.Canceled) || d.Status() != before {
+			t.Errorf("got %v and %+v, want %+v", err, d.Status(), before)
+		}
+		d.want(before.State, builtIn)
+	}
+}
+
 func TestAnInstalledPackThatGoesBadIsUndoneAtStart(t *testing.T) {
 	d := newDevice(t).startWith(packs.Good(t, next), packs.Scrambled(t, afterNext))
 	if d.want(update.StateFailed, next); !strings.Contains(d.Status().Error, "self-test") {
@@ -141,7 +191,7 @@ func TestOrderOfChoice(t *testing.T) {
 
 	must(t, os.Mkdir(string(folder), 0o700))
 	must(t, os.WriteFile(folder.packPath(builtIn), packs.Good(t, builtIn).Encode(), 0o600))
-	want(update.OriginBuiltIn, builtIn) // A newer binary has caught up with the update.
+	want(update.OriginUpdate, builtIn) // A newer binary has caught up with the update.
 	must(t, os.WriteFile(folder.packPath(next), packs.Good(t, next).Encode(), 0o600))
 	must(t, os.WriteFile(folder.packPath(afterNext), []byte("damaged"), 0o600))
 	want(update.OriginUpdate, next)

@@ -15,6 +15,7 @@ import (
 	"edged/configs"
 	"edged/gallery"
 	"edged/inference"
+	"edged/inference/pack"
 	"edged/internal/disk"
 	"edged/internal/event"
 	"edged/internal/update"
@@ -44,8 +45,9 @@ type Gallery interface {
 	Switch(ctx context.Context, m *inference.Model) error
 }
 
-// host is what the updater learns from the machine.
+// host is what the updater learns from the machine and the program.
 type host struct {
+	builtIn     int    // The built-in pack's version.
 	boot        string // Differs after every power cut or reboot.
 	now         func() time.Time
 	clockSynced func() bool
@@ -54,10 +56,11 @@ type host struct {
 
 func thisHost() host {
 	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id") // Without it no stop is called a crash.
-	return host{boot: strings.TrimSpace(string(boot)), now: time.Now, clockSynced: event.ClockSynced, freeBytes: freeBytes}
+	builtIn, _ := pack.BuiltInVersion()                       // Loading that pack reports a fault.
+	return host{builtIn: builtIn, boot: strings.TrimSpace(string(boot)), now: time.Now, clockSynced: event.ClockSynced, freeBytes: freeBytes}
 }
 
-// Updater installs, tries and rolls back the packs of one data folder.
+// Updater installs and rolls back the packs of one data folder.
 // Its methods are safe for concurrent use.
 type Updater struct {
 	options Options
@@ -119,7 +122,7 @@ func Inspect(ctx context.Context, o Options) (update.Status, error) {
 	if err != nil {
 		return update.Status{}, err
 	}
-	u := &Updater{options: o, model: selected.Model, origin: selected.Origin}
+	u := &Updater{options: o, host: thisHost(), model: selected.Model, origin: selected.Origin}
 	if o.File == "" {
 		u.keys, u.problem = signed.ParseKeys(o.Settings.Keys)
 		u.record, _ = readRecord(slotsIn(o.DataDir)) // Open reports an unreadable one, and replaces it.
@@ -188,6 +191,12 @@ func (u *Updater) Status() update.Status {
 	s := update.Status{
 		Installed: installed, ID: u.model.ID(), Origin: u.origin, CanRollBack: u.origin == update.OriginUpdate && u.frozen == nil,
 		Latest: u.latest, Held: u.record.newestHeld(installed), Checked: u.checked,
+	}
+	if u.origin == update.OriginBuiltIn {
+		s.Held = u.record.newestHeld(0) // The built-in pack's version says nothing of the owner's.
+	}
+	if s.CanRollBack && u.host.builtIn > u.record.BuiltIn {
+		s.BuiltIn = u.host.builtIn
 	}
 	// A held version stops being a failure once the server no longer offers it.
 	s.Error = u.record.Versions[s.Held].Fault

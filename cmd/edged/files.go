@@ -4,14 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image/png"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"strings"
-
-	"github.com/google/renameio/v2"
 
 	"edged/internal/photo"
 	"edged/internal/picture"
@@ -40,49 +35,6 @@ func withFile[T any](a *app, path string, use func(io.Reader) (T, error)) (resul
 
 func (a *app) openPhoto(ctx context.Context, path string) (*picture.Picture, error) {
 	return withFile(a, path, func(file io.Reader) (*picture.Picture, error) { return photo.Decode(ctx, file) })
-}
-
-// writeFile replaces a file that the user named only once all of it is written.
-// A device or a pipe, such as /dev/stdout, is written to instead.
-func (a *app) writeFile(path string, mode fs.FileMode, write func(io.Writer) error) error {
-	failed := func(err error) error {
-		if err == nil {
-			return nil
-		}
-		return fmt.Errorf("cannot write %s: %w", path, withoutPath(err))
-	}
-	return a.asCaller(func() error {
-		if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-			file, err := os.OpenFile(path, os.O_WRONLY|os.O_TRUNC, 0)
-			if err != nil {
-				return failed(err)
-			}
-			return errors.Join(write(file), failed(file.Close()))
-		}
-		file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(mode))
-		if err != nil {
-			return failed(err)
-		}
-		defer file.Cleanup()
-		if err := write(file); err != nil {
-			return err
-		}
-		return failed(file.CloseAtomicallyReplace())
-	})
-}
-
-// writePicture saves a PNG or a JPEG, as the file's ending says.
-func (a *app) writePicture(path string, p *picture.Picture) error {
-	return a.writeFile(path, 0o644, func(w io.Writer) error {
-		if strings.EqualFold(filepath.Ext(path), ".png") {
-			return png.Encode(w, p.Image())
-		}
-		data, err := p.JPEG(92)
-		if err == nil {
-			_, err = w.Write(data)
-		}
-		return err
-	})
 }
 
 func withoutPath(err error) error {

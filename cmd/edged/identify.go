@@ -95,7 +95,7 @@ func (c *identifyCmd) identifier(ctx context.Context, app *app) (_ identifier, w
 		return nil, 0, err
 	}
 	options := gallery.Options{Dir: app.loaded.Data, Model: model, ReadOnly: experiment, Log: app.log}
-	index, err := gallery.Snapshot(ctx, options, app.progress(refitting))
+	index, err := service.Snapshot(ctx, options, app.progress(refitting))
 	if err != nil {
 		return nil, 0, err
 	}

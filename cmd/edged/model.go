@@ -97,6 +97,9 @@ func describeModel(s update.Status) string {
 	if s.Held != 0 {
 		lines = append(lines, fmt.Sprintf("Held:     version %d, until you retry it with `edged model update` or `edged model install`", s.Held))
 	}
+	if s.BuiltIn != 0 {
+		lines = append(lines, fmt.Sprintf("Built in: version %d, which is newer; use it with `edged model rollback --built-in`", s.BuiltIn))
+	}
 	if s.Error != "" {
 		lines = append(lines, "Error:    "+oneLine(s.Error))
 	}
@@ -146,7 +149,7 @@ func (c *modelExportCmd) Run(ctx context.Context, app *app) error {
 	exported := *selected.Pack
 	exported.Version = c.Version
 	file := exported.Encode()
-	err = app.writeFile(c.File, 0o644, func(w io.Writer) error {
+	err = app.writeFile(c.File, packFile(), func(w io.Writer) error {
 		_, err := w.Write(file)
 		return err
 	})

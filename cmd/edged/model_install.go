@@ -55,6 +55,8 @@ func (*modelUpdateCmd) Run(ctx context.Context, app *app) error {
 	case after.Installed != before.Installed:
 	case after.Latest == 0:
 		text = fmt.Sprintf("Version %d stays: the server has no release for this device's channel, or its rollout has not reached it.", after.Installed)
+	case after.Origin == update.OriginBuiltIn:
+		text = fmt.Sprintf("The built-in pack, version %d, stays: the server offers version %d, and only a higher one replaces it.", after.Installed, after.Latest)
 	case after.Latest < after.Installed:
 		text = fmt.Sprintf("Version %d stays: the server offers the older version %d.", after.Installed, after.Latest)
 	default:
@@ -63,14 +65,25 @@ func (*modelUpdateCmd) Run(ctx context.Context, app *app) error {
 	return printModel(app, after, text)
 }
 
-type modelRollbackCmd struct{}
+type modelRollbackCmd struct {
+	BuiltIn bool `help:"Go to the built-in pack, past every installed update."`
+}
 
-func (*modelRollbackCmd) Run(ctx context.Context, app *app) error {
-	before, after, err := changeModel(ctx, app, func(models api.Models) (api.Model, error) { return models.RollBackModel(ctx) })
+func (c *modelRollbackCmd) Run(ctx context.Context, app *app) error {
+	before, after, err := changeModel(ctx, app, func(models api.Models) (api.Model, error) {
+		if c.BuiltIn {
+			return models.UseBuiltInModel(ctx)
+		}
+		return models.RollBackModel(ctx)
+	})
 	if err != nil {
 		return err
 	}
-	return printModel(app, after, fmt.Sprintf("Version %d is in use again. Version %d is held until you install it again.", after.Installed, before.Installed))
+	now := fmt.Sprintf("Version %d is in use again.", after.Installed)
+	if after.Origin == update.OriginBuiltIn {
+		now = fmt.Sprintf("The built-in pack, version %d, is in use.", after.Installed)
+	}
+	return printModel(app, after, fmt.Sprintf("%s Your version %d is held until you install it again.", now, before.Installed))
 }
 
 // changeModel makes a change through the running daemon or, if none runs, on the data folder.
@@ -87,6 +100,9 @@ func changeModel(ctx context.Context, app *app, change func(api.Models) (api.Mod
 		return err
 	}
 	err = app.viaDaemonOr(ctx, func(daemon *client.Client) error { return use(daemon) }, func() error { return withLocalModels(ctx, app, use) })
+	if err == nil && after.ID != before.ID {
+		app.warnUnlessLasting()
+	}
 	return before, after, err
 }
 
@@ -108,7 +124,7 @@ func withLocalModels(ctx context.Context, app *app, use func(api.Models) error) 
 		return err
 	}
 	updater.Attach(store)
-	return errors.Join(use(service.NewModels(updater)), store.Close())
+	return errors.Join(use(service.NewModels(updater, options.DataDir)), store.Close())
 }
 
 func updateOptions(app *app) (ota.Options, error) {

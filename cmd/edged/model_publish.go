@@ -46,6 +46,11 @@ func (c *modelPublishCmd) Run(ctx context.Context, app *app) (err error) {
 	if err != nil {
 		return err
 	}
+	if newest := manifest.NewestVersion(c.Channel); newest > 0 {
+		if err := publish.CheckVersion(newest); err != nil {
+			app.warnf("%v", err) // Published by an earlier edged, it may still serve devices that have not been upgraded.
+		}
+	}
 	lines := []string{fmt.Sprintf("Published %s, valid until %s:", oneLine(c.Dir), manifest.Expires.Format(time.DateOnly))}
 	for _, r := range manifest.Releases {
 		lines = append(lines, fmt.Sprintf("  %s: version %d (pack format %d) to %d%% of devices", oneLine(r.Channel), r.Version, r.PackFormat, r.Rollout))

@@ -46,7 +46,7 @@ func (c *modelTrainCmd) Run(ctx context.Context, app *app) error {
 	var trained *pack.Pack
 	var rows []train.Row
 	// The file is opened first, so that a bad path does not cost a run.
-	err = app.writeFile(c.Output, 0o644, func(w io.Writer) error {
+	err = app.writeFile(c.Output, packFile(), func(w io.Writer) error {
 		if trained, rows, err = train.Train(ctx, o, current); err != nil {
 			return err
 		}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"time"
 
 	"edged/console/api"
 	"edged/console/client"
@@ -16,11 +15,9 @@ import (
 	"edged/gallery"
 	"edged/inference"
 	"edged/inference/pack"
+	"edged/internal/disk"
 	"edged/ota"
 )
-
-// patience is how long a command waits for another to let go of the gallery.
-const patience = 30 * time.Second
 
 // networks finds the three networks, and fetches them on first use.
 func (a *app) networks(ctx context.Context) (networks pack.Networks, err error) {
@@ -59,29 +56,21 @@ func (a *app) daemonClient(ctx context.Context) (*client.Client, error) {
 	return daemon, err
 }
 
-// viaDaemonOr calls remote if a daemon runs, and local if none does. While local finds the data
-// folder busy it asks again, since the holder may be another command or a daemon that is still starting.
+// viaDaemonOr calls remote if a daemon runs, and local if none does.
 func (a *app) viaDaemonOr(ctx context.Context, remote func(*client.Client) error, local func() error) error {
-	for start, told := time.Now(), false; ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
-		daemon, err := a.daemonClient(ctx)
-		if err != nil {
-			return err
-		}
-		if daemon != nil {
-			defer daemon.Close()
-			return remote(daemon)
-		}
-		switch err, waited := local(), time.Since(start); {
-		case !errors.Is(err, gallery.ErrBusy):
-			return err
-		case waited > patience:
-			return fmt.Errorf("another edged has been using %s for %s; try again when it has finished", a.loaded.Data, patience)
-		case waited > 2*time.Second && !told:
-			told = true
-			fmt.Fprintln(a.stderr, "Waiting for another edged to finish with the data folder.")
-		}
+	settings, err := a.settings()
+	if err != nil {
+		return err
 	}
-	return ctx.Err()
+	waiting := func() { fmt.Fprintln(a.stderr, "Waiting for another edged to finish with the data folder.") }
+	return service.ViaDaemonOr(ctx, settings.Data, waiting, remote, local)
+}
+
+// warnUnlessLasting follows a change to the data folder.
+func (a *app) warnUnlessLasting() {
+	if err := disk.CheckLasts(a.loaded.Data); err != nil {
+		a.warnf("this change will not last: %v", err)
+	}
 }
 
 // purpose is what a command wants of the gallery. Less is quicker: only faces need the model.
@@ -89,6 +78,7 @@ type purpose int
 
 const (
 	toRead purpose = iota
+	toCompareFaces
 	toChange
 	toAddFaces
 )
@@ -96,8 +86,9 @@ const (
 // withPeople calls use with the running daemon's gallery or, if none runs, with the one on disk.
 func (a *app) withPeople(ctx context.Context, want purpose, use func(api.Gallery) error) error {
 	var model *inference.Model
-	return a.viaDaemonOr(ctx, func(daemon *client.Client) error { return use(daemon) }, func() (err error) {
-		if want == toAddFaces && model == nil {
+	readOnly := want == toRead || want == toCompareFaces
+	err := a.viaDaemonOr(ctx, func(daemon *client.Client) error { return use(daemon) }, func() (err error) {
+		if (want == toAddFaces || want == toCompareFaces) && model == nil {
 			if model, err = a.model(ctx, inference.Options{}); err != nil {
 				return err
 			}
@@ -105,7 +96,7 @@ func (a *app) withPeople(ctx context.Context, want purpose, use func(api.Gallery
 		if err := a.becomeDataOwner(); err != nil {
 			return err
 		}
-		store, err := gallery.Open(gallery.Options{Dir: a.loaded.Data, Model: model, ReadOnly: want == toRead, Log: a.log})
+		store, err := gallery.Open(gallery.Options{Dir: a.loaded.Data, Model: model, ReadOnly: readOnly, Frozen: service.Frozen(a.loaded.Data), Log: a.log})
 		if err != nil {
 			return err
 		}
@@ -115,10 +106,12 @@ func (a *app) withPeople(ctx context.Context, want purpose, use func(api.Gallery
 				return err
 			}
 		}
-		people := service.NewGallery(store, a.strictness(), runtime.GOMAXPROCS(0))
-		people.Progress = a.progress(refitting)
-		return use(people)
+		return use(service.NewGallery(store, a.strictness(), runtime.GOMAXPROCS(0)))
 	})
+	if err == nil && !readOnly {
+		a.warnUnlessLasting()
+	}
+	return err
 }
 
 const refitting = "Fitting the gallery to this model"

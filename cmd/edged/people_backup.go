@@ -2,16 +2,17 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"edged/console/api"
-	"edged/console/client"
+	"edged/daemon/service"
+	"edged/gallery"
 )
 
 type peopleExportCmd struct {
-	File string `arg:"" help:"The .tar.gz to write, or - for standard output. It holds everyone's face."`
+	File string `arg:"" help:"The .tar.gz to write, or - for standard output. It holds everyone's face, and replaces only an earlier export."`
 }
 
 func (c *peopleExportCmd) Run(ctx context.Context, app *app) error {
@@ -24,62 +25,42 @@ func (c *peopleExportCmd) Run(ctx context.Context, app *app) error {
 			// Most likely the wrong data folder, and the file may be the only good backup.
 			return fmt.Errorf("nobody is enrolled in %s, so there is nothing to export", app.loaded.Data)
 		}
-		export := func(w io.Writer) error {
-			return people.Export(ctx, io.MultiWriter(w, byteCounter(app.progress("Bytes exported"), 0)))
-		}
 		if c.File == "-" {
-			return export(app.stdout)
+			_, err := export(ctx, app, people, app.stdout, false)
+			return err
 		}
-		if err := app.writeFile(c.File, 0o600, export); err != nil {
+		var written gallery.Exported
+		err = app.writeFile(c.File, backupFile(), func(w io.Writer) (err error) {
+			written, err = export(ctx, app, people, w, holdsData(c.File))
+			return err
+		})
+		if err != nil {
 			return err
 		}
 		result := struct {
 			File   string `json:"file"`
 			People int    `json:"people"`
-		}{c.File, len(everyone)}
+		}{c.File, written.People}
 		return app.printf(result, "Wrote %s to %s", counted(result.People, "person", "people"), oneLine(c.File))
 	})
 }
 
-type peopleImportCmd struct {
-	File    string `arg:"" help:"A file from 'edged people export', or - for standard input."`
-	Replace bool   `help:"Also erase whoever is not in the file."`
-}
-
-func (c *peopleImportCmd) Run(ctx context.Context, app *app) error {
-	backup := os.Stdin
-	if c.File != "-" {
-		var err error
-		if backup, err = app.openFile(c.File); err != nil {
-			return fmt.Errorf("%s: %w", c.File, err)
-		}
-		defer backup.Close()
+// export reads the backup while it writes it: only its end tells whether damage has left it incomplete.
+func export(ctx context.Context, app *app, people api.Gallery, to io.Writer, replacing bool) (written gallery.Exported, err error) {
+	to = io.MultiWriter(to, byteCounter(app.progress("Bytes exported"), 0))
+	var exporting error
+	err = service.Pipe(func(w io.Writer) error { exporting = people.Export(ctx, w); return exporting },
+		func(r io.Reader) error { written, err = gallery.CheckExport(ctx, io.TeeReader(r, to)); return err })
+	const incomplete = "the gallery was damaged, so people or photos may be missing from this export"
+	switch {
+	case exporting != nil && !errors.Is(exporting, io.ErrClosedPipe):
+		return written, exporting
+	case err == nil && written.Incomplete && replacing:
+		return written, errors.New(incomplete + ", and the earlier one was kept; import that and run `edged people dismiss-damage`, or export under a new name")
+	case err == nil && written.Incomplete:
+		app.warnf(incomplete + "; keep your earlier backups")
 	}
-	return app.withPeople(ctx, toAddFaces, func(people api.Gallery) error {
-		var from io.Reader = backup
-		if info, err := backup.Stat(); err == nil {
-			from = io.TeeReader(backup, byteCounter(app.progress("Importing"), int(info.Size())))
-		}
-		if daemon, remote := people.(*client.Client); remote {
-			defer poll(ctx, refittingProgress(app, daemon))()
-		}
-		done, err := people.Import(ctx, from, c.Replace)
-		if err != nil {
-			return fmt.Errorf("%s: %w", c.File, err)
-		}
-		return app.printf(done, "Added %s, updated %d, erased %d", counted(done.Added, "person", "people"), done.Updated, done.Removed)
-	})
-}
-
-// refittingProgress returns a function that shows how far the daemon is with the templates that its gallery lacks.
-func refittingProgress(app *app, daemon *client.Client) func(context.Context) {
-	show, most := app.progress(refitting), 0
-	return func(ctx context.Context) {
-		if status, err := daemon.Status(ctx); err == nil && status.PendingPhotos > 0 {
-			most = max(most, status.PendingPhotos)
-			show(most-status.PendingPhotos, most)
-		}
-	}
+	return written, err
 }
 
 // byteCounter reports how much has been written to it.

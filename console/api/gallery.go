@@ -28,8 +28,10 @@ type Gallery interface {
 	RemovePhoto(ctx context.Context, who, photoID string) error
 	// Export writes a backup of everyone.
 	Export(ctx context.Context, w io.Writer) error
-	// Import adds a backup's people. With replace it also removes whoever is not in it.
-	Import(ctx context.Context, backup io.Reader, replace bool) (Imported, error)
+	// CopyGallery streams what another process needs to search the gallery with the model of this ID.
+	CopyGallery(ctx context.Context, model string, w io.Writer) error
+	// Import adds a backup's people. Cancelling it before they are stored changes nothing.
+	Import(ctx context.Context, backup io.Reader, o ImportOptions) (Imported, error)
 	// DismissDamage accepts the gallery as it was recovered, so that strangers are reported again.
 	DismissDamage(ctx context.Context) error
 	// Identify lists a photo's faces from left to right, with boxes in the upright photo's own pixels.
@@ -45,6 +47,18 @@ type EnrollOptions struct {
 	At *image.Point
 	// Force enrols a face that resembles someone else, or that does not resemble this person.
 	Force bool
+}
+
+// ImportOptions say how to import.
+type ImportOptions struct {
+	// Replace makes the gallery match the backup, and so may lose people, photos and names.
+	Replace bool
+	// DryRun only says what would happen.
+	DryRun bool
+	// Plan, if set, is that of a dry run. The import is refused if it would now lose anything else.
+	Plan string
+	// Background returns once the people are stored, without waiting until they are fitted to the model.
+	Background bool
 }
 
 // Person is someone enrolled.
@@ -66,6 +80,10 @@ type Imported struct {
 	Added   int `json:"added"`
 	Updated int `json:"updated"`
 	Removed int `json:"removed"`
+	// Losses say, by name and in a line each, all that is taken away.
+	Losses []string `json:"losses,omitempty"`
+	// Plan comes from a dry run, for [ImportOptions].
+	Plan string `json:"plan,omitempty"`
 }
 
 // Box is x, y, width and height, in pixels.

@@ -17,6 +17,8 @@ type Models interface {
 	UpdateModel(ctx context.Context) (Model, error)
 	// RollBackModel returns once the previous pack is in use again.
 	RollBackModel(ctx context.Context) (Model, error)
+	// UseBuiltInModel rolls back past every installed update.
+	UseBuiltInModel(ctx context.Context) (Model, error)
 }
 
 // Model is the pack in use and the progress or outcome of updating it.

@@ -76,9 +76,18 @@ func (c *Client) Export(ctx context.Context, w io.Writer) error {
 }
 
 // Import implements [api.Gallery].
-func (c *Client) Import(ctx context.Context, backup io.Reader, replace bool) (api.Imported, error) {
-	query := url.Values{"replace": {strconv.FormatBool(replace)}}
-	return ask[api.Imported](ctx, c, request{method: http.MethodPost, path: "/api/backup", query: query, body: backup})
+func (c *Client) Import(ctx context.Context, backup io.Reader, o api.ImportOptions) (api.Imported, error) {
+	query := url.Values{"replace": {strconv.FormatBool(o.Replace)}, "plan": {o.Plan}, "background": {strconv.FormatBool(o.Background)}}
+	path := "/api/backup"
+	if o.DryRun {
+		path += "/dry-run" // A daemon that is not restarted yet would overlook a parameter, and import.
+	}
+	return ask[api.Imported](ctx, c, request{method: http.MethodPost, path: path, query: query, body: backup})
+}
+
+// CopyGallery streams the daemon's gallery as the model with this ID needs it.
+func (c *Client) CopyGallery(ctx context.Context, model string, w io.Writer) error {
+	return c.copy(ctx, w, request{method: http.MethodGet, path: "/gallery", query: url.Values{"model": {model}}})
 }
 
 // Identify implements [api.Gallery].

@@ -29,3 +29,8 @@ func (c *Client) RollBackModel(ctx context.Context) (api.Model, error) {
 func (c *Client) UpdateModel(ctx context.Context) (api.Model, error) {
 	return ask[api.Model](ctx, c, request{method: http.MethodPost, path: "/api/model/update"})
 }
+
+// UseBuiltInModel implements [api.Models].
+func (c *Client) UseBuiltInModel(ctx context.Context) (api.Model, error) {
+	return ask[api.Model](ctx, c, request{method: http.MethodPost, path: "/api/model/built-in"})
+}

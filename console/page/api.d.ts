@@ -46,6 +46,8 @@ interface Imported {
   added: number;
   updated: number;
   removed: number;
+  losses?: string[];
+  plan?: string;
 }
 
 interface Areas {
@@ -102,6 +104,7 @@ interface Model {
   can_roll_back: boolean;
   latest?: number;
   held?: number;
+  built_in?: number;
   percent?: number;
   error?: string;
   checked?: string;

@@ -47,6 +47,8 @@ type Installation struct {
 	// Daemon is nil if none runs.
 	Daemon *client.Client
 	Model  func(context.Context) (*inference.Model, error)
+	// Updates, if set, gives the state of the installed packs.
+	Updates func(context.Context) (api.Model, error)
 	// Refitting, if set, follows the computing of templates that the gallery lacks for the model.
 	Refitting gallery.Progress
 	Pins      device.Pins
@@ -67,7 +69,7 @@ type examination struct {
 func Examine(ctx context.Context, in Installation, found func(Finding)) {
 	e := &examination{Installation: in, report: found}
 	for _, check := range []func(context.Context){
-		e.checkDaemon, e.checkPackAndGallery, e.checkCameras, e.checkBroker, e.checkPins, e.checkDisk, e.checkClock, e.checkTemperature,
+		e.checkDaemon, e.checkPackAndGallery, e.checkUpdates, e.checkCameras, e.checkBroker, e.checkPins, e.checkDisk, e.checkClock, e.checkTemperature,
 	} {
 		if ctx.Err() == nil {
 			check(ctx)
@@ -121,7 +123,7 @@ func (e *examination) checkPackAndGallery(ctx context.Context) {
 		e.notePeople(e.status.People)
 		return
 	}
-	index, err := gallery.Snapshot(ctx, gallery.Options{Dir: e.Settings.Data, Model: model, ReadOnly: e.Settings.Pack != ""}, e.Refitting)
+	index, err := service.Snapshot(ctx, gallery.Options{Dir: e.Settings.Data, Model: model, ReadOnly: e.Settings.Pack != ""}, e.Refitting)
 	if e.failed("gallery", err) {
 		return
 	}
@@ -132,6 +134,17 @@ func (e *examination) checkPackAndGallery(ctx context.Context) {
 	e.notePeople(people)
 	strictness := gallery.Strictness(e.Settings.Recognition.Strictness)
 	e.identify = service.NewIdentifier(func() *gallery.Index { return index }, strictness, runtime.GOMAXPROCS(0)).Identify
+}
+
+func (e *examination) checkUpdates(ctx context.Context) {
+	if e.Updates == nil {
+		return
+	}
+	// A failure is that of the pack or the daemon, and is reported already.
+	if status, err := e.Updates(ctx); err == nil && status.BuiltIn != 0 {
+		e.note("pack", Warning, "your own pack, version %d, is in use, and this edged has a newer built-in one, version %d; "+
+			"to use that, run edged model rollback --built-in", status.Installed, status.BuiltIn)
+	}
 }
 
 func (e *examination) notePeople(people int) {

@@ -10,8 +10,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"edged/daemon/service"
 	"edged/device"
 	"edged/inference/pack"
+	"edged/internal/disk"
 	"edged/internal/event"
 )
 
@@ -25,22 +27,27 @@ const (
 
 func (e *examination) checkDisk(context.Context) {
 	dir := e.Settings.Data
-	var disk unix.Statfs_t
+	var system unix.Statfs_t
 	// A data folder that is yet to be made is judged by the nearest one above it.
-	for errors.Is(unix.Statfs(dir, &disk), fs.ErrNotExist) && dir != filepath.Dir(dir) {
+	for errors.Is(unix.Statfs(dir, &system), fs.ErrNotExist) && dir != filepath.Dir(dir) {
 		dir = filepath.Dir(dir)
 	}
-	e.noteDisk(uint64(disk.Bsize)*disk.Bavail, tryWriting(dir))
+	e.noteDisk(uint64(system.Bsize)*system.Bavail, tryWriting(dir))
 }
 
 func (e *examination) noteDisk(free uint64, writing error) {
-	switch dir := e.Settings.Data; {
+	dir := e.Settings.Data
+	switch fleeting := disk.CheckLasts(dir); {
 	case errors.Is(writing, fs.ErrPermission):
 		e.note("disk", Failed, "this user may not write to %s; use sudo, or name another folder with --data", dir)
 	case errors.Is(writing, unix.EROFS):
 		e.note("disk", Failed, "%s is read-only; turn the overlay file system off or, if the SD card is worn out, replace it", dir)
 	case writing != nil:
 		e.note("disk", Failed, "cannot write to %s (%v); check the disk, or name another folder with --data", dir, writing)
+	case service.Frozen(dir) != nil:
+		e.note("disk", Failed, "the service refuses changes: %v", fleeting)
+	case fleeting != nil:
+		e.note("disk", Warning, "%v", fleeting)
 	case free < leastSpace:
 		e.note("disk", Failed, "only %d MB are free for %s; make room, or enrolments and events cannot be saved", free>>20, dir)
 	case free < comfortableSpace:

@@ -21,7 +21,7 @@ func refusal(err error) error {
 		causes []error
 	}{
 		{api.CodeNotFound, []error{gallery.ErrNotFound}},
-		{api.CodeConflict, []error{gallery.ErrNameTaken, gallery.ErrLastFace, gallery.ErrFull}},
+		{api.CodeConflict, []error{gallery.ErrNameTaken, gallery.ErrLastFace, gallery.ErrFull, gallery.ErrNotAgreed}},
 		{api.CodeTooLarge, []error{photo.ErrTooLarge}},
 		{api.CodeInvalid, []error{gallery.ErrBadName, gallery.ErrBadExport, photo.ErrNotPhoto, photo.ErrDamaged}},
 	} {

@@ -17,8 +17,6 @@ type Gallery struct {
 	*Identifier
 
 	store *gallery.Gallery
-	// Progress, if set, follows an import.
-	Progress gallery.Progress
 }
 
 // NewGallery serves store. It holds at most photos decoded photos at a time.
@@ -118,17 +116,6 @@ func (g *Gallery) checkOwner(who, photoID string) error {
 		return api.Refusal(api.CodeNotFound, fmt.Errorf("%s has no photo %q", person.Name, photoID))
 	}
 	return nil
-}
-
-// Export implements [api.Gallery].
-func (g *Gallery) Export(ctx context.Context, w io.Writer) error {
-	return refusal(g.store.Export(ctx, w))
-}
-
-// Import implements [api.Gallery].
-func (g *Gallery) Import(ctx context.Context, backup io.Reader, replace bool) (api.Imported, error) {
-	done, err := g.store.Import(ctx, backup, gallery.ImportOptions{Replace: replace, Progress: g.Progress})
-	return api.Imported{Added: done.Added, Updated: done.Updated, Removed: len(done.Removed)}, refusal(err)
 }
 
 // DismissDamage implements [api.Gallery].

@@ -39,6 +39,8 @@ type Status struct {
 	Latest int `json:"latest,omitempty"`
 	// Held is the newest version that failed or was rolled back, and waits for the owner to retry it.
 	Held int `json:"held,omitempty"`
+	// BuiltIn is the built-in pack's version, if that pack came with a later edged than the update in use.
+	BuiltIn int `json:"built_in,omitempty"`
 	// Percent is the progress of a download or rebuild.
 	Percent int    `json:"percent,omitempty"`
 	Error   string `json:"error,omitempty"`

@@ -3,6 +3,7 @@ package publish
 
 import (
 	"cmp"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,6 +18,9 @@ import (
 	"edged/internal/disk"
 	"edged/ota/signed"
 )
+
+// packFormatAt is where the format stands in the header of every pack.
+const packFormatAt = 8
 
 // Publication is one change to a published folder.
 type Publication struct {
@@ -99,15 +103,26 @@ func readPublished(dir string, keys signed.Keys) (signed.Manifest, error) {
 	return signed.ParseManifest(file)
 }
 
+// CheckVersion refuses a version that a device on the built-in pack would pass over.
+func CheckVersion(version int) error {
+	builtIn, err := pack.BuiltInVersion()
+	if err == nil && version <= builtIn {
+		return signed.Refuse("devices on the built-in pack, version %d, do not take version %d: export the pack with --version %d or higher", builtIn, version, builtIn+1)
+	}
+	return err
+}
+
 // addPack writes the pack into dir, with a signature for `model install`, and lists it.
 func addPack(m *signed.Manifest, dir string, p Publication) (version int, err error) {
 	decoded, err := pack.Decode(p.Pack)
 	if err != nil {
 		return 0, err
 	}
+	// The file's own format, which may be older than this binary's, decides which devices can read it.
+	format := int(binary.LittleEndian.Uint32(p.Pack[packFormatAt:]))
 	release := signed.Release{
-		Channel: p.Channel, Version: decoded.Version, PackFormat: pack.Format, Rollout: 100,
-		File: fmt.Sprintf("edged-%d.f%d.pack", decoded.Version, pack.Format),
+		Channel: p.Channel, Version: decoded.Version, PackFormat: format, Rollout: 100,
+		File: fmt.Sprintf("edged-%d.f%d.pack", decoded.Version, format),
 		Size: int64(len(p.Pack)), SHA256: signed.Hash(p.Pack),
 	}
 	listed := false
@@ -118,7 +133,10 @@ func addPack(m *signed.Manifest, dir string, p Publication) (version int, err er
 		listed = listed || (r.File == release.File && r.Channel == release.Channel)
 	}
 	if newest := m.NewestVersion(p.Channel); !listed {
-		if release.Version < max(newest, 1) {
+		if err := CheckVersion(release.Version); err != nil {
+			return 0, err
+		}
+		if release.Version < newest {
 			return 0, signed.Refuse("version %d is older than the channel's version %d, and devices only move up: export it with a higher --version", release.Version, newest)
 		}
 		m.Releases = append(m.Releases, release)

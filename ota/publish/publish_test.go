@@ -59,6 +59,7 @@ func TestPublishRefusalsChangeNothing(t *testing.T) {
 	for want, change := range map[string]func(*Publication){
 		"other content":     func(p *Publication) { p.Pack = (&pack.Pack{Trained: pack.Trained{Version: next + 1}}).Encode() },
 		"only move up":      func(p *Publication) { p.Pack = packs.Hollow(next) },
+		"do not take":       func(p *Publication) { p.Pack, p.Channel = packs.Hollow(packs.Version(0)), "new" },
 		"not an edged":      func(p *Publication) { p.Pack = []byte("text") },
 		"from 0 to 100":     func(p *Publication) { *p.Rollout = 101 },
 		"cannot name":       func(p *Publication) { p.Channel = "../x" },
@@ -73,6 +74,14 @@ func TestPublishRefusalsChangeNothing(t *testing.T) {
 	}
 	if !bytes.Equal(s.manifestFile(), before) {
 		t.Error("the manifest changed")
+	}
+}
+
+func TestAPackIsListedUnderItsOwnFormat(t *testing.T) {
+	older := packs.Hollow(next)
+	older[packFormatAt]--
+	if r := newFolder(t).publish(older, 100).Releases[0]; r.PackFormat != pack.Format-1 {
+		t.Errorf("got %+v", r)
 	}
 }
 

@@ -62,6 +62,16 @@ class Owner {
     await chooser.setFiles({ name: "chosen", mimeType: "application/octet-stream", buffer });
   }
 
+  /** Presses a button and then Cancel, which must abort its upload. @param {string} name @param {string} path */
+  async cancels(name, path) {
+    const isUpload = (/** @type {import("playwright-core").Request} */ request) => request.method() !== "GET";
+    await this.page.route(path, (route) => isUpload(route.request()) || route.continue());
+    await Promise.all([this.page.waitForRequest(isUpload), this.press(name)]);
+    await Promise.all([this.page.waitForEvent("requestfailed", isUpload), this.press("Cancel")]);
+    await this.page.unroute(path);
+    await this.dialog.waitFor({ state: "detached" });
+  }
+
   /** @param {string} name */
   async enrolAs(name) {
     await this.dialog.getByLabel("Name").fill(name);
@@ -228,11 +238,36 @@ const journeys = {
     assert.ok(owner.enrolled().includes("Ada"));
   },
 
+  async "a restore that erases names whom, and can be cancelled"(owner) {
+    const [download] = await Promise.all([owner.page.waitForEvent("download"), owner.press("Back up")]);
+    const backup = readFileSync(await download.path());
+    owner.daemon.command("people", "rename", "Ada", "Ada L.");
+    const askToErase = async () => {
+      await owner.upload("Restore", backup);
+      await owner.dialog.getByRole("combobox").selectOption("true");
+      await owner.press("Restore");
+      await owner.sees("Ada L.: renamed to Ada");
+    };
+    await askToErase();
+    await inspect(owner.page, "losses");
+    await owner.cancels("Erase and restore", "**/api/backup?*");
+    assert.ok(owner.enrolled().includes("Ada L."));
+    await askToErase();
+    await owner.press("Erase and restore");
+    await owner.sees("Restored: 0 added, 1 updated");
+    assert.ok(owner.enrolled().includes("Ada"));
+  },
+
   async "a signed pack is installed and rolled back"(owner) {
     await owner.open("System");
-    await owner.press("Install from file");
-    await owner.dialog.getByLabel("Pack", { exact: true }).setInputFiles(owner.daemon.pack);
-    await owner.dialog.getByLabel("Its signature").setInputFiles(`${owner.daemon.pack}.minisig`);
+    const choosePack = async () => {
+      await owner.press("Install from file");
+      await owner.dialog.getByLabel("Pack", { exact: true }).setInputFiles(owner.daemon.pack);
+      await owner.dialog.getByLabel("Its signature").setInputFiles(`${owner.daemon.pack}.minisig`);
+    };
+    await choosePack();
+    await owner.cancels("Install", "**/api/model");
+    await choosePack();
     await inspect(owner.page, "install");
     await owner.press("Install");
     await owner.sees(`Version ${nextVersion} is in use.`);

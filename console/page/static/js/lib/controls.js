@@ -58,17 +58,30 @@ export class Dialog {
   #actions = h("div", "row wrap end spread");
   #form = h("form", "stack");
   #element = h("dialog", "", this.#form);
+  #closing = new AbortController();
+  /** Aborts when the dialog closes. */
+  signal = this.#closing.signal;
+  /** @type {HTMLButtonElement[]} */
+  #exits = [];
+  #cancellable;
 
-  /** @param {string} title */
-  constructor(title) {
+  /**
+   * @param {string} title
+   * @param {{cancellable?: boolean}} [options] whether its action stops at the signal. If not, the dialog
+   * cannot be left while the action runs, since leaving would look like cancelling.
+   */
+  constructor(title, { cancellable = false } = {}) {
+    this.#cancellable = cancellable;
     this.heading.textContent = title;
     this.#element.ariaLabel = title;
-    const close = button("Close", () => this.close(), { look: "quiet", symbol: "close", symbolOnly: true });
+    const close = this.exitButton("Close", { look: "quiet", symbol: "close", symbolOnly: true });
+    this.#element.oncancel = (event) => close.disabled && event.preventDefault();
     fill(this.#form, h("div", "row", this.heading, close), this.body, this.#problem, this.#actions);
     this.#form.onsubmit = (event) => event.preventDefault();
     /** @type {Promise<void>} */
     this.closed = new Promise((resolve) => {
       this.#element.onclose = () => {
+        this.#closing.abort();
         this.#element.remove();
         resolve();
       };
@@ -79,6 +92,23 @@ export class Dialog {
 
   close() {
     this.#element.close();
+  }
+
+  /** @param {string} label @param {Parameters<typeof button>[2]} [options] */
+  exitButton(label, options) {
+    const control = button(label, () => this.close(), options);
+    this.#exits.push(control);
+    return control;
+  }
+
+  /** @param {() => unknown} action */
+  async #run(action) {
+    for (const exit of this.#exits) exit.disabled = !this.#cancellable;
+    try {
+      await action();
+    } finally {
+      for (const exit of this.#exits) exit.disabled = false;
+    }
   }
 
   /** @param {unknown} [problem] none clears it */
@@ -103,7 +133,8 @@ export class Dialog {
     this.#form.onsubmit = (event) => {
       event.preventDefault();
       this.showProblem();
-      whileBusy(control, action, (problem) => this.showProblem(problem));
+      const run = () => this.#run(action);
+      whileBusy(control, run, (problem) => this.showProblem(problem));
     };
     return control;
   }
@@ -111,23 +142,20 @@ export class Dialog {
 
 /**
  * Asks before doing something, and does it while the dialog stays open to show a failure.
- * @param {{title: string, body: Child[], verb: string, danger?: boolean}} question
- * @param {() => unknown} action
+ * @param {{title: string, body: Child[], verb: string, danger?: boolean, cancellable?: boolean}} question
+ * @param {(signal: AbortSignal) => unknown} action must stop at the signal if it is cancellable
  * @returns {Promise<boolean>} whether it was done
  */
-export async function confirmThen({ title, body, verb, danger }, action) {
-  const dialog = new Dialog(title);
+export async function confirmThen({ title, body, verb, danger, cancellable }, action) {
+  const dialog = new Dialog(title, { cancellable });
   let done = false;
   const act = async () => {
-    await action();
+    await action(dialog.signal);
     done = true;
     dialog.close();
   };
   fill(dialog.body, ...body.map((part) => (typeof part === "string" ? h("p", "muted", part) : part)));
-  dialog.setActions(
-    button("Cancel", () => dialog.close()),
-    dialog.submitButton(verb, act, danger ? "danger" : ""),
-  );
+  dialog.setActions(dialog.exitButton("Cancel"), dialog.submitButton(verb, act, danger ? "danger" : ""));
   dialog.body.querySelector("input")?.select();
   await dialog.closed;
   return done;

@@ -1,10 +1,11 @@
 // People: everyone who is enrolled, with backup and restore.
 
-import { ask, download, url } from "../lib/api.js";
-import { button, chooseFile, complain, confirmThen, field, toast } from "../lib/controls.js";
+import { ask } from "../lib/api.js";
+import { button, chooseFile, complain } from "../lib/controls.js";
 import { emptyState, fill, h, redrawer } from "../lib/dom.js";
 import { noPhoto, photo, photoPath } from "../lib/photos.js";
 import { count } from "../lib/words.js";
+import { backUp, restore } from "./backup.js";
 import { enrolFromFile } from "./enrol.js";
 import { showPerson } from "./person.js";
 
@@ -83,32 +84,4 @@ function tile(person, reload) {
     h("strong", { className: "tile-text clip", dir: "auto" }, person.name),
     h("span", "tile-text muted small", count(person.photos.length, "photo")),
   );
-}
-
-async function backUp() {
-  const href = URL.createObjectURL(await download("backup"));
-  h("a", { href, download: `edged-people-${new Date().toISOString().slice(0, 10)}.tar.gz` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  toast("Backup downloaded. It holds names and faces, so keep it private.");
-}
-
-/** @param {File} file */
-async function restore(file) {
-  const mode = h(
-    "select",
-    "",
-    h("option", { value: "false" }, "Keep them"),
-    h("option", { value: "true" }, "Erase them, to match the backup"),
-  );
-  const body = [
-    `The people in ${file.name} are added to this device.`,
-    field("People who are not in the backup", mode),
-  ];
-  let summary = "";
-  await confirmThen({ title: "Restore a backup", body, verb: "Restore" }, async () => {
-    /** @type {Imported} */
-    const { added, updated, removed } = await ask("POST", url`backup?replace=${mode.value}`, { body: file });
-    summary = `Restored: ${added} added, ${updated} updated, ${removed} removed.`;
-  });
-  if (summary) toast(summary);
 }

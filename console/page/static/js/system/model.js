@@ -42,17 +42,19 @@ function draw(model) {
     model.state === "off" &&
       model.origin !== "file" &&
       h("p", "muted", "To take signed updates, list a key under updates.keys in edged.yaml."),
+    !!model.built_in && h("p", "notice warn", `This edged has a newer built-in pack, version ${model.built_in}.`),
     !busy && actions(model),
   ];
 }
 
 /** @param {Model} model */
-function actions({ state, installed, latest = 0, held, can_roll_back }) {
+function actions({ state, installed, latest = 0, held, built_in, can_roll_back }) {
   const update = () => ask("POST", "model/update").then(announce);
   const check = () => send("POST", "model/check").then(() => toast("Asking the update server…"));
   const offered = latest > installed;
   const buttons = [
     offered && button(`${latest === held ? "Retry" : "Install"} version ${latest}`, update, { look: "primary" }),
+    !!built_in && button("Use the built-in pack", useBuiltIn),
     state !== "off" && button("Check now", check),
     state !== "off" && button("Install from file", installFromFile),
     can_roll_back && button("Roll back", rollBack, { look: "danger" }),
@@ -68,24 +70,31 @@ function announce(model) {
 /**
  * Asks, then makes a request that changes the pack.
  * @param {Parameters<typeof confirmThen>[0]} question
- * @param {() => Promise<Model>} change
+ * @param {(signal: AbortSignal) => Promise<Model>} change
  */
 async function changePack(question, change) {
-  if (await confirmThen(question, change)) announce(await ask("GET", "model"));
+  if (await confirmThen({ ...question, cancellable: true }, change)) announce(await ask("GET", "model"));
 }
 
 function rollBack() {
   const body = ["The previous pack returns. Everyone stays enrolled, and recognition goes on meanwhile."];
-  return changePack({ title: "Roll back the model?", body, verb: "Roll back" }, () => ask("POST", "model/rollback"));
+  const question = { title: "Roll back the model?", body, verb: "Roll back" };
+  return changePack(question, (signal) => ask("POST", "model/rollback", { signal }));
+}
+
+function useBuiltIn() {
+  const body = ["Your installed packs are removed from this device. Everyone stays enrolled."];
+  const question = { title: "Use the built-in pack?", body, verb: "Use it" };
+  return changePack(question, (signal) => ask("POST", "model/built-in", { signal }));
 }
 
 function installFromFile() {
   const pack = h("input", { type: "file", required: true });
   const signature = h("input", { type: "file", required: true });
   const body = [field("Pack", pack), field("Its signature (.minisig)", signature)];
-  return changePack({ title: "Install a pack", body, verb: "Install" }, async () => {
+  return changePack({ title: "Install a pack", body, verb: "Install" }, async (signal) => {
     const bytes = new Uint8Array((await signature.files?.[0]?.slice(0, 8192).arrayBuffer()) ?? new ArrayBuffer(0));
     const headers = { "Edged-Signature": btoa(String.fromCharCode(...bytes)) };
-    return ask("PUT", "model", { body: pack.files?.[0], headers });
+    return ask("PUT", "model", { body: pack.files?.[0], headers, signal });
   });
 }
