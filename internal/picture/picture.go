@@ -6,11 +6,7 @@
 // Pixel (i, j) covers [i, i+1) × [j, j+1), so its centre is at (i+½, j+½).
 package picture
 
-import (
-	"image"
-
-	"edged/internal/kernel"
-)
+import "image"
 
 // Encoding says what a picture's three planes mean.
 type Encoding uint8
@@ -84,30 +80,7 @@ func (p *Picture) Crop(r image.Rectangle) *Picture { return p.Scaled(r, r.Dx(), 
 
 // Scaled returns a copy of r that is w×h pixels large, filtered as [Sampler.Warp] does.
 func (p *Picture) Scaled(r image.Rectangle, w, h int) *Picture {
-	var dst *Picture
-	if p.isGrey() {
-		dst = NewGrey(w, h)
-	} else {
-		dst = New(w, h, p.Encoding, p.Planes[1].ShiftX, p.Planes[1].ShiftY)
-	}
-	if r.Empty() || p.Bounds().Empty() || dst.Bounds().Empty() {
-		return dst
-	}
-	stepX, stepY := float64(r.Dx())/float64(w), float64(r.Dy())/float64(h)
-	var s scaler
-	for c := range p.distinctPlanes() {
-		plane := &dst.Planes[c]
-		columns, rows := plane.Size(w, h)
-		s.aim(p, c,
-			axis{columns, float64(r.Min.X) + p.sitingX(c)*stepX, stepX * float64(int(1)<<plane.ShiftX)},
-			axis{rows, float64(r.Min.Y), stepY * float64(int(1)<<plane.ShiftY)})
-		line := make([]float32, columns)
-		for y := range rows {
-			s.row(line, &p.Planes[c], y)
-			kernel.ToBytes(plane.Pix[y*columns:][:columns], line, 1, 0)
-		}
-	}
-	return dst
+	return new(Resizer).Resize(p, r, w, h)
 }
 
 // Fit returns a copy whose longer side is at most side pixels.
