@@ -34,6 +34,8 @@ type address struct {
 	// path is the file, the device or, for rpicam, the source as written.
 	path string
 	url  *url.URL
+	// resource is the URL's path and query as they were typed.
+	resource string
 	// sensor picks one of several Pi cameras.
 	sensor int
 }
@@ -92,20 +94,40 @@ func parseAddress(source string) (address, error) {
 	return address{kind: kindFile, path: source}, nil
 }
 
+// parseURL takes a password, a path and a query as they were typed. Go's parser refuses ^ and [ in a password.
 func parseURL(kind sourceKind, source string) (address, error) {
-	u, err := url.Parse(source)
-	// An @ after the host means that a /, ? or # in the password ended the host early.
-	if err != nil || u.Hostname() == "" || u.Fragment != "" || hasAtSignAfterHost(source) {
+	scheme, rest, _ := strings.Cut(source, "://")
+	end := strings.IndexAny(rest+"/", "/?#")
+	authority, resource := rest[:end], rest[end:]
+	at := strings.LastIndexByte(authority, '@')
+	u, err := url.Parse(scheme + "://" + authority[at+1:] + resource)
+	if err != nil || u.Hostname() == "" || u.Fragment != "" || mayEndInPassword(u.Hostname(), authority, resource) {
 		return address{}, errors.New("the camera's URL is malformed: write it as scheme://host:port/path and use the " +
 			"username and password settings, or write # as %23, / as %2F, ? as %3F, % as %25 and @ as %40")
 	}
-	return address{kind: kind, url: u}, nil
+	if at >= 0 {
+		user, password, _ := strings.Cut(authority[:at], ":")
+		u.User = url.UserPassword(unescaped(user), unescaped(password))
+	}
+	return address{kind: kind, url: u, resource: resource}, nil
 }
 
-func hasAtSignAfterHost(source string) bool {
-	_, rest, _ := strings.Cut(source, "://")
-	end := strings.IndexAny(rest, "/?#")
-	return end >= 0 && strings.Contains(rest[end:], "@")
+// unescaped leaves a text alone if one of its % signs is no escape.
+func unescaped(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil {
+		return plain
+	}
+	return text
+}
+
+// mayEndInPassword reports whether what seems to be the host may be part of a password that holds a / or a ?, as in
+// me:12/34@camera. It must then be neither looked up nor shown.
+func mayEndInPassword(host, authority, resource string) bool {
+	at := strings.LastIndexByte(resource, '@')
+	if at < 0 || !strings.Contains(authority, ":") || strings.Contains(resource[:at], "=") {
+		return false
+	}
+	return !strings.ContainsAny(host, ".:") && host != "localhost"
 }
 
 func isCharDevice(path string) bool {
@@ -118,16 +140,16 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func (a address) open(ctx context.Context, s configs.Camera) (driver, error) {
+func (a address) open(ctx context.Context, s configs.Camera, trust Trust) (driver, error) {
 	switch a.kind {
 	case kindV4L2:
 		return openV4L2(ctx, a.path, s)
 	case kindRpicam:
 		return openRpicam(ctx, a.sensor, s)
 	case kindRTSP:
-		return openRTSP(ctx, a, s.FPS)
+		return openRTSP(ctx, a, s, trust)
 	case kindHTTP:
-		return openHTTP(ctx, a.url, s.FPS), nil
+		return openHTTP(ctx, a.url, s), nil
 	default:
 		return openFile(ctx, a.path, s.FPS)
 	}

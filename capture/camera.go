@@ -23,7 +23,8 @@ var ErrInterrupted = errors.New("the camera's stream was interrupted")
 // frame to one other goroutine. A file or folder plays in real time, in a loop.
 type Camera struct {
 	settings configs.Camera
-	addr     address
+	addr     address // Run's
+	trust    Trust
 	timing   timing
 	log      *slog.Logger
 	onChange func(Health)
@@ -33,10 +34,12 @@ type Camera struct {
 	// Run fills one, the newest waits in between, and Next's caller looks at the third.
 	filling, shown *arrival
 	decoder        idleDecoder
+	signs          signsOfLife
 	arrived        chan struct{} // wakes Next
 	woken          chan struct{} // wakes Run
 
-	changing sync.Mutex // orders changes of state with their announcements; taken before mu
+	changing   sync.Mutex // orders changes of state with their announcements; taken before mu
+	delivering bool       // frames have been shown since the last interruption
 
 	mu          sync.Mutex
 	newest      *arrival
@@ -56,7 +59,7 @@ type arrival struct {
 
 // NewCamera returns a camera that Run has yet to open. It fails only if
 // the source is malformed or the password file cannot be read.
-func NewCamera(settings configs.Camera, log *slog.Logger) (*Camera, error) {
+func NewCamera(settings configs.Camera, trust Trust, log *slog.Logger) (*Camera, error) {
 	addr, err := addressOf(settings)
 	if err != nil {
 		return nil, err
@@ -65,12 +68,13 @@ func NewCamera(settings configs.Camera, log *slog.Logger) (*Camera, error) {
 	return &Camera{
 		settings: withDefaults(settings),
 		addr:     addr,
-		timing:   timing{start: startTimeout, stall: stallTimeout, firstRetry: firstRetry, lastRetry: lastRetry},
+		trust:    trust,
+		timing:   timing{start: startTimeout, stall: stallTimeout, firstRetry: firstRetry, lastRetry: lastRetry, refused: refusedRetry},
 		log:      log.With("camera", settings.Name, "source", addr.String()),
 		onChange: func(Health) {},
 		epoch:    now,
 		filling:  new(arrival), newest: new(arrival), shown: new(arrival),
-		decoder: idleDecoder{decoder: decoder{rotate: settings.Rotate}},
+		decoder: idleDecoder{decoder: newDecoder(settings, addr)},
 		arrived: make(chan struct{}, 1), woken: make(chan struct{}, 1),
 		health: Health{State: Starting, Since: now},
 	}, nil
@@ -143,21 +147,38 @@ func (c *Camera) decodeShown(ctx context.Context) *picture.Picture {
 	return pic
 }
 
-// countFrame returns the frame's index. A connection's first frame brings the camera online.
+// countFrame returns the frame's index. A camera is online from a connection's first frame, while it shows signs of life.
 func (c *Camera) countFrame(pic *picture.Picture) int {
 	c.mu.Lock()
 	index := c.health.Frames
 	c.health.Frames, c.health.Width, c.health.Height = index+1, pic.W, pic.H
 	c.mu.Unlock()
-	if conn := c.shown.connection; conn.w == 0 {
-		conn.w, conn.h = pic.W, pic.H
-		c.changing.Lock()
-		defer c.changing.Unlock()
-		if conn.ctx.Err() == nil {
-			c.setState(Online, "")
-		}
+
+	conn, before := c.shown.connection, c.signs.fault
+	first := conn.w == 0
+	conn.w, conn.h = pic.W, pic.H
+	if !conn.isFile && c.signs.observe(pic, c.shown.at, first, conn.stillnessLimit(c.shown.format)) {
+		conn.end(errFrozen)
+	}
+	if first || c.signs.fault != before { //nolint:errorlint // neither is wrapped
+		c.showFault(conn, c.signs.fault)
 	}
 	return index
+}
+
+// showFault sets the state of a camera that sends frames.
+func (c *Camera) showFault(conn *connection, fault error) {
+	c.changing.Lock()
+	defer c.changing.Unlock()
+	if conn.ctx.Err() != nil {
+		return
+	}
+	c.delivering = true
+	if fault != nil {
+		c.setState(Offline, fault.Error())
+	} else {
+		c.setState(Online, "")
+	}
 }
 
 // SetAwake closes the camera, or opens it again. A camera starts awake.

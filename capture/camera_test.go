@@ -23,7 +23,7 @@ func countingVideo(t *testing.T, dir string) string {
 }
 
 func started(t *testing.T, source string) *Camera {
-	c, err := NewCamera(at(source), slog.New(slog.DiscardHandler))
+	c, err := NewCamera(at(source), Trust{}, slog.New(slog.DiscardHandler))
 	mustWork(t, err)
 	ctx, cancel := context.WithCancel(context.Background())
 	t.Cleanup(cancel)
@@ -95,7 +95,7 @@ func TestASleepingCameraIsClosed(t *testing.T) {
 }
 
 func TestLiveRawFramesAllocateNothing(t *testing.T) {
-	c, err := NewCamera(at("rpicam"), slog.New(slog.DiscardHandler))
+	c, err := NewCamera(at("rpicam"), Trust{}, slog.New(slog.DiscardHandler))
 	mustWork(t, err)
 	conn, pixels := &connection{ctx: t.Context()}, strings.NewReader(strings.Repeat("x", 1000))
 	frame := func() {

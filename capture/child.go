@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -18,10 +19,12 @@ import (
 type program struct {
 	name    string
 	args    []string
-	stdin   string
+	stdin   io.Reader
 	install string // the command that installs it
-	// explain, if set, rewrites the program's last complaint.
-	explain func(line string) string
+	// telling, if set, finds a complaint that says more than the last. It is a failure, whatever the exit status.
+	telling *regexp.Regexp
+	// explain, if set, makes an error of that complaint, or else of the last.
+	explain func(line string) error
 }
 
 // child is a running program. Reading it ends with io.EOF if it succeeded,
@@ -56,16 +59,16 @@ func (p program) start(ctx context.Context) (*child, error) {
 
 func (p program) run(ctx context.Context, stdout *os.File) error {
 	defer func() { _ = stdout.Close() }()
-	var complaint lastLine
+	complaint := lastLine{telling: p.telling}
 	cmd := exec.CommandContext(ctx, p.name, p.args...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(p.stdin), stdout, &complaint
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = p.stdin, stdout, &complaint
 	// Our own variables can hold passwords.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "EDGED_") })
 	cmd.WaitDelay = time.Second
 	widenPipe(stdout)
 	tieToParent(cmd)
 	err := cmd.Run()
-	if err == nil {
+	if err == nil && !complaint.told {
 		return nil
 	}
 	line := complaint.String()
@@ -73,7 +76,7 @@ func (p program) run(ctx context.Context, stdout *os.File) error {
 		return fmt.Errorf("%s stopped: %w", p.name, err)
 	}
 	if p.explain != nil {
-		line = p.explain(line)
+		return fmt.Errorf("%s: %w", p.name, p.explain(line))
 	}
 	return fmt.Errorf("%s: %s", p.name, line)
 }
@@ -95,18 +98,20 @@ func (c *child) Close() error {
 	return c.stdout.Close()
 }
 
-// lastLine is a writer that keeps the beginning of the last line with any text.
+// lastLine is a writer that keeps the beginning of the last line with any text, or of the first that is telling.
 type lastLine struct {
-	text  []byte
-	ended bool
+	telling     *regexp.Regexp
+	text        []byte
+	ended, told bool
 }
 
 func (l *lastLine) Write(b []byte) (int, error) {
 	const maxLength = 300
 	for _, c := range b {
 		switch {
+		case l.told:
 		case c == '\n' || c == '\r':
-			l.ended = true
+			l.ended, l.told = true, l.telling != nil && l.telling.Match(l.text)
 		case l.ended:
 			l.text, l.ended = append(l.text[:0], c), false
 		case len(l.text) < maxLength:

@@ -3,7 +3,6 @@ package capture
 import (
 	"bufio"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,7 +14,7 @@ import (
 )
 
 // fakeRpicam puts a stand-in for rpicam-vid on the path. It returns a folder in
-// which a file named stall or unplugged gives the stand-in that fault.
+// which a file named stall, busy or unplugged gives the stand-in that fault.
 func fakeRpicam(t *testing.T) string {
 	dir := t.TempDir()
 	script, err := os.ReadFile("testdata/rpicam-vid")
@@ -45,12 +44,18 @@ func processesWith(text string, pid string) (found []string) {
 func TestPiCameraThatPadsStallsAndIsUnplugged(t *testing.T) {
 	dir := fakeRpicam(t)
 	unplugged := saved(t, dir, "unplugged", nil)
-	w := watch(t, configs.Camera{Source: "rpicam", Width: 100, Height: 50, FPS: 50}, time.Second)
+	w := watch(t, configs.Camera{Source: "rpicam", Width: 100, Height: 50}, time.Second)
 	w.awaitProblem("no cameras available")
-	mustWork(t, os.Remove(unplugged))
+	busy := filepath.Join(dir, "busy")
+	mustWork(t, os.Rename(unplugged, busy))
+	w.awaitProblem("another program is using the camera")
+	mustWork(t, os.Remove(busy))
 	p := w.awaitFrames()
 	if p.W != 128 || p.H != 64 {
 		t.Errorf("the frame is %v", p.Bounds())
+	}
+	if asked := strings.Join(processesWith("--codec", "self"), ""); !strings.Contains(asked, "--framerate\x0030") || !strings.Contains(asked, "--mode\x002304:1296:10") {
+		t.Errorf("it runs %q", asked)
 	}
 	expectColour(t, p, 0, 0, orange())
 	expectColour(t, p, p.W-1, p.H-1, orange())
@@ -92,33 +97,8 @@ func TestAChildDiesWithAKilledDaemon(t *testing.T) {
 	}
 }
 
-// rtspCamera returns the address of a real RTSP server, and a function that starts it and returns its process.
-func rtspCamera(t *testing.T) (address string, start func() *os.Process) {
-	dir := t.TempDir()
-	server := filepath.Join(dir, "rtspserver")
-	if out, err := exec.Command("go", "build", "-C", "../internal/testkit/rtspserver", "-o", server, ".").CombinedOutput(); err != nil {
-		t.Fatalf("building the RTSP server: %v: %s", err, out)
-	}
-	// As on real cameras, the first key frame can come long after connecting.
-	video := encoded(t, "a.h264", orangeSource+"s=64x48:r=25:d=2", "-pix_fmt", "yuv420p", "-x264-params", "aud=1:keyint=50:bframes=0")
-	password := saved(t, dir, "password", []byte(awkwardPassword))
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	mustWork(t, err)
-	mustWork(t, free.Close())
-	return free.Addr().String(), func() *os.Process {
-		cmd := exec.Command(server, free.Addr().String(), "admin", password, video)
-		out, err := cmd.StdoutPipe()
-		mustWork(t, err)
-		mustWork(t, cmd.Start())
-		t.Cleanup(func() { _ = cmd.Process.Kill(); _ = cmd.Wait() })
-		_, err = bufio.NewReader(out).ReadString('\n')
-		mustWork(t, err)
-		return cmd.Process
-	}
-}
-
 func TestRTSPServerKilledAndRestarted(t *testing.T) {
-	address, start := rtspCamera(t)
+	address, start := rtspCamera(t, "a.h264")
 	t.Setenv("EDGED_CAMERA", "rtsp://admin:s3cret@"+address)
 	settings := configs.Camera{Source: configs.URL("rtsp://" + address + "/live?pwd=s3cret"), Username: "admin", Password: awkwardPassword}
 	w := watch(t, settings, time.Minute)

@@ -2,22 +2,23 @@ package capture
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
+	"os"
 	"regexp"
 	"slices"
-	"strings"
 )
 
-// toPictures makes pixels square, since a stretched face matches badly, and
-// picks a format that Y4M carries. Ordinary video passes through uncopied.
-const toPictures = "scale=iw*sar:ih,format=yuv420p|yuvj420p|yuv422p|yuvj422p|yuv444p|yuvj444p|gray"
+// toPictures picks a format that Y4M carries. Ordinary video passes through uncopied.
+const toPictures = "format=yuv420p|yuvj420p|yuv422p|yuvj422p|yuv444p|yuvj444p|gray"
 
-func ffmpeg(filters string, input ...string) program {
+func ffmpeg(logLevel, filters string, input ...string) program {
 	return program{
 		name:    "ffmpeg",
 		install: "sudo apt install ffmpeg",
 		args: slices.Concat(
-			[]string{"-nostdin", "-loglevel", "error", "-filter_threads", "1", "-an", "-sn", "-dn"},
+			[]string{"-nostdin", "-loglevel", logLevel, "-filter_threads", "1", "-an", "-sn", "-dn"},
 			input,
 			// Without passthrough, ffmpeg drops and repeats frames to keep a constant rate.
 			[]string{"-vf", filters, "-fps_mode", "passthrough", "-threads", "1", "-f", "yuv4mpegpipe", "pipe:1"},
@@ -25,30 +26,73 @@ func ffmpeg(filters string, input ...string) program {
 	}
 }
 
+// liveFFmpeg decodes a camera's stream, and drops surplus frames before they cross the pipe.
+func liveFFmpeg(fps float64, input ...string) program {
+	const (
+		// Until its first key frame, H.265 decodes to grey smears.
+		started = "st(0,ld(0)+key+eq(pict_type,I))"
+		// Some cameras' time stamps stand still. All their frames pass, to be thinned by the clock.
+		due = "not(gt(t,prev_t))+not(eq(round(t*%g),round(prev_selected_t*%[1]g)))"
+	)
+	// The muxer wants rising time stamps, though Y4M keeps none.
+	filters := fmt.Sprintf("select='"+started+"*("+due+")',setpts=N/TB,", fps) + toPictures
+	// One core of a small Pi falls behind a 1080p stream, and each further thread holds back a frame.
+	return ffmpeg("error", filters, append([]string{"-threads", "2", "-analyzeduration", "500000", "-fpsprobesize", "0"}, input...)...)
+}
+
+// openFLV plays what Reolink cameras send over HTTP. Fetching it ourselves keeps one set of rules for passwords and certificates.
+func openFLV(ctx context.Context, stream io.Reader, fps float64) (driver, error) {
+	p := liveFFmpeg(fps, "-protocol_whitelist", "pipe", "-f", "flv", "-i", "pipe:0")
+	p.stdin = stream
+	return decodeWith(ctx, p)
+}
+
+var errCutVideo = errors.New("the video is cut short or damaged; copy it again")
+
 func openVideoFile(ctx context.Context, path string) (driver, error) {
 	// Neither a file's name nor a playlist inside it may lead to the network.
 	// One thread decodes with the least CPU in all.
-	return decodeWith(ctx, ffmpeg(toPictures, "-threads", "1", "-protocol_whitelist", "file", "-i", "file:"+path))
+	p := ffmpeg("warning", toPictures, "-threads", "1", "-protocol_whitelist", "file", "-i", "file:"+path)
+	// ffmpeg plays what there is of a cut file, and calls that a success.
+	p.telling = regexp.MustCompile(`partial file|ended prematurely|Packet corrupt|corrupt (input packet|decoded frame)|overread|Truncating packet`)
+	p.explain = func(line string) error {
+		if sign := p.telling.FindString(line); sign != "" {
+			return fmt.Errorf("%s: %w", sign, errCutVideo)
+		}
+		return errors.New(line)
+	}
+	d, err := decodeWith(ctx, p)
+	if err == nil && endsInsidePacket(path) {
+		d = cutShortAtEnd{d}
+	}
+	return d, err
 }
 
-// openRTSP hands ffmpeg the URL as a playlist on standard input, because
-// anyone on the machine can read a command line.
-func openRTSP(ctx context.Context, a address, fps float64) (driver, error) {
-	// Surplus frames are dropped before they cross the pipe.
-	thin := fmt.Sprintf("select='not(eq(round(t*%g),round(prev_selected_t*%[1]g)))',", fps)
-	// One core of a small Pi falls behind a 1080p stream, and each further thread holds back a frame.
-	p := ffmpeg(thin+toPictures,
-		"-threads", "2", "-analyzeduration", "500000", "-f", "concat", "-safe", "0", "-auto_convert", "0",
-		"-protocol_whitelist", "pipe,rtsp,rtsps,rtp,tcp,tls", "-i", "pipe:0")
-	p.stdin = fmt.Sprintf(`ffconcat version 1.0
-file '%s'
-option rtsp_transport tcp
-option allowed_media_types video
-option analyzeduration 500000
-option timeout %d
-`, strings.ReplaceAll(a.url.String(), "'", `'\''`), stallTimeout.Microseconds())
-	p.explain = explainRTSP
-	return decodeWith(ctx, p)
+// endsInsidePacket is the only sign that an MPEG transport stream was cut: ffmpeg gives none.
+func endsInsidePacket(path string) bool {
+	const packetBytes, mark = 188, 0x47
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size()%packetBytes == 0 {
+		return false
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	var head [2*packetBytes + 1]byte
+	_, err = io.ReadFull(f, head[:])
+	return err == nil && head[0] == mark && head[packetBytes] == mark && head[2*packetBytes] == mark
+}
+
+type cutShortAtEnd struct{ driver }
+
+func (c cutShortAtEnd) next(p *packet) error {
+	err := c.driver.next(p)
+	if errors.Is(err, io.EOF) {
+		return errCutVideo
+	}
+	return err
 }
 
 func decodeWith(ctx context.Context, p program) (driver, error) {
@@ -57,17 +101,4 @@ func decodeWith(ctx context.Context, p program) (driver, error) {
 		return nil, err
 	}
 	return newY4M(c)
-}
-
-// explainRTSP takes the secrets out of a line that ffmpeg printed, and adds advice.
-func explainRTSP(line string) string {
-	// All that follows a scheme goes, since the line may end in the middle of a URL.
-	line = regexp.MustCompile(`(?i)rtsps?://.*`).ReplaceAllString(strings.TrimPrefix(line, "pipe:0: "), "the camera")
-	switch {
-	case strings.Contains(line, "401"), strings.Contains(line, "403"):
-		return line + "; check the user name and password"
-	case strings.Contains(line, "404"):
-		return line + "; check the stream's path in the camera's manual"
-	}
-	return line + "; check the address, and that the camera is on"
 }

@@ -12,7 +12,7 @@ type State string
 const (
 	Starting State = "starting" // waiting for the first frame, with no failure yet
 	Online   State = "online"
-	Offline  State = "offline" // failed, and being retried
+	Offline  State = "offline" // failed and being retried, or sending a dead picture
 	Asleep   State = "asleep"  // closed until SetAwake(true)
 )
 

@@ -7,16 +7,21 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/icholy/digest"
+
+	"edged/configs"
+	"edged/internal/dial"
 )
 
-// httpCamera reads an MJPEG stream, or asks a snapshot URL again for each frame.
+// httpCamera reads a stream of JPEGs or of video, or asks a snapshot URL again for each frame.
 type httpCamera struct {
 	ctx       context.Context
 	url       string // without the credentials
@@ -30,13 +35,24 @@ type httpCamera struct {
 	asked   time.Time
 	body    io.ReadCloser // of the stream, if it is one
 	scanner jpegScanner
+	// untyped is set if nothing says whether the body is a stream or a snapshot.
+	untyped bool
+	video   driver // of a stream that ffmpeg decodes
 }
 
-func openHTTP(ctx context.Context, u *url.URL, fps float64) driver {
+func openHTTP(ctx context.Context, u *url.URL, s configs.Camera) driver {
 	bare := *u
 	bare.User = nil
-	c := &httpCamera{ctx: ctx, url: bare.String(), user: u.User, fps: fps}
-	c.transport = &http.Transport{MaxResponseHeaderBytes: 64 << 10}
+	c := &httpCamera{ctx: ctx, url: bare.String(), user: u.User, fps: s.FPS}
+	c.transport = &http.Transport{
+		MaxResponseHeaderBytes: maxHeaderBytes,
+		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
+			return withTidyHeaders(dial.Context(ctx, network, address))
+		},
+		DialTLSContext: func(ctx context.Context, _, address string) (net.Conn, error) {
+			return withTidyHeaders(dialTLS(ctx, address, s.Fingerprint, nil))
+		},
+	}
 	c.client = http.Client{Transport: c.transport, CheckRedirect: stayOnHost}
 	if u.User != nil {
 		password, _ := u.User.Password()
@@ -56,34 +72,57 @@ func stayOnHost(next *http.Request, via []*http.Request) error {
 func (c *httpCamera) next(p *packet) (err error) {
 	p.layout = layout{format: formatImage}
 	if c.body == nil {
-		response, err := c.get() //nolint:bodyclose // readSnapshot or Close does
-		if err != nil {
+		return c.ask(p)
+	}
+	if c.video != nil {
+		return c.video.next(p)
+	}
+	if p.data, err = c.scanner.next(p.data); c.untyped && errors.Is(err, io.EOF) {
+		_ = c.body.Close()
+		c.body = nil
+		return c.ask(p)
+	}
+	return err
+}
+
+// ask reads the first frame of a new answer. Cameras label their answers loosely, so the content has a say.
+func (c *httpCamera) ask(p *packet) error {
+	response, err := c.get() //nolint:bodyclose // readSnapshot, next or Close does
+	if err != nil {
+		return err
+	}
+	body := bufio.NewReaderSize(response.Body, 32<<10)
+	head, _ := body.Peek(512) // a failed read shows below
+	label, content := strings.ToLower(response.Header.Get("Content-Type")), http.DetectContentType(head)
+	hasParts := strings.HasPrefix(label, "multipart/") || partStart.Match(head)
+	c.untyped = false
+	switch {
+	case bytes.HasPrefix(head, []byte("FLV\x01")):
+		c.body = response.Body
+		if c.video, err = openFLV(c.ctx, body, c.fps); err != nil {
 			return err
 		}
-		if !isStream(response) {
-			return readSnapshot(p, response)
-		}
-		c.body, c.scanner = response.Body, jpegScanner{r: bufio.NewReaderSize(response.Body, 32<<10)}
+		return c.video.next(p)
+	case hasParts || strings.HasPrefix(label, "video/") && strings.Contains(label, "jp"):
+	case content == "image/jpeg" && !strings.HasPrefix(label, "image/") && (response.ContentLength < 0 || response.ContentLength > maxJPEGBytes):
+		c.untyped = true
+	case strings.HasPrefix(content, "image/"):
+		return errors.Join(readSnapshot(p, body), response.Body.Close())
+	default:
+		_ = response.Body.Close()
+		return fmt.Errorf("it answers with %s, not a picture; use the camera's MJPEG, snapshot or RTSP address", content)
 	}
+	c.body, c.scanner = response.Body, jpegScanner{r: body}
 	p.data, err = c.scanner.next(p.data)
 	return err
 }
 
-// isStream is true of multipart/x-mixed-replace and of video/x-motion-jpeg and its like.
-func isStream(r *http.Response) bool {
-	kind := strings.ToLower(r.Header.Get("Content-Type"))
-	return strings.HasPrefix(kind, "multipart/") || strings.HasPrefix(kind, "video/") && strings.Contains(kind, "jp")
-}
+// partStart is a boundary, or the header of a part that has none.
+var partStart = regexp.MustCompile(`^\s*(--|(?i:content-))`)
 
-func readSnapshot(p *packet, response *http.Response) error {
-	defer func() { _ = response.Body.Close() }()
-	body := bufio.NewReader(io.LimitReader(response.Body, maxJPEGBytes+1))
-	head, _ := body.Peek(512) // a failed read shows below
-	if kind := http.DetectContentType(head); !strings.HasPrefix(kind, "image/") {
-		return fmt.Errorf("it answers with %s, not a picture; use the camera's MJPEG, snapshot or RTSP address", kind)
-	}
+func readSnapshot(p *packet, body io.Reader) error {
 	data := bytes.NewBuffer(p.data[:0])
-	_, err := data.ReadFrom(body)
+	_, err := data.ReadFrom(io.LimitReader(body, maxJPEGBytes+1))
 	if p.data = data.Bytes(); len(p.data) > maxJPEGBytes {
 		return errLargeJPEG
 	}
@@ -107,17 +146,17 @@ func (c *httpCamera) get() (*http.Response, error) {
 		if quoted, ok := errors.AsType[*url.Error](err); ok {
 			err = quoted.Err
 		}
-		return nil, fmt.Errorf("%v; check the address, and that the camera is on", err) //nolint:errorlint // an EOF here does not end a replay
+		return nil, explainConnection(err)
 	}
 	if response.StatusCode == http.StatusOK {
 		return response, nil
 	}
 	_ = response.Body.Close()
-	advice := "check the path in the camera's manual"
+	advice := errors.New("check the path in the camera's manual")
 	if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
-		advice = "check the user name and password"
+		advice = errRefused
 	}
-	return nil, fmt.Errorf("it answers %d %s; %s", response.StatusCode, http.StatusText(response.StatusCode), advice)
+	return nil, fmt.Errorf("it answers %d %s; %w", response.StatusCode, http.StatusText(response.StatusCode), advice)
 }
 
 func (c *httpCamera) request() (*http.Response, error) {
@@ -141,8 +180,12 @@ func (c *httpCamera) rate() float64 { return c.fps }
 
 func (c *httpCamera) Close() error {
 	defer c.transport.CloseIdleConnections()
-	if c.body == nil {
-		return nil
+	var err error
+	if c.body != nil {
+		err = c.body.Close() // first, since ffmpeg's feeder may be waiting for it
 	}
-	return c.body.Close()
+	if c.video != nil {
+		err = errors.Join(err, c.video.Close())
+	}
+	return err
 }

@@ -16,7 +16,7 @@ import (
 	"edged/configs"
 )
 
-const awkwardPassword = `s3cret #/?%@'+`
+const awkwardPassword = `s3cret #/?%@'+^[`
 
 func serveCamera(t *testing.T, handler http.HandlerFunc) configs.Camera {
 	server := httptest.NewServer(handler)

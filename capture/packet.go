@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"edged/configs"
 	"edged/internal/photo"
 	"edged/internal/picture"
 )
@@ -40,6 +41,8 @@ type layout struct {
 	stride         int
 	shiftX, shiftY uint8
 	encoding       picture.Encoding
+	// pixelShape is a pixel's width over its height, or 0 if the source does not say.
+	pixelShape float64
 }
 
 func (l layout) check() error {
@@ -83,13 +86,21 @@ func (p *packet) readRaw(r io.Reader, l layout) error {
 // only when the size changes, and planar frames are not even copied.
 type decoder struct {
 	rotate           int // degrees clockwise
+	proportions      proportions
 	view             picture.Picture
 	unpacked, turned picture.Picture
+}
+
+func newDecoder(s configs.Camera, from address) decoder {
+	return decoder{rotate: s.Rotate, proportions: proportions{aspect: s.Aspect.Ratio(), guess: from.kind != kindV4L2 && from.kind != kindRpicam}}
 }
 
 // decode returns a picture that is valid until the packet or decoder is used again.
 func (d *decoder) decode(ctx context.Context, p *packet) (*picture.Picture, error) {
 	pic, err := d.unpack(ctx, p)
+	if err == nil {
+		pic, err = d.proportions.restore(pic, p.layout)
+	}
 	if err != nil || d.rotate == 0 {
 		return pic, err
 	}

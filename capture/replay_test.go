@@ -2,6 +2,7 @@ package capture
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"image/color"
 	"io"
@@ -45,8 +46,13 @@ func TestVideoFilesGiveEveryFrameInItsColours(t *testing.T) {
 
 func TestVideoIsShownAsAPlayerWouldShowIt(t *testing.T) {
 	for want, path := range map[string]string{
-		"4 of 64×32": encoded(t, "wide pixels.mp4", "color=s=32x32:r=10:d=0.4,setsar=2"),
-		"3 of 32×32": encoded(t, "uneven rate.mkv", "color=s=32x32:r=10:d=1,select='eq(n,0)+eq(n,1)+eq(n,9)'", "-fps_mode", "vfr"),
+		"4 of 64×32":    encoded(t, "wide pixels.mp4", "color=s=32x32:r=10:d=0.4,setsar=2"),
+		"4 of 16×32":    encoded(t, "narrow pixels.y4m", "color=s=32x32:r=10:d=0.4,setsar=1/2"),
+		"1 of 1024×576": encoded(t, "flagged.mp4", "color=s=704x576:r=10:d=0.1,setdar=16/9"),
+		"1 of 896×576":  encoded(t, "unflagged.mp4", "color=s=704x576:r=10:d=0.1"),
+		"1 of 1280×720": encoded(t, "half width.mp4", "color=s=640x720:r=10:d=0.1"),
+		"1 of 720×480":  encoded(t, "photo.png", "color=s=720x480:r=10:d=0.1"),
+		"3 of 32×32":    encoded(t, "uneven rate.mkv", "color=s=32x32:r=10:d=1,select='eq(n,0)+eq(n,1)+eq(n,9)'", "-fps_mode", "vfr"),
 	} {
 		var got string
 		mustWork(t, replayAll(t, at(path), func(f picture.Frame) { got = fmt.Sprintf("%d of %d×%d", f.Index+1, f.Picture.W, f.Picture.H) }))
@@ -54,6 +60,41 @@ func TestVideoIsShownAsAPlayerWouldShowIt(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", filepath.Base(path), got, want)
 		}
 	}
+}
+
+func TestTheAspectSettingComesFirstAndBeforeRotation(t *testing.T) {
+	settings := at(encoded(t, "a.y4m", orangeSource+"s=36x36:r=10:d=3,setsar=3", "-pix_fmt", "yuv420p"))
+	settings.Aspect, settings.Rotate = "16:9", 90
+	s, err := Open(t.Context(), settings)
+	mustWork(t, err)
+	defer s.Close()
+	var f picture.Frame
+	if n := testing.AllocsPerRun(20, func() { f, err = s.Read() }); n != 0 || err != nil || f.Picture.W != 36 || f.Picture.H != 64 {
+		t.Fatalf("got %v with %v allocations (%v)", f.Picture.Bounds(), n, err)
+	}
+	expectColour(t, f.Picture, 35, 63, orange())
+}
+
+func TestACutVideoPlaysAndThenFails(t *testing.T) {
+	for name, options := range map[string][]string{
+		"a.mp4": {"-movflags", "faststart"}, "parts.mp4": {"-movflags", "frag_keyframe+empty_moov", "-g", "10"},
+		"a.mkv": nil, "a.avi": nil, "a.h264": nil, "a.mjpeg": nil, "a.flv": {"-c:v", "libx264"}, "a.ts": {"-c:v", "libx264"},
+	} {
+		path := encoded(t, name, "testsrc2=s=96x64:r=10:d=3", options...)
+		mustWork(t, replayAll(t, at(path), func(picture.Frame) {}))
+		info, err := os.Stat(path)
+		mustWork(t, errors.Join(err, os.Truncate(path, info.Size()*7/10|1)))
+		frames := 0
+		if err := replayAll(t, at(path), func(picture.Frame) { frames++ }); !errors.Is(err, errCutVideo) || frames < 10 {
+			t.Errorf("%s: %d frames, then %v", name, frames, err)
+		}
+	}
+}
+
+func TestARecordingMayBeginBetweenKeyFrames(t *testing.T) {
+	stream, err := os.ReadFile(encoded(t, "a.ts", "testsrc2=s=96x64:r=10:d=3", "-c:v", "libx264", "-g", "10"))
+	mustWork(t, err)
+	mustWork(t, replayAll(t, at(saved(t, t.TempDir(), "late.ts", stream[188*20:])), func(picture.Frame) {}))
 }
 
 func TestRotationIsClockwise(t *testing.T) {
@@ -125,7 +166,10 @@ func TestSourcesAreToldApartAndKeepTheirSecrets(t *testing.T) {
 		"rtsp://me:s3cret#1@cam/":               "malformed",
 		"rtsp://me:12/s3cret@cam/":              "malformed",
 		"rtsp://me:a@s3cret/b@cam/":             "malformed",
-		"rtsp://me:s3cret%@cam/":                "malformed",
+		"rtsp://me:s3cret%^[@cam/":              "live rtsp://cam",
+		"rtsp://cam/live@s3cret":                "live rtsp://cam",
+		"rtsp://me:s3cret@10.0.0.2:554/live@1":  "live rtsp://10.0.0.2:554",
+		"http://cam:81/snap?pwd=a@s3cret":       "live http://cam:81",
 		"rtsp://cam/s3cret\nfile '/etc/passwd'": "malformed",
 		"rtsp:/me:s3cret@cam/":                  "malformed",
 		"rstp://me:s3cret@cam/":                 "no known kind",

@@ -43,11 +43,11 @@ func Open(ctx context.Context, settings configs.Camera) (Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, err := addr.open(ctx, withDefaults(settings))
+	d, err := addr.open(ctx, withDefaults(settings), Trust{})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", addr, err)
 	}
-	return &sequence{ctx: ctx, addr: addr, driver: d, decoder: decoder{rotate: settings.Rotate}}, nil
+	return &sequence{ctx: ctx, addr: addr, driver: d, decoder: newDecoder(settings, addr)}, nil
 }
 
 func withDefaults(s configs.Camera) configs.Camera {

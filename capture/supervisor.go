@@ -3,6 +3,7 @@ package capture
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"time"
 )
@@ -13,56 +14,95 @@ const (
 	stallTimeout = 10 * time.Second
 	firstRetry   = 500 * time.Millisecond
 	lastRetry    = 15 * time.Second
+	// Hikvision and Dahua cameras lock an account for up to half an hour after five to seven wrong passwords.
+	refusedRetry = 40 * time.Minute
+	mostRefusals = 2
 )
 
 var (
 	errAsleep  = errors.New("the camera is asleep")
 	errStalled = errors.New("it sends no frames; check its cable, power and network")
 	errEnded   = errors.New("it ended the stream")
+	errRefused = errors.New("check the user name and password")
 )
 
 // timing holds a camera's waits, which tests shorten.
-type timing struct{ start, stall, firstRetry, lastRetry time.Duration }
+type timing struct{ start, stall, firstRetry, lastRetry, refused time.Duration }
 
 // connection is one attempt to read the source.
 type connection struct {
-	ctx context.Context
-	end context.CancelCauseFunc
+	ctx               context.Context
+	end               context.CancelCauseFunc
+	isFile, networked bool
 	// These belong to Next's goroutine.
 	w, h   int // of the first good frame
 	broken int // frames in a row
 }
 
+func (c *Camera) newConnection(ctx context.Context) *connection {
+	conn := &connection{isFile: c.addr.kind == kindFile, networked: c.addr.url != nil}
+	conn.ctx, conn.end = context.WithCancelCause(ctx)
+	return conn
+}
+
 // Run reads the source until ctx ends, and reopens it after every failure.
 // When it returns, the device is closed and any child process is gone.
 func (c *Camera) Run(ctx context.Context) {
-	retry := c.timing.firstRetry
+	retry, refusals := c.timing.firstRetry, 0
 	for ctx.Err() == nil {
 		began := time.Now()
 		err := c.connect(ctx)
 		if ctx.Err() != nil {
 			return
 		}
-		wasOnline := c.interrupt(err)
-		if wasOnline && time.Since(began) > c.timing.lastRetry {
-			retry = c.timing.firstRetry
+		refused := errors.Is(err, errRefused)
+		if refused {
+			refusals++
 		}
-		var again <-chan time.Time
-		if !errors.Is(err, errAsleep) {
-			again, retry = time.After(retry), min(2*retry, c.timing.lastRetry)
+		if refused && refusals >= mostRefusals {
+			err = fmt.Errorf("%w. More tries could lock the account, so the next is in %.0f minutes, or when edged restarts or the password file changes",
+				err, refusedRetry.Minutes())
 		}
-		select {
-		case <-ctx.Done():
-		case <-c.woken:
-		case <-again:
+		if c.interrupt(err) {
+			if refusals = 0; time.Since(began) > c.timing.lastRetry {
+				retry = c.timing.firstRetry
+			}
+		}
+		switch {
+		case errors.Is(err, errAsleep):
+			c.pause(ctx, nil)
+		case !refused:
+			c.pause(ctx, time.After(retry))
+			retry = min(2*retry, c.timing.lastRetry)
+		case refusals < mostRefusals: // a camera that is starting up may refuse anyone
+			c.awaitNewPassword(ctx, c.timing.lastRetry)
+		default:
+			c.awaitNewPassword(ctx, c.timing.refused)
+		}
+	}
+}
+
+func (c *Camera) pause(ctx context.Context, until <-chan time.Time) {
+	select {
+	case <-ctx.Done():
+	case <-c.woken:
+	case <-until:
+	}
+}
+
+// awaitNewPassword waits for at most limit. A motion sensor does not end the wait: every visitor would cost a try.
+func (c *Camera) awaitNewPassword(ctx context.Context, limit time.Duration) {
+	for began := time.Now(); time.Since(began) < limit && sleep(ctx, c.timing.lastRetry/3); {
+		if now, err := addressOf(c.settings); err == nil && now.url.User.String() != c.addr.url.User.String() {
+			c.addr = now
+			return
 		}
 	}
 }
 
 // connect reads the source until it fails, and returns the cause.
 func (c *Camera) connect(ctx context.Context) error {
-	conn := new(connection)
-	conn.ctx, conn.end = context.WithCancelCause(ctx)
+	conn := c.newConnection(ctx)
 	c.mu.Lock()
 	c.connection = conn
 	asleep, wasAsleep := c.asleep, c.health.State == Asleep
@@ -92,7 +132,7 @@ func (c *Camera) connect(ctx context.Context) error {
 
 // stream opens the source and publishes its frames, no faster than the settings allow.
 func (c *Camera) stream(conn *connection, watchdog *time.Timer) error {
-	d, err := c.addr.open(conn.ctx, c.settings)
+	d, err := c.addr.open(conn.ctx, c.settings, c.trust)
 	if err != nil {
 		return err
 	}
@@ -118,7 +158,7 @@ func (c *Camera) stream(conn *connection, watchdog *time.Timer) error {
 }
 
 // interrupt records why a connection ended, and discards its last frame.
-func (c *Camera) interrupt(cause error) (wasOnline bool) {
+func (c *Camera) interrupt(cause error) (delivered bool) {
 	c.changing.Lock()
 	defer c.changing.Unlock()
 	state, problem := Asleep, ""
@@ -127,12 +167,12 @@ func (c *Camera) interrupt(cause error) (wasOnline bool) {
 		state, problem = Offline, cause.Error()
 		c.health.Restarts++
 	}
-	wasOnline = c.health.State == Online
-	c.fresh, c.interrupted = false, c.interrupted || wasOnline
+	delivered, c.delivering = c.delivering, false
+	c.fresh, c.interrupted = false, c.interrupted || delivered
 	c.mu.Unlock()
 	c.setState(state, problem)
 	nudge(c.arrived)
-	return wasOnline
+	return delivered
 }
 
 // rateLimit passes one frame an interval on average. It saves up one

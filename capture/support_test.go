@@ -108,11 +108,15 @@ func (w *watched) Write(line []byte) (int, error) {
 
 // watch runs a camera that retries quickly. It takes a silence of stall for a failure.
 func watch(t *testing.T, settings configs.Camera, stall time.Duration) *watched {
+	return watchTrusting(t, settings, Trust{}, stall)
+}
+
+func watchTrusting(t *testing.T, settings configs.Camera, trust Trust, stall time.Duration) *watched {
 	w := &watched{t: t}
 	var err error
-	w.Camera, err = NewCamera(settings, slog.New(slog.NewTextHandler(w, nil)))
+	w.Camera, err = NewCamera(settings, trust, slog.New(slog.NewTextHandler(w, nil)))
 	mustWork(t, err)
-	w.timing = timing{start: time.Minute, stall: stall, firstRetry: 10 * time.Millisecond, lastRetry: 200 * time.Millisecond}
+	w.timing = timing{start: time.Minute, stall: stall, firstRetry: 10 * time.Millisecond, lastRetry: 200 * time.Millisecond, refused: time.Hour}
 	w.OnChange(func(h Health) {
 		w.mu.Lock()
 		defer w.mu.Unlock()

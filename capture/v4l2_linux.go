@@ -37,7 +37,20 @@ type v4l2Mode struct {
 }
 
 func openV4L2(ctx context.Context, path string, s configs.Camera) (driver, error) {
-	return openV4L2As(ctx, path, s, "YUYV", "NV12", "YU12", "MJPG", "JPEG", "GREY")
+	return withinBandwidth(func(formats ...string) (driver, error) { return openV4L2As(ctx, path, s, formats...) })
+}
+
+var errNoBandwidth = errors.New("the USB bus has no bandwidth left; give each USB camera a smaller width and height, or use another port")
+
+// withinBandwidth falls back on MJPEG, since one camera's raw frames can fill most of a USB 2 bus.
+func withinBandwidth(open func(formats ...string) (driver, error)) (driver, error) {
+	d, err := open("YUYV", "NV12", "YU12", "MJPG", "JPEG", "GREY")
+	if errors.Is(err, errNoBandwidth) {
+		if compressed, err := open("MJPG", "JPEG"); err == nil {
+			return compressed, nil
+		}
+	}
+	return d, err
 }
 
 // openV4L2As takes formats in order of preference.
@@ -68,7 +81,7 @@ func explainV4L2(err error) error {
 	case errors.Is(err, unix.ENODEV):
 		return errors.New("the camera was unplugged")
 	case errors.Is(err, unix.ENOSPC):
-		return errors.New("the USB bus has no bandwidth left; set a smaller width and height, or use another port")
+		return errNoBandwidth
 	}
 	return err
 }

@@ -97,6 +97,11 @@ func (y *y4m) set(key byte, value string) (err error) {
 		if fps := float64(frames) / float64(seconds); fps >= 1.0/3600 && fps <= maxRate {
 			y.fps = fps
 		}
+	case 'A':
+		var w, h uint32
+		if _, err = fmt.Sscanf(value, "%d:%d", &w, &h); w > 0 && h > 0 {
+			y.layout.pixelShape = float64(w) / float64(h)
+		}
 	case 'C':
 		err = y.setSampling(value)
 	case 'X':

@@ -92,7 +92,7 @@ func (s *Settings) checkCameras() *fault {
 		case (c.Width == 0) != (c.Height == 0):
 			return faultf(at+"width", "and height must be given together")
 		}
-		if f := cmp.Or(checkName(at+"name", c.Name), checkPassword(at, c.Password, c.PasswordFile), checkShapes(at, c.Zones, c.Masks)); f != nil {
+		if f := cmp.Or(checkName(at+"name", c.Name), checkPassword(at, c.Password, c.PasswordFile), c.checkForms(at), checkShapes(at, c.Zones, c.Masks)); f != nil {
 			return f
 		}
 	}

@@ -23,7 +23,7 @@ recognition:
 #   /dev/video0                     USB camera
 #   rpicam                          Raspberry Pi camera
 #   rtsp://192.168.1.20/stream      network camera, through ffmpeg
-#   http://192.168.1.20/video.mjpg  MJPEG stream or snapshot address
+#   http://192.168.1.20/video.mjpg  MJPEG or FLV stream, or snapshot address
 #   /srv/clip.mp4, /srv/frames      video file or folder of pictures
 cameras:
   - name: camera
@@ -32,6 +32,10 @@ cameras:
     username: ""
     password: ""
     password_file: ""
+    # For an https or rtsps camera with a certificate of its own: what edged doctor shows.
+    fingerprint: ""
+    # The true shape of a view that is sent squeezed, before rotation: 16:9 or 4:3.
+    aspect: ""
     # The size to ask of a USB or Pi camera (0: 1280x720), and the most frames a second (0: 10).
     width: 0
     height: 0

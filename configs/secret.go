@@ -45,6 +45,12 @@ func (u URL) String() string {
 	}
 	user := ""
 	if at := strings.LastIndexByte(rest, '@'); at >= 0 {
+		// The @ may be inside a secret parameter, whose end must go too.
+		for _, secret := range secretParameter.FindAllStringIndex(rest, -1) {
+			if parameter := rest[secret[0]:secret[1]]; secret[0] < at && at < secret[1] && strings.Contains(parameter[:at-secret[0]], "=") {
+				at = secret[1] - 1
+			}
+		}
 		user, rest = mask+"@", rest[at+1:]
 	}
 	return scheme + "://" + user + secretParameter.ReplaceAllStringFunc(rest, func(parameter string) string {

@@ -45,6 +45,10 @@ type Camera struct {
 	Username     string `yaml:"username"`
 	Password     Secret `yaml:"password"`
 	PasswordFile string `yaml:"password_file" path:""`
+	// Fingerprint is of the one certificate that an https or rtsps camera may show.
+	Fingerprint Fingerprint `yaml:"fingerprint"`
+	// Aspect corrects a view that is sent squeezed.
+	Aspect Aspect `yaml:"aspect"`
 	// Width, Height and FPS are wishes; zero leaves the choice to the driver.
 	Width  int     `yaml:"width" range:"0 8192"`
 	Height int     `yaml:"height" range:"0 8192"`

@@ -39,7 +39,7 @@ func (d *daemon) openCameras(context.Context) (err error) {
 		if d.Replay != nil {
 			break
 		}
-		if c.live, err = capture.NewCamera(settings, d.Log); err != nil {
+		if c.live, err = capture.NewCamera(settings, capture.Trust{Data: d.Settings.Data}, d.Log); err != nil {
 			return err
 		}
 		c.live.OnChange(func(capture.Health) { d.panel.SetHealthy(d.camerasWork()) })

@@ -63,7 +63,7 @@ func withSource(configured []configs.Camera, source string) configs.Camera {
 		camera = configured[0]
 	}
 	if camera.Source != configs.URL(source) {
-		camera.Source, camera.Username, camera.Password, camera.PasswordFile = configs.URL(source), "", "", ""
+		camera.Source, camera.Username, camera.Password, camera.PasswordFile, camera.Fingerprint = configs.URL(source), "", "", "", ""
 	}
 	return camera
 }

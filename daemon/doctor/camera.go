@@ -16,15 +16,10 @@ import (
 	"edged/configs"
 	"edged/console/api"
 	"edged/internal/photo"
-	"edged/internal/picture"
 )
 
-const (
-	// settling lets a camera's automatic exposure find its level.
-	settling = time.Second
-	// darkest is the mean level, of 255, below which no face will be found.
-	darkest = 12
-)
+// settling lets a camera's automatic exposure find its level.
+const settling = time.Second
 
 func (e *examination) checkCameras(ctx context.Context) {
 	if len(e.Settings.Cameras) == 0 {
@@ -38,7 +33,7 @@ func (e *examination) checkCameras(ctx context.Context) {
 }
 
 func (e *examination) checkCamera(ctx context.Context, camera configs.Camera) error {
-	check, take := "camera "+camera.Name, takeFrame
+	check, take := "camera "+camera.Name, e.takeFrame
 	if e.status != nil {
 		take = e.daemonFrame
 	}
@@ -60,15 +55,24 @@ func (e *examination) checkCamera(ctx context.Context, camera configs.Camera) er
 		}
 	}
 	file, err := e.SaveFrame(camera.Name, frame, faces)
+	advice := adviseOnView(e.model, camera, frame)
 	switch {
 	case err != nil:
 		e.note(check, Warning, "it works, but %v; name another folder with --frames", err)
-	case isDark(frame):
+	case capture.IsBlack(frame):
 		e.note(check, Warning, "the picture is nearly black; check the lens cap and the light, and see %s", file)
+	case advice != "":
+		e.note(check, Warning, "%s; see %s", advice, file)
 	case len(faces) == 0:
 		e.note(check, OK, "it sends pictures; see %s", file)
 	default:
 		e.note(check, OK, "it sees %s; see %s", describeFaces(faces), file)
+	}
+	if camera.Fingerprint == "" {
+		// The camera works, so a failure here leaves nothing to say.
+		if seen, _ := capture.CertificateOf(ctx, camera); seen != nil && !seen.Vouched {
+			e.note(check, Warning, "its certificate is trusted only for being the first that edged saw; %s", seen.Advice())
+		}
 	}
 	return nil
 }
@@ -79,11 +83,6 @@ func describeFaces(faces []api.Face) string {
 		seen = append(seen, fmt.Sprintf("%s (%d px)", cmp.Or(f.Name, f.Decision), f.Box[2]))
 	}
 	return strings.Join(seen, ", ")
-}
-
-func isDark(frame *picture.Picture) bool {
-	mean := frame.Scaled(frame.Bounds(), 1, 1).RGBA().RGBAAt(0, 0)
-	return max(mean.R, mean.G, mean.B) < darkest
 }
 
 var errAsleep = errors.New("it waits for the motion sensor; walk past that and try again")
@@ -105,8 +104,8 @@ func (e *examination) daemonFrame(ctx context.Context, camera configs.Camera) ([
 }
 
 // takeFrame runs the camera as the daemon would, until it has settled or first fails, and returns a JPEG.
-func takeFrame(ctx context.Context, settings configs.Camera) ([]byte, error) {
-	camera, err := capture.NewCamera(settings, slog.New(slog.DiscardHandler))
+func (e *examination) takeFrame(ctx context.Context, settings configs.Camera) ([]byte, error) {
+	camera, err := capture.NewCamera(settings, capture.Trust{Data: e.Settings.Data, ReadOnly: true}, slog.New(slog.DiscardHandler))
 	if err != nil {
 		return nil, err
 	}

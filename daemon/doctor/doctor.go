@@ -61,7 +61,8 @@ type examination struct {
 	report func(Finding)
 	// status is the daemon's, or nil.
 	status *api.Status
-	// identify is nil if there is no model.
+	// model and identify are nil if there is no model.
+	model    *inference.Model
 	identify func(context.Context, io.Reader) ([]api.Face, error)
 }
 
@@ -117,6 +118,7 @@ func (e *examination) checkPackAndGallery(ctx context.Context) {
 		e.note("pack", Failed, "%v; run edged model rollback, or install edged again", err)
 		return
 	}
+	e.model = model
 	e.note("pack", OK, "version %d passes its self-test", model.Version())
 
 	if e.status != nil {

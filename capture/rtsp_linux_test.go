@@ -1,0 +1,119 @@
+package capture
+
+import (
+	"bufio"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"edged/configs"
+)
+
+// rtspCamera returns the address of a real RTSP server, and a function that starts it and returns its process.
+func rtspCamera(t *testing.T, videoName string) (address string, start func(flags ...string) *os.Process) {
+	dir := t.TempDir()
+	server := filepath.Join(dir, "rtspserver")
+	if out, err := exec.Command("go", "build", "-C", "../internal/testkit/rtspserver", "-o", server, ".").CombinedOutput(); err != nil {
+		t.Fatalf("building the RTSP server: %v: %s", err, out)
+	}
+	// As on real cameras, the first key frame can come long after connecting.
+	const coding = "aud=1:keyint=50:bframes=0"
+	options := []string{"-pix_fmt", "yuv420p", "-x264-params", coding, "-x265-params", coding + ":log-level=none"}
+	video := encoded(t, videoName, orangeSource+"s=64x48:r=25:d=2", options...)
+	password := saved(t, dir, "password", []byte(awkwardPassword))
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	mustWork(t, err)
+	mustWork(t, free.Close())
+	return free.Addr().String(), func(flags ...string) *os.Process {
+		cmd := exec.Command(server, append(flags, free.Addr().String(), "admin", password, video)...)
+		out, err := cmd.StdoutPipe()
+		mustWork(t, err)
+		mustWork(t, cmd.Start())
+		t.Cleanup(func() { stopServer(cmd.Process) })
+		_, err = bufio.NewReader(out).ReadString('\n')
+		mustWork(t, err)
+		return cmd.Process
+	}
+}
+
+func stopServer(p *os.Process) {
+	_ = p.Kill()
+	_, _ = p.Wait()
+}
+
+func signedIn(source string) configs.Camera {
+	return configs.Camera{Source: configs.URL(source), Username: "admin", Password: awkwardPassword}
+}
+
+func TestOddRTSPCamerasPlayAtTheFirstTry(t *testing.T) {
+	t.Parallel()
+	address, start := rtspCamera(t, "a.h264")
+	_, port, _ := net.SplitHostPort(address)
+	var evenPort int
+	_, err := fmt.Sscan(port, &evenPort)
+	mustWork(t, err)
+	for resource, flags := range map[string][]string{
+		"/live?udp":      {"-udp-only", fmt.Sprint(evenPort &^ 1)},
+		"/live?still":    {"-still-clock"},
+		"/a@b'c?pwd=x@y": {"-path", "/a@b'c"},
+	} {
+		server := start(flags...)
+		w := watch(t, signedIn("rtsp://"+address+resource), time.Minute)
+		w.await(resource, func(h Health) bool { return h.Frames > 5 || h.Restarts > 0 })
+		if h := w.Health(); h.Restarts > 0 {
+			t.Errorf("%s: %s", resource, h.Problem)
+		}
+		w.stop()
+		stopServer(server)
+	}
+}
+
+func TestH265BeginsWithATruePicture(t *testing.T) {
+	t.Parallel()
+	address, start := rtspCamera(t, "a.h265")
+	start()
+	c, err := NewCamera(signedIn("rtsp://"+address+"/live"), Trust{}, slog.New(slog.DiscardHandler))
+	mustWork(t, err)
+	d, err := c.addr.open(t.Context(), c.settings, Trust{})
+	mustWork(t, err)
+	defer d.Close()
+	var p packet
+	mustWork(t, d.next(&p))
+	first, err := new(decoder).decode(t.Context(), &p)
+	mustWork(t, err)
+	expectColour(t, first, 30, 20, orange())
+}
+
+func TestAnRTSPSCameraIsHeldToItsFirstCertificate(t *testing.T) {
+	t.Parallel()
+	address, start := rtspCamera(t, "a.h264")
+	settings, trust := signedIn("rtsps://"+address+"/live"), Trust{Data: t.TempDir()}
+	first, _ := ownCertificate(t)
+	server := start("-certificate", first)
+	w := watchTrusting(t, settings, trust, time.Minute)
+	expectColour(t, w.awaitFrames(), 63, 47, orange())
+	w.stop()
+	stopServer(server)
+
+	second, fingerprint := ownCertificate(t)
+	start("-certificate", second)
+	w = watchTrusting(t, settings, trust, time.Minute)
+	w.awaitProblem("it has changed")
+	w.awaitProblem("fingerprint: " + string(fingerprint))
+	if w.stop(); w.Health().Frames > 0 {
+		t.Error("it played")
+	}
+
+	kept, _ := filepath.Glob(filepath.Join(trust.Data, "certificates", "*"))
+	mustWork(t, os.Truncate(kept[0], 10))
+	watchTrusting(t, settings, trust, time.Minute).awaitProblem("is damaged")
+
+	settings.Fingerprint = configs.Fingerprint(strings.ToUpper(string(fingerprint)))
+	watchTrusting(t, settings, trust, time.Minute).awaitFrames()
+}

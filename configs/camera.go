@@ -1,0 +1,54 @@
+package configs
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Aspect is the shape of a camera's view before rotation, such as 16:9.
+type Aspect string
+
+// Ratio is the width over the height, or 0 if the text gives none from 1:4 to 4:1.
+func (a Aspect) Ratio() float64 {
+	w, h, _ := strings.Cut(strings.NewReplacer("/", ":", "x", ":", " ", "").Replace(string(a))+":1", ":")
+	width, _ := strconv.ParseFloat(w, 64)
+	height, _ := strconv.ParseFloat(strings.TrimSuffix(h, ":1"), 64)
+	if ratio := width / height; width > 0 && ratio >= 0.25 && ratio <= 4 {
+		return ratio
+	}
+	return 0
+}
+
+// Fingerprint is the SHA-256 sum of a certificate in hexadecimal, as browsers or OpenSSL print it.
+type Fingerprint string
+
+// FingerprintOf writes a sum as Chrome does.
+func FingerprintOf(sum [sha256.Size]byte) Fingerprint { return Fingerprint(fmt.Sprintf("%x", sum)) }
+
+func (f Fingerprint) digits() string {
+	return regexp.MustCompile(`^sha-?256( fingerprint)?=?|[:\s]`).ReplaceAllString(strings.ToLower(string(f)), "")
+}
+
+// Valid reports whether it has all its digits.
+func (f Fingerprint) Valid() bool {
+	return regexp.MustCompile(`^[0-9a-f]{64}$`).MatchString(f.digits())
+}
+
+// Equal ignores how the two are written.
+func (f Fingerprint) Equal(other Fingerprint) bool { return f.digits() == other.digits() }
+
+func (c *Camera) checkForms(at string) *fault {
+	scheme, _, _ := strings.Cut(strings.ToLower(c.Source.Reveal()), "://")
+	switch {
+	case c.Aspect != "" && c.Aspect.Ratio() == 0:
+		return faultf(at+"aspect", "must be a shape such as 16:9 or 4:3, from 1:4 to 4:1, not %q", c.Aspect)
+	case c.Fingerprint != "" && !c.Fingerprint.Valid():
+		return faultf(at+"fingerprint", "must be the 64 digits of a SHA-256 fingerprint, as edged doctor shows them")
+	case c.Fingerprint != "" && (scheme == "http" || scheme == "rtsp"):
+		return faultf(at+"source", "is not encrypted although a fingerprint is set; begin it with https:// or rtsps://")
+	}
+	return nil
+}
