@@ -58,7 +58,7 @@ func FindFile() string {
 func Load(from Sources) (Settings, error) {
 	settings := Default()
 	settings.File = from.File
-	d := &decoder{origins: map[string]string{}}
+	d := newDecoder()
 	root := reflect.ValueOf(&settings).Elem()
 	if from.File != "" {
 		if err := d.readFile(root, from.File); err != nil {

@@ -59,7 +59,7 @@ func TestSampleEqualsDefaults(t *testing.T) {
 }
 
 func TestSampleShowsEverySetting(t *testing.T) {
-	settings, d := Default(), &decoder{origins: map[string]string{}}
+	settings, d := Default(), newDecoder()
 	root := target{value: reflect.ValueOf(&settings).Elem()}
 	if err := d.readFile(root.value, write(t, sampleWithExamples(t))); err != nil {
 		t.Fatal(err)
@@ -119,17 +119,19 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		"mqtt:\n  url:mqtt://host":                              "line 2: mqtt must hold lines such as",
 		"mqtt:\n  cooldown: 30":                                 "line 2: mqtt.cooldown must be a time with its unit",
 		"mqtt:\n  outbox_limit: 0":                              "line 2: mqtt.outbox_limit must be from 1 to",
+		"mqtt:\n  outbox_limit: 10.000":                         "line 2: mqtt.outbox_limit must be a whole number",
+		"gpio:\n  rules:\n  - pin: 4\n    Pin: 5":               `line 4: mapping key "pin" already defined at line 3`,
 		"mqtt:\n  commands: maybe":                              "line 2: mqtt.commands must be true or false",
 		"mqtt:\n  url: http://host":                             "line 2: mqtt.url must be like mqtt://host",
 		"mqtt:\n  ca_file: a\n  url: host":                      "line 3: mqtt.url is not encrypted",
 		"mqtt:\n  prefix: a/#":                                  "line 2: mqtt.prefix must be a topic",
 		"mqtt:\n  password: !secret x":                          "line 2: mqtt.password begins with !",
-		"log:\n  level: info\nlog:":                             "line 3: log is given twice, first on line 1",
+		"log:\n  level: info\nLOG:":                             `line 3: mapping key "log" already defined at line 1`,
 		"device: a\n---\ndevice: b":                             "line 3: a second document",
 		"mqtt:\n  password: #1Fan\n  url: x":                    "line 2: mqtt.password begins with # or &",
 		"mqtt:\n  password: &more":                              "line 2: mqtt.password begins with # or &",
 		"device: front door":                                    "line 1: device may hold",
-		"device: “porch”":                                       "line 1: device begins with a typographic quote",
+		"device: “porch”":                                       "line 1: device may hold",
 		"\ndevice: caf\xe9":                                     "line 2: this is not UTF-8",
 		"recognition: {strictness: hard}":                       `line 1: recognition.strictness must be relaxed, normal or strict, not "hard"`,
 		"cameras:\n- name: a":                                   "line 2: cameras[0].source is missing",
@@ -146,6 +148,35 @@ func TestFaultsNameTheirLine(t *testing.T) {
 	} {
 		if _, err := Load(Sources{File: write(t, text)}); err == nil || !strings.Contains(err.Error(), "edged.yaml "+want) {
 			t.Errorf("%q\n got: %v\nwant: %s", text, err, want)
+		}
+	}
+}
+
+func TestAnchorsAndMerges(t *testing.T) {
+	got := mustLoad(t, Sources{File: write(t, `
+cameras:
+  - &front {name: &name front, source: a, Width: 0640, height: 480, password: &word 007}
+  - {name: back, <<: *front, HEIGHT: 360}
+gpio:
+  rules:
+    - &bell {on: known, pin: 4, cameras: *name, duration: 2 s}
+    - {<<: *bell, pin: 5}
+mqtt: {password: *word}`)})
+	back, rule := got.Cameras[1], DefaultRule()
+	rule.On, rule.Pin, rule.Cameras, rule.Duration = "known", "5", []string{"front"}, 2*time.Second
+	if back.Name != "back" || back.Width != 640 || back.Height != 360 || got.MQTT.Password != "007" || !reflect.DeepEqual(got.GPIO.Rules[1], rule) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestASmallFileThatExpandsWithoutEndIsRefused(t *testing.T) {
+	many := func(alias string) string { return strings.Repeat(", "+alias, 2000) }
+	for _, text := range []string{
+		"cameras: [&c {source: a, masks: [&m [&p [0, 0]" + many("*p") + "]" + many("*m") + "]}" + many("*c") + "]",
+		"gpio: {rules: [&r {<<: *r}]}",
+	} {
+		if _, err := Load(Sources{File: write(t, text)}); err == nil || !strings.Contains(err.Error(), "edged.yaml line 1") {
+			t.Errorf("%.40s: got %v", text, err)
 		}
 	}
 }

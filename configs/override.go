@@ -70,7 +70,7 @@ func collectLeaves(t target, into map[string]target) {
 // setText takes a single value literally, so that a password needs no quoting.
 // A list is YAML in brackets, or plain words between commas.
 func (d *decoder) setText(t target, origin, text string) error {
-	d.base, d.where = "", func(*yaml.Node) string { return origin }
+	d.base, d.where = "", func(int) string { return origin }
 	for setting := range d.origins {
 		if strings.HasPrefix(setting, t.setting+"[") {
 			delete(d.origins, setting)

@@ -12,34 +12,30 @@ import (
 	"time"
 )
 
-// setValue parses text into a single setting, and holds it to the field's tags:
-// oneof lists the choices, range gives the least and the most, path marks a file or folder, and key a public key.
-func setValue(t target, text, base string) error {
+// checkValue holds text to its setting's type and tags, and returns it as YAML spells that type.
+// The tag oneof lists the choices, range gives the least and the most, path marks a file or folder, and key a public key.
+func checkValue(t target, text, base string) (yamlTag, value string, err error) {
 	if t.value.Type() != reflect.TypeFor[Secret]() {
 		text = strings.TrimSpace(text)
 	}
-	if strings.HasPrefix(text, "“") || strings.HasPrefix(text, "‘") || strings.HasPrefix(text, "„") {
-		return errors.New(`begins with a typographic quote; use plain "quotes"`)
-	}
 	if choices := strings.Fields(t.tag.Get("oneof")); len(choices) > 0 {
 		if text = strings.ToLower(text); !slices.Contains(choices, text) {
-			return fmt.Errorf("must be %s, not %q", either(choices), text)
+			return "", "", fmt.Errorf("must be %s, not %q", either(choices), text)
 		}
-	}
-	if t.value.Kind() == reflect.String {
-		var err error
-		if _, isPath := t.tag.Lookup("path"); isPath {
-			text, err = anchor(text, base)
-		} else if _, isKey := t.tag.Lookup("key"); isKey {
-			text, err = publicKey(text, base)
-		}
-		t.value.SetString(text)
-		return err
 	}
 	if t.value.Kind() == reflect.Bool {
-		return setBool(t.value, text)
+		text, err = checkSwitch(text)
+		return "!!bool", text, err
 	}
-	return setNumber(t, text)
+	if t.value.Kind() != reflect.String {
+		return checkNumber(t, text)
+	}
+	if _, isPath := t.tag.Lookup("path"); isPath {
+		text, err = anchor(text, base)
+	} else if _, isKey := t.tag.Lookup("key"); isKey {
+		text, err = publicKey(text, base)
+	}
+	return "!!str", text, err
 }
 
 // publicKey takes a minisign key as its one line, as the whole text of its .pub file, or as that file's path.
@@ -63,39 +59,37 @@ func publicKey(text, base string) (string, error) {
 	return text, nil
 }
 
-func setBool(v reflect.Value, text string) error {
+func checkSwitch(text string) (string, error) {
 	switch strings.ToLower(text) {
 	case "true", "yes", "on", "1":
-		v.SetBool(true)
+		return "true", nil
 	case "false", "no", "off", "0":
-		v.SetBool(false)
-	default:
-		return fmt.Errorf("must be true or false, not %q", text)
+		return "false", nil
 	}
-	return nil
+	return "", fmt.Errorf("must be true or false, not %q", text)
 }
 
-func setNumber(t target, text string) error {
-	parse, want := parseDecimal, "a number such as 0.5"
+// checkNumber is stricter than YAML, to which 010 is eight and 10.000 is ten.
+func checkNumber(t target, text string) (yamlTag, value string, err error) {
+	parse, want, yamlTag := parseDecimal, "a number such as 0.5", "!!float"
 	switch {
 	case t.value.Type() == reflect.TypeFor[time.Duration]():
-		parse, want = parseDuration, "a time with its unit, such as 500ms, 30s, 5m or 6h"
+		parse, want, yamlTag = parseDuration, "a time with its unit, such as 500ms, 30s, 5m or 6h", "!!str"
 	case t.value.CanInt():
-		parse, want = parseWhole, "a whole number, in digits only"
+		parse, want, yamlTag = parseWhole, "a whole number, in digits only", "!!int"
 	}
 	number, err := parse(text)
-	if err != nil || math.IsNaN(number) {
-		return fmt.Errorf("must be %s, not %q", want, text)
+	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
+		return "", "", fmt.Errorf("must be %s, not %q", want, text)
 	}
 	if least, most, bounded := strings.Cut(t.tag.Get("range"), " "); bounded {
 		low, _ := parse(least)
 		high, _ := parse(most)
 		if number < low || number > high {
-			return fmt.Errorf("must be from %s to %s, not %s", least, most, text)
+			return "", "", fmt.Errorf("must be from %s to %s, not %s", least, most, text)
 		}
 	}
-	t.value.Set(reflect.ValueOf(number).Convert(t.value.Type()))
-	return nil
+	return yamlTag, fmt.Sprint(reflect.ValueOf(number).Convert(t.value.Type())), nil
 }
 
 func parseDecimal(text string) (float64, error) { return strconv.ParseFloat(text, 64) }
