@@ -150,11 +150,11 @@ func (s *Settings) checkGPIO() *fault {
 		contradicts := func(o Rule) bool { return strings.EqualFold(o.Pin, rule.Pin) && o.ActiveLow != rule.ActiveLow }
 		switch {
 		case rule.On == "":
-			return faultf(at+"on", "is missing; it is known or unknown")
+			return faultf(at+"on", "is missing; it is known, unknown, unclear or anyone")
 		case rule.Pin == "":
 			return faultf(at+"pin", "is missing")
-		case rule.On == "unknown" && len(rule.People) > 0:
-			return faultf(at+"people", "can never match, because a stranger has no name; use \"on: known\"")
+		case rule.On != "known" && len(rule.People) > 0:
+			return faultf(at+"people", "can never match, because only a known visit has a name; use \"on: known\"")
 		case slices.Contains(rule.People, "") || slices.Contains(rule.Zones, ""):
 			return faultf(at+"people", "and zones may not list an empty name")
 		case strings.EqualFold(rule.Pin, led) || strings.EqualFold(rule.Pin, input):

@@ -18,6 +18,8 @@ pack: ""
 recognition:
   # relaxed, normal or strict. Stricter names fewer strangers, and says "unclear" more often.
   strictness: normal
+  # Whether prints and screens are looked for. Turn it off for scenes that are made of photos.
+  picture_check: on
 
 # All cameras share one gallery. The source picks the driver:
 #   /dev/video0                     USB camera
@@ -55,7 +57,7 @@ cameras:
 # A printed photo can pass for a person: drive a chime or a light, never a lock.
 gpio:
   rules:
-    # - on: known          # or unknown
+    # - on: known          # or unknown, unclear, anyone
     #   people: [Ada]      # these three narrow the rule; left out, they match everything
     #   cameras: [camera]
     #   zones: [steps]

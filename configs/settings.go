@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"edged/internal/area"
+	"edged/internal/event"
 )
 
 // Settings is everything that an owner can configure.
@@ -35,6 +36,8 @@ type Settings struct {
 // Recognition tunes decisions.
 type Recognition struct {
 	Strictness string `yaml:"strictness" oneof:"relaxed normal strict"`
+	// PictureCheck looks for prints and screens.
+	PictureCheck bool `yaml:"picture_check"`
 }
 
 // Camera is one source of frames.
@@ -69,9 +72,9 @@ type GPIO struct {
 // Used reports whether any pin is configured.
 func (g GPIO) Used() bool { return len(g.Rules) > 0 || g.StatusLED.Pin != "" || g.Input.Pin != "" }
 
-// Rule drives a pin when an event matches. An empty list matches everything.
+// Rule drives a pin when a visit matches. An empty list matches everything.
 type Rule struct {
-	On      string   `yaml:"on" oneof:"known unknown"`
+	On      string   `yaml:"on" oneof:"known unknown unclear anyone"`
 	People  []string `yaml:"people"`
 	Cameras []string `yaml:"cameras"`
 	Zones   []string `yaml:"zones"`
@@ -82,8 +85,13 @@ type Rule struct {
 	Pattern  string        `yaml:"pattern" oneof:"pulse blink"`
 	Duration time.Duration `yaml:"duration" range:"1ms 1h"`
 	Interval time.Duration `yaml:"interval" range:"10ms 1m"`
-	// Cooldown is per person; all strangers count as one.
+	// Cooldown is per person; all who have no name count as one.
 	Cooldown time.Duration `yaml:"cooldown" range:"0s 24h"`
+}
+
+// Filter returns the part of the rule that picks visits.
+func (r Rule) Filter() event.Filter {
+	return event.Filter{On: r.On, People: r.People, Cameras: r.Cameras, Zones: r.Zones}
 }
 
 // LED shows the daemon's health.
@@ -167,7 +175,7 @@ type Log struct {
 // Default returns the settings of an empty file.
 func Default() Settings {
 	return Settings{
-		Recognition: Recognition{Strictness: "normal"},
+		Recognition: Recognition{Strictness: "normal", PictureCheck: true},
 		Cameras:     []Camera{{Name: DefaultCameraName, Source: "/dev/video0"}},
 		GPIO:        GPIO{Input: Input{Action: "arm", Pull: "none", Hold: 30 * time.Second}},
 		MQTT: MQTT{

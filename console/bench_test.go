@@ -78,7 +78,7 @@ func BenchmarkView(b *testing.B) {
 					time.Sleep(time.Millisecond)
 				}
 				began := time.Now()
-				must((<-shots).View())
+				must((<-shots).Preview())
 				encoding += time.Since(began)
 			}
 			b.ReportMetric(copying.Seconds()*1000/float64(b.N), "camera-ms")

@@ -40,7 +40,7 @@ func (h *handlers) view(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	view, err := shot.View()
+	view, err := shot.Preview()
 	return sendJSON(w, view, err)
 }
 
@@ -61,9 +61,17 @@ func (h *handlers) setAreas(w http.ResponseWriter, r *http.Request) error {
 	return sendNothing(w, h.Device.SetAreas(r.Context(), r.PathValue("camera"), *areas))
 }
 
-// events is a stream of server-sent events.
 func (h *handlers) events(w http.ResponseWriter, r *http.Request) error {
-	events, stop := h.Monitor.Events.Listen()
+	return relay(w, r, h.Monitor.Events)
+}
+
+func (h *handlers) changes(w http.ResponseWriter, r *http.Request) error {
+	return relay(w, r, h.Monitor.Changes)
+}
+
+// relay sends a stream as server-sent events.
+func relay[T any](w http.ResponseWriter, r *http.Request, stream *monitor.Stream[T]) error {
+	events, stop := stream.Listen()
 	defer stop()
 	ticker := time.NewTicker(heartbeat)
 	defer ticker.Stop()

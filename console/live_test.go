@@ -40,7 +40,7 @@ func nextEvent(stream *bufio.Scanner) (e event.Event, ok bool) {
 	return e, false
 }
 
-func (r *rig) announce(name string) { r.monitor.Record(event.Event{Name: name}, visit.Outcome{}) }
+func (r *rig) announce(name string) { r.monitor.Receive(event.News{Event: &event.Event{Name: name}}) }
 
 // visit records a visit of the picture's largest face.
 func (r *rig) visit(id string, p *picture.Picture) {
@@ -51,7 +51,9 @@ func (r *rig) visit(id string, p *picture.Picture) {
 			seen = other
 		}
 	}
-	r.monitor.Record(event.Event{Visit: id, Camera: "front"}, visit.Outcome{Sighting: seen, Crop: inference.Crop(p, seen.Box)})
+	e := event.Event{Type: seen.Match.Decision, Visit: id, Camera: "front", Score: seen.Match.Score, Reason: seen.Reason}
+	e.Box, e.Yaw = seen.Rounded()
+	r.monitor.Receive(event.News{Event: &e, Candidate: seen.Match.Person, Crop: inference.Crop(p, seen.Box)})
 }
 
 func (r *rig) visits() []api.Visit { return decoded[[]api.Visit](r.expect(200, "GET /api/visits", "")) }

@@ -261,6 +261,18 @@ paths:
           content: { text/event-stream: { schema: { $ref: "#/components/schemas/Event" } } }
         default: { $ref: "#/components/responses/Failure" }
 
+  /api/changes:
+    get:
+      operationId: changes
+      tags: [visits]
+      summary: Follow the lives of visits
+      description: As /api/events, with a Change as the data.
+      responses:
+        "200":
+          description: The stream.
+          content: { text/event-stream: { schema: { $ref: "#/components/schemas/Change" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
   /api/visits:
     get:
       operationId: listVisits
@@ -598,6 +610,7 @@ components:
         candidate: { type: string, description: "The nearest person, whatever the decision." }
         score: { type: number, description: "Higher is surer." }
         reason: { type: string, description: "Why the face is unclear." }
+        picture: { type: boolean, description: "It is a print or a screen." }
     Identified:
       type: object
       required: [faces]
@@ -626,12 +639,13 @@ components:
         candidate: { type: string }
         score: { type: number }
         reason: { type: string }
+        picture: { type: boolean, description: "It is a print or a screen." }
         person: { type: string, description: "The candidate's ID." }
         photo: { type: string, description: "The ID of the candidate's first photo." }
         stored: { type: string, enum: [photo, counter_example], description: "As what the owner stored its picture." }
     Event:
       type: object
-      required: [event_type, id, time, clock_synced, device, camera, visit, frame, score, box, yaw, zones, model]
+      required: [event_type, id, time, clock_synced, device, camera, visit, frame, first_frame, score, box, yaw, zones, model]
       properties:
         event_type: { $ref: "#/components/schemas/Decision" }
         id: { type: string }
@@ -641,6 +655,7 @@ components:
         camera: { type: string }
         visit: { type: string }
         frame: { type: integer }
+        first_frame: { type: integer, description: "The visit's." }
         name: { type: string }
         person: { type: string }
         score: { type: number }
@@ -648,7 +663,26 @@ components:
         yaw: { type: integer }
         zones: { type: array, items: { type: string } }
         reason: { type: string }
+        picture: { type: boolean, description: "It is a print or a screen." }
         model: { type: string }
+    Change:
+      type: object
+      required: [change, id, visit, time, camera, frame, first_frame, box, decision]
+      properties:
+        change: { type: string, enum: [began, decided, entered, ended] }
+        id: { type: string, description: "A decided change has its event's." }
+        visit: { type: string }
+        time: { type: string, format: date-time }
+        camera: { type: string }
+        frame: { type: integer }
+        first_frame: { type: integer }
+        box: { $ref: "#/components/schemas/Box" }
+        decision: { $ref: "#/components/schemas/Decision" }
+        name: { type: string }
+        person: { type: string }
+        picture: { type: boolean, description: "It is a print or a screen." }
+        zone: { type: string, description: "The one that was entered." }
+        zones: { type: array, items: { type: string }, description: "All that the visit has entered so far." }
     Zone:
       type: object
       required: [name, polygon]
@@ -662,12 +696,13 @@ components:
         masks: { type: array, items: { $ref: "#/components/schemas/Polygon" } }
     Camera:
       type: object
-      required: [name, online, dropped, areas]
+      required: [name, online, dropped, untracked, areas]
       properties:
         name: { type: string }
         online: { type: boolean }
         error: { type: string }
         dropped: { type: integer, description: "Frames that recognition had no time for." }
+        untracked: { type: integer, description: "Faces that came while 32 others were being followed." }
         areas: { $ref: "#/components/schemas/Areas" }
     Broker:
       type: object

@@ -76,7 +76,7 @@ func wireTypes() map[string]any {
 	return map[string]any{
 		"Error": api.Error{}, "Health": api.Health{}, "Photo": api.Photo{}, "Person": api.Person{},
 		"Naming": api.Naming{}, "Imported": api.Imported{}, "Face": api.Face{}, "Identified": api.Identified{},
-		"View": api.View{}, "Visit": api.Visit{}, "Event": event.Event{}, "Zone": area.Zone{}, "Areas": area.Set{},
+		"View": api.View{}, "Visit": api.Visit{}, "Event": event.Event{}, "Change": event.Change{}, "Zone": area.Zone{}, "Areas": area.Set{},
 		"Camera": api.Camera{}, "Broker": api.Broker{}, "Pin": api.Pin{}, "Status": api.Status{},
 		"Arming": api.Arming{}, "Model": api.Model{},
 	}

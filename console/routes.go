@@ -65,6 +65,7 @@ func (h *handlers) routes() []route {
 		{"POST /api/identify", upload, h.identify},
 
 		{"GET /api/events", stream, h.events},
+		{"GET /api/changes", stream, h.changes},
 		{"GET /api/visits", light, h.listVisits},
 		{"DELETE /api/visits", light, h.clearVisits},
 		{"GET /api/visits/{visit}/face", light, h.visitFace},

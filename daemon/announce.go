@@ -1,65 +1,92 @@
 package daemon
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"sync"
 	"syscall"
 
-	"edged/console/monitor"
-	"edged/device"
 	"edged/internal/event"
 	"edged/visit"
 )
 
+// A receiver hears of every change of every visit, in order for each camera. It is called on the cameras'
+// goroutines, so it must be safe for concurrent use and never wait for a network or a reader.
+type receiver interface {
+	Receive(event.News)
+}
+
 // announcer is what announcing remembers.
 type announcer struct {
-	cooldown event.Cooldown
+	receivers []receiver
 
 	output        sync.Mutex
 	outputFailing bool
 }
 
-// announce tells everyone of a camera's decisions. The pins come first, because someone is waiting
-// at the door, and the caller last, so that an event that was printed is already in the outbox.
-func (d *daemon) announce(c *camera, outcomes []visit.Outcome) error {
-	for _, outcome := range outcomes {
-		e := d.eventOf(c, outcome)
-		if e.Type != event.Unclear {
-			d.panel.Alert(device.Visit{Known: e.Type == event.Known, Person: e.Person, Name: e.Name, Camera: e.Camera, Zones: e.Zones})
+// connectReceivers puts the pins first, because someone is waiting at the door.
+func (d *daemon) connectReceivers() {
+	d.receivers = []receiver{d.panel}
+	if d.reporter != nil {
+		d.receivers = append(d.receivers, brokerReceiver{d, event.NewCooldown(d.Settings.MQTT.Cooldown)})
+	}
+	d.receivers = append(d.receivers, d.monitor)
+}
+
+// announce tells everyone of a camera's changes. The caller comes last, so that an event that was printed is already
+// in the outbox.
+func (d *daemon) announce(c *camera, changes []visit.Change) error {
+	for _, change := range changes {
+		news := d.newsOf(c, change)
+		for _, r := range d.receivers {
+			r.Receive(news)
 		}
-		d.publish(e, outcome)
-		d.monitor.Record(e, outcome)
-		if err := d.handOver(e, outcome); err != nil {
+		if err := d.handOver(news); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (d *daemon) eventOf(c *camera, outcome visit.Outcome) event.Event {
-	seen := monitor.FaceOf(outcome.Sighting)
-	e := event.New(outcome.Match.Decision)
-	e.Device, e.Camera, e.Visit, e.Frame, e.Zones, e.Model = d.Settings.Device, c.settings.Name, outcome.Visit, outcome.Frame, outcome.Zones, outcome.Model
-	e.Score, e.Box, e.Yaw, e.Reason = seen.Score, seen.Box, seen.Yaw, seen.Reason
-	if outcome.Match.Decision == event.Known {
-		e.Name, e.Person = outcome.Match.Name, outcome.Match.Person
+func (d *daemon) newsOf(c *camera, change visit.Change) event.News {
+	box, yaw := change.Rounded()
+	match := change.Match
+	n := event.News{
+		Change: event.Change{
+			Step: change.Step, ID: rand.Text(), Visit: change.Visit, Time: event.Now(), Camera: c.settings.Name,
+			Frame: change.Frame, FirstFrame: change.FirstFrame, Box: box,
+			Decision: match.Decision, Picture: change.Picture, Zone: change.Zone, Zones: change.Zones,
+		},
+		Said: change.Said, Candidate: match.Person, Crop: change.Crop,
+		At: c.frameTime, FirstSeen: c.frameTime.Add(change.FirstAt - change.At), LastSeen: c.frameTime.Add(change.SeenAt - change.At),
 	}
-	return e
+	if n.Decision == event.Known {
+		n.Name, n.Person = match.Name, match.Person
+	}
+	if n.Step == event.Decided {
+		n.Event = &event.Event{
+			Type: n.Decision, ID: n.ID, Time: n.Time, ClockSynced: event.ClockSynced(), Device: d.Settings.Device, Camera: n.Camera,
+			Visit: n.Visit, Frame: n.Frame, FirstFrame: n.FirstFrame, Name: n.Name, Person: n.Person, Score: match.Score,
+			Box: box, Yaw: yaw, Zones: n.Zones, Reason: change.Reason, Picture: n.Picture, Model: change.Model,
+		}
+	}
+	return n
 }
 
-// handOver gives an event to the caller. A live daemon outlasts an output that fails, as a log
+// handOver gives news to the caller. A live daemon outlasts an output that fails, as a log
 // on a full disk does, unless its reader has gone for good.
-func (d *daemon) handOver(e event.Event, outcome visit.Outcome) error {
+func (d *daemon) handOver(n event.News) error {
 	d.output.Lock()
 	defer d.output.Unlock()
-	err := d.OnEvent(e, outcome)
+	err := d.OnNews(n)
 	if err != nil && (d.Replay != nil || errors.Is(err, syscall.EPIPE)) {
 		return fmt.Errorf("cannot print an event: %w", err)
 	}
 	if err != nil && !d.outputFailing {
 		d.Log.Error("cannot print events; recognition goes on", "error", err)
 	}
-	d.outputFailing = err != nil
+	// A change that the caller does not print says nothing about the output.
+	d.outputFailing = err != nil || d.outputFailing && n.Event == nil
 	return nil
 }

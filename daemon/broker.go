@@ -86,26 +86,33 @@ func (d *daemon) reportedState() report.State {
 	return state
 }
 
-func (d *daemon) publish(e event.Event, outcome visit.Outcome) {
-	if d.reporter == nil {
+// brokerReceiver tells the broker of every change, and of the events that the cooldown lets through.
+type brokerReceiver struct {
+	*daemon
+
+	// Cameras are kept apart, so that an automation for the back door still fires for someone who passed the front.
+	cooldown *event.Cooldown
+}
+
+func (d brokerReceiver) Receive(n event.News) {
+	if n.Event != nil && n.Person != "" {
+		d.reporter.Seen(n.Person, n.Camera)
+	}
+	d.reporter.Tell(n.Change)
+	// An event that names nobody always passes, since the next stranger may be another one.
+	if n.Event == nil || n.Person != "" && !d.cooldown.Allow(n.Person+"/"+n.Camera, n.At) {
 		return
 	}
-	if e.Type == event.Known {
-		d.reporter.Seen(e.Person, e.Camera)
-	}
-	if !d.cooldown.Allow(e, outcome.At, d.Settings.MQTT.Cooldown) {
-		return
-	}
-	if d.Settings.MQTT.Snapshots && outcome.Crop != nil {
-		pictures := []*picture.Picture{outcome.Crop}
-		if frontal, err := d.index().Model().FrontalizeCrop(outcome.Crop); err == nil {
+	if d.Settings.MQTT.Snapshots && n.Crop != nil {
+		pictures := []*picture.Picture{n.Crop}
+		if frontal, err := d.index().Model().FrontalizeCrop(n.Crop); err == nil {
 			pictures = append(pictures, frontal)
 		}
 		if jpeg, err := picture.SideBySide(snapshotHeight, pictures...).JPEG(snapshotQuality); err == nil {
 			d.reporter.Snapshot(jpeg)
 		}
 	}
-	d.reporter.Publish(e)
+	d.reporter.Publish(*n.Event)
 }
 
 // notePresence keeps people present for as long as they stay in view.

@@ -72,7 +72,7 @@ func (c controls) System(context.Context) api.System {
 	}
 	for _, camera := range c.cameras {
 		health := camera.health()
-		shown := api.Camera{Name: camera.settings.Name, Online: works(health), Error: health.Problem, Dropped: uint64(health.Dropped), Areas: c.areas.of(camera.settings)}
+		shown := api.Camera{Name: camera.settings.Name, Online: works(health), Error: health.Problem, Dropped: uint64(health.Dropped), Untracked: camera.untracked.Load(), Areas: c.areas.of(camera.settings)}
 		system.Cameras = append(system.Cameras, shown)
 	}
 	if c.reporter != nil {

@@ -1,6 +1,6 @@
 // Package daemon starts edged's parts, connects them, and stops them again.
 //
-// A frame goes from a camera through its watcher (watch.go); each decision then goes to the pins,
+// A frame goes from a camera through its watcher (watch.go); each change of a visit then goes to the pins,
 // the broker, the console and the caller (announce.go). The rest is what those parts need of each other.
 package daemon
 
@@ -19,7 +19,6 @@ import (
 	"edged/internal/event"
 	"edged/ota"
 	"edged/report"
-	"edged/visit"
 )
 
 // Options describe a daemon. It uses every broker, pin and port that Settings names.
@@ -41,8 +40,8 @@ type Options struct {
 
 	// Refitting, if set, follows the computing of templates that the gallery lacks for this model.
 	Refitting gallery.Progress
-	// OnEvent gets every event, one at a time.
-	OnEvent func(event.Event, visit.Outcome) error
+	// OnNews gets every change of every visit, one at a time.
+	OnNews func(event.News) error
 	// OnReady, if set, is called once everything has started. The link is empty without a console.
 	OnReady func(signInLink string)
 }
@@ -99,8 +98,9 @@ func (d *daemon) start(ctx context.Context) error {
 	}
 	d.monitor = monitor.New(d.index, d.Settings.Console.RecentVisits)
 	for _, c := range d.cameras {
-		c.view = d.monitor.Camera(c.settings.Name)
+		c.feed = d.monitor.Camera(c.settings.Name)
 	}
+	d.connectReceivers()
 	link, err := d.startConsole()
 	if err != nil {
 		return err

@@ -25,7 +25,6 @@ import (
 	"edged/internal/people"
 	"edged/internal/testkit/mosquitto"
 	"edged/internal/testkit/testmodel"
-	"edged/visit"
 )
 
 func TestFromCameraFileToBrokerAndPins(t *testing.T) {
@@ -81,7 +80,7 @@ func TestPinsWorkWithoutTheBrokerAndTheOutput(t *testing.T) {
 	broker.Stop()
 	r := newRig(t, t.TempDir())
 	r.Settings.MQTT.URL = configs.URL(broker.URL)
-	r.OnEvent = func(event.Event, visit.Outcome) error { return syscall.ENOSPC }
+	r.OnNews = func(event.News) error { return syscall.ENOSPC }
 	r.film(people.Ada)
 	r.start()
 	r.await("the chime", func() bool { return len(r.pins.Levels(chime)) >= 3 })

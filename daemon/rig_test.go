@@ -25,7 +25,6 @@ import (
 	"edged/internal/testkit/footage"
 	"edged/internal/testkit/testmodel"
 	"edged/ota"
-	"edged/visit"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -56,6 +55,7 @@ func newRig(t *testing.T, dataDir string) *rig {
 
 	settings := configs.Default()
 	settings.Device, settings.Data, settings.Console.Listen = "porch", dataDir, ""
+	settings.Recognition.PictureCheck = false // the films are made of photos
 	known, unknown := configs.DefaultRule(), configs.DefaultRule()
 	known.On, known.Pin, known.Duration = "known", chime, 20*time.Millisecond
 	unknown.On, unknown.Pin, unknown.Duration, unknown.ActiveLow = "unknown", siren, 20*time.Millisecond, true
@@ -66,8 +66,10 @@ func newRig(t *testing.T, dataDir string) *rig {
 	r.Options = Options{
 		Settings: settings, Version: "test", Pins: r.pins, Log: log,
 		Packs: ota.Sources{DataDir: dataDir, Log: log, Networks: func(context.Context) (pack.Networks, error) { return networks, nil }},
-		OnEvent: func(e event.Event, _ visit.Outcome) error {
-			r.events <- e
+		OnNews: func(n event.News) error {
+			if n.Event != nil {
+				r.events <- *n.Event
+			}
 			return nil
 		},
 	}

@@ -13,6 +13,7 @@ import (
 	"edged/console/monitor"
 	"edged/device"
 	"edged/gallery"
+	"edged/internal/event"
 	"edged/internal/picture"
 	"edged/visit"
 )
@@ -20,10 +21,17 @@ import (
 // deliveryWait is how long a replay waits at its end for the broker.
 const deliveryWait = 10 * time.Second
 
+// crowdWarningPause keeps a lasting crowd from filling the log.
+const crowdWarningPause = 10 * time.Minute
+
 type camera struct {
 	settings configs.Camera
 	live     *capture.Camera // nil in a replay
-	view     *monitor.Camera
+	feed     *monitor.Camera
+	// frameTime is when the latest frame was taken. It belongs to the watching goroutine.
+	frameTime time.Time
+	// untracked counts the faces that found every track taken.
+	untracked atomic.Uint64
 	// areasChanged tells the watcher to take its options again, between two frames.
 	areasChanged atomic.Bool
 }
@@ -56,7 +64,7 @@ func (d *daemon) setAwake(awake bool) {
 }
 
 func (d *daemon) optionsOf(c *camera) visit.Options {
-	return visit.Options{Areas: d.areas.of(c.settings), Strictness: gallery.Strictness(d.Settings.Recognition.Strictness)}
+	return visit.Options{Areas: d.areas.of(c.settings), Rules: visit.Rules{Strictness: gallery.Strictness(d.Settings.Recognition.Strictness), PictureCheck: d.Settings.Recognition.PictureCheck}}
 }
 
 func (d *daemon) startWatching(watchdog *device.Watchdog) {
@@ -91,6 +99,7 @@ func (d *daemon) replay(ctx context.Context, c *camera, watchdog *device.Watchdo
 // watch is the way of a frame. Whenever the frames stop, for good or for a while, open visits end.
 func (d *daemon) watch(ctx context.Context, c *camera, next func(context.Context) (picture.Frame, error), watchdog *device.Watchdog) error {
 	watcher, pulse := visit.NewWatcher(d.optionsOf(c)), watchdog.Watch(c.settings.Name)
+	began, crowding := time.Now(), event.NewCooldown(crowdWarningPause)
 	for {
 		frame, err := next(ctx)
 		if err = cmp.Or(ctx.Err(), err); err != nil {
@@ -100,12 +109,18 @@ func (d *daemon) watch(ctx context.Context, c *camera, next func(context.Context
 			continue
 		}
 		pulse.Busy()
+		if c.frameTime = time.Now(); d.Replay != nil {
+			c.frameTime = began.Add(frame.At)
+		}
 		if c.areasChanged.Swap(false) {
 			watcher.SetOptions(d.optionsOf(c))
 		}
 		err = d.announce(c, watcher.Observe(d.index(), frame))
 		d.notePresence(c, watcher)
-		c.view.Observed(frame.Picture, watcher)
+		c.feed.Observed(frame.Picture, watcher)
+		if n := watcher.Untracked(); c.untracked.Swap(n) != n && crowding.Allow("", c.frameTime) {
+			d.Log.Warn("more faces are in sight than can be followed; the rest wait for a place", "camera", c.settings.Name, "limit", visit.MaxTracks, "faces so far", n)
+		}
 		pulse.Idle()
 		if err != nil {
 			return err

@@ -89,7 +89,7 @@ func (p *Panel) applyArmed(change func(*armedState)) (state armedState, changed 
 	}
 	for _, r := range p.wiring.rules {
 		r.output.silence()
-		clear(r.rang)
+		r.cooldown.Reset()
 	}
 	p.showStatus()
 	return p.state, true

@@ -19,6 +19,7 @@ import (
 	"edged/configs"
 	"edged/device"
 	"edged/device/devicetest"
+	"edged/internal/event"
 )
 
 // rig is a panel on recording pins. In a synctest bubble its times are exact.
@@ -89,8 +90,13 @@ func rules(changes ...func(*configs.Rule)) configs.GPIO {
 
 func plain(*configs.Rule) {}
 
-func visitOf(name string) device.Visit {
-	return device.Visit{Known: true, Person: "id of " + name, Name: name, Camera: "front", Zones: []string{"path", "steps"}}
+// visitOf is the event of a person, or of a stranger for "".
+func visitOf(name string) event.News {
+	c := event.Change{Step: event.Decided, Camera: "front", Decision: event.Unknown}
+	if name != "" {
+		c.Decision, c.Person, c.Name, c.Zones = event.Known, "id of "+name, name, []string{"path", "steps"}
+	}
+	return event.News{Change: c, Said: c.Decision, At: time.Now()}
 }
 
 func TestPatterns(t *testing.T) {
@@ -103,7 +109,7 @@ func TestPatterns(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			r := newRig(t, rules(change)).start()
-			r.Alert(visitOf("Ada"))
+			r.Receive(visitOf("Ada"))
 			r.Drain(t.Context())
 			r.expect("GPIO17", want)
 		})
@@ -111,10 +117,10 @@ func TestPatterns(t *testing.T) {
 }
 
 func TestWhichRulesMatch(t *testing.T) {
-	stranger := device.Visit{Camera: "front"}
+	stranger := visitOf("")
 	for name, c := range map[string]struct {
 		change func(*configs.Rule)
-		visit  device.Visit
+		visit  event.News
 		rings  bool
 	}{
 		"a stranger is not known":    {plain, stranger, false},
@@ -135,7 +141,7 @@ func TestWhichRulesMatch(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			r := newRig(t, rules(c.change)).start()
-			r.Alert(c.visit)
+			r.Receive(c.visit)
 			r.Drain(t.Context())
 			if rang := slices.Contains(r.pins.Levels("GPIO17"), true); rang != c.rings {
 				t.Errorf("%s: rang = %v", name, rang)
@@ -148,7 +154,7 @@ func TestCooldownIsPerPerson(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, rules(plain)).start()
 		for _, name := range []string{"Ada", "Ada", "Ben", "Ada"} {
-			r.Alert(visitOf(name))
+			r.Receive(visitOf(name))
 			time.Sleep(10 * time.Second)
 		}
 		r.expect("GPIO17", "low@0s high@0s low@1s high@20s low@21s high@30s low@31s")
@@ -158,9 +164,9 @@ func TestCooldownIsPerPerson(t *testing.T) {
 func TestAShortAlertDoesNotCutOffALongOne(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, rules(func(r *configs.Rule) { r.On, r.Pin, r.Duration = "unknown", "17", time.Minute }, plain)).start()
-		r.Alert(device.Visit{})
+		r.Receive(visitOf(""))
 		time.Sleep(time.Second)
-		r.Alert(visitOf("Ada"))
+		r.Receive(visitOf("Ada"))
 		r.Drain(t.Context())
 		r.expect("GPIO17", "low@0s high@0s low@1m0s")
 	})
@@ -169,7 +175,7 @@ func TestAShortAlertDoesNotCutOffALongOne(t *testing.T) {
 func TestStoppingInMidPulseLeavesThePinIdleAndFree(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, rules(func(r *configs.Rule) { r.ActiveLow = true })).start()
-		r.Alert(visitOf("Ada"))
+		r.Receive(visitOf("Ada"))
 		time.Sleep(300 * time.Millisecond)
 		r.reboot()
 		r.expect("GPIO17", "high@0s low@0s high@300ms")
@@ -180,17 +186,17 @@ func TestDisarmingEndsAlertsAndSurvivesAReboot(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, rules(plain))
 		r.start().expectArmed(true)
-		r.Alert(visitOf("Ada"))
+		r.Receive(visitOf("Ada"))
 		time.Sleep(300 * time.Millisecond)
 		must(t, r.SetArmed(false))
 		synctest.Wait()
-		r.Alert(visitOf("Ben"))
+		r.Receive(visitOf("Ben"))
 		r.reboot()
 		r.expectArmed(false)
-		r.Alert(visitOf("Cleo"))
+		r.Receive(visitOf("Cleo"))
 		time.Sleep(time.Second)
 		must(t, r.SetArmed(true))
-		r.Alert(visitOf("Cleo"))
+		r.Receive(visitOf("Cleo"))
 		r.expect("GPIO17", "low@0s high@0s low@300ms high@1.3s")
 	})
 }
@@ -355,7 +361,7 @@ func TestAFailedReturnToIdleIsReportedAndRepeated(t *testing.T) {
 		r := newRig(t, rules(plain))
 		flaky := &flakyPins{Pins: r.pins}
 		r.options.Pins = flaky
-		r.start().Alert(visitOf("Ada"))
+		r.start().Receive(visitOf("Ada"))
 		synctest.Wait()
 		flaky.down.Store(true)
 		time.Sleep(2500 * time.Millisecond)

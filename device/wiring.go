@@ -3,11 +3,11 @@ package device
 import (
 	"errors"
 	"fmt"
-	"time"
 
 	"periph.io/x/conn/v3/gpio"
 
 	"edged/configs"
+	"edged/internal/event"
 )
 
 // wiring is the pins that a configuration names, taken from the board.
@@ -69,7 +69,7 @@ func wire(settings configs.GPIO, pins Pins) (*wiring, error) {
 	for i, r := range settings.Rules {
 		out, err := w.takeOutput(r.Pin, r.ActiveLow, true)
 		note(fmt.Sprintf("rules[%d]", i), err)
-		w.rules = append(w.rules, rule{Rule: r, output: out, rang: map[string]time.Time{}})
+		w.rules = append(w.rules, rule{Rule: r, output: out, cooldown: event.NewCooldown(r.Cooldown)})
 	}
 	if led := settings.StatusLED; led.Pin != "" {
 		w.led, err = w.takeOutput(led.Pin, led.ActiveLow, false)

@@ -84,6 +84,7 @@ type Reporter struct {
 	clientID string
 	outbox   *outbox.Outbox
 	presence presence
+	changes  changeQueue
 
 	wake          chan struct{} // there may be something to send
 	peopleChanged atomic.Bool

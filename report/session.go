@@ -111,6 +111,7 @@ func (s *session) round(ctx context.Context) (more bool, err error) {
 	if picture := s.snapshot.Swap(nil); picture != nil && s.isLive(picture.taken) {
 		messages = append(messages, broker.Message{Topic: s.topics.snapshot(), Payload: picture.jpeg})
 	}
+	messages = append(messages, s.changeMessages()...)
 	if s.needsProbe(messages) {
 		messages, asking = append(messages, broker.Message{Topic: s.topics.echo(), Payload: s.clientID}), true
 	}

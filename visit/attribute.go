@@ -1,70 +1,78 @@
 package visit
 
 import (
-	"time"
-
+	"edged/gallery"
 	"edged/inference"
+	"edged/internal/event"
 )
+
+// A claim is what speaks for a look being of one visit's person.
+type claim struct {
+	person   string // whom the visit has named, if anyone
+	followed bool   // the track has held the visit without a gap, a crossing or a misfit
+	blank    bool   // the visit has no look to compare with
+
+	likeness float32 // to the visit's most similar look
+	// frontalLikeness is that among its frontal looks. It counts if the new look is frontal too.
+	frontalLikeness float32
+	bothFrontal     bool
+}
+
+// fit is how well a look suits a visit.
+type fit int
 
 const (
-	// Looks at one person within a visit are more alike than this, and looks at two people seldom are.
-	samePerson = 0.45
-	// Frontal looks less alike than this are of two people.
-	otherPerson = 0.25
-	// One odd look may be a hand before the face. This many in a row end the doubt.
-	mostMisfits = 2
+	foreign   fit = iota // it shows somebody else
+	doubtful             // it proves nothing
+	tolerated            // it proves nothing, but the face was followed and no name is at stake
+	earned
 )
 
-// attribute gives a look to the visit of the person whom it shows. Tracks swap faces when people cross or replace
-// each other, so position alone never carries a name.
-func (w *Watcher) attribute(t *track, l inference.Look, at time.Duration) {
-	own, comparable := float32(-1), false
-	if t.visit != nil {
-		own, comparable = t.visit.likeness(l)
+// judge takes the look's own match with the gallery as a second witness to a name.
+func (c claim) judge(alone gallery.Match, bars inference.LikenessBars) fit {
+	named := c.person != ""
+	switch {
+	case named && alone.Decision == event.Known && alone.Person == c.person:
+		return earned
+	case named && alone.Decision == event.Known:
+		return foreign
+	case c.blank && c.followed:
+		return tolerated
+	case c.blank:
+		return doubtful
+	case c.likeness >= bars.Same && named && !c.followed && alone.Decision == event.Unknown:
+		return doubtful // a look-alike
+	case c.likeness >= bars.Same:
+		return earned
+	case c.likeness < bars.OtherTurned, c.bothFrontal && c.frontalLikeness < bars.Other:
+		return foreign
+	case !c.followed:
+		return doubtful
+	case !named:
+		return tolerated
+	case alone.Person == c.person && alone.Score >= confirmingScore:
+		return earned
 	}
-	bar := float32(otherPerson)
-	if t.crossed {
-		bar, comparable = samePerson, true
-	}
-	switch other := w.adoptable(t, l, max(samePerson, own+0.1)); {
-	case other != nil:
-		if holder := w.holder(other); holder != nil {
-			holder.visit = nil
-		}
-		t.visit = other
-	case t.visit != nil && (own >= bar || !comparable):
-	case t.visit != nil && t.misfits+1 < mostMisfits:
-		t.misfits++
-		return
-	default:
-		t.visit = newVisit()
-		w.visits = append(w.visits, t.visit)
-	}
-	t.misfits, t.unproven, t.crossed = 0, false, false
-	t.visit.add(l, at)
+	return doubtful
 }
 
-// adoptable returns the visit most like a look, above a bar, among those that no other track holds for sure.
-func (w *Watcher) adoptable(t *track, l inference.Look, bar float32) (best *visit) {
-	for _, v := range w.visits {
-		if holder := w.holder(v); holder == t || holder != nil && holder.sure() || len(v.recent) == 0 {
-			continue
+// noOwner is attribute's answer for a look that no visit gets.
+const noOwner = -1
+
+// attribute returns the claim that gets a look, and whether the look is foreign to the visit that its track followed.
+// Tracks swap faces when people cross or replace each other, so position alone never carries a name.
+func attribute(claims []claim, alone gallery.Match, bars inference.LikenessBars) (owner int, misfit bool) {
+	owner = noOwner
+	var bestFit fit
+	var bestLikeness float32
+	for i, c := range claims {
+		f, likeness := c.judge(alone, bars), c.likeness
+		if c.followed {
+			misfit, likeness = f == foreign, likeness+followedBonus
 		}
-		if likeness, _ := v.likeness(l); likeness > bar {
-			best, bar = v, likeness
+		if f >= tolerated && (f > bestFit || f == bestFit && likeness > bestLikeness) {
+			owner, bestFit, bestLikeness = i, f, likeness
 		}
 	}
-	return best
+	return owner, misfit
 }
-
-func (w *Watcher) holder(v *visit) *track {
-	for _, t := range w.tracks {
-		if t.visit == v {
-			return t
-		}
-	}
-	return nil
-}
-
-// sure reports whether the track is known to show its visit's person now.
-func (t *track) sure() bool { return t.inView && t.visit != nil && !t.unproven && t.misfits == 0 }

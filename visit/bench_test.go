@@ -13,7 +13,7 @@ func BenchmarkWaitForAName(b *testing.B) {
 	s.w, s.h = 640, 480
 	frame := s.draw(actor{people.Ada, people.Smiling, 200, 200, 70})
 	for b.Loop() {
-		s.outcomes = nil
+		s.changes = nil
 		s.show(frame)
 		s.expect(b, "Ada")
 	}

@@ -27,12 +27,12 @@ type actor struct {
 
 // stage films actors for a Watcher, at ten frames a second.
 type stage struct {
-	index    *gallery.Index
-	watcher  *visit.Watcher
-	w, h     int
-	frame    int
-	heads    map[string]*picture.Picture
-	outcomes []visit.Outcome
+	index   *gallery.Index
+	watcher *visit.Watcher
+	w, h    int
+	frame   int
+	heads   map[string]*picture.Picture
+	changes []visit.Change
 }
 
 func newStage(tb testing.TB, o visit.Options, enrolled ...people.Person) *stage {
@@ -61,17 +61,19 @@ func (s *stage) hold(frames int, actors ...actor) {
 }
 
 func (s *stage) show(p *picture.Picture) {
-	s.outcomes = append(s.outcomes, s.watcher.Observe(s.index, picture.Frame{Picture: p, Index: s.frame, At: time.Duration(s.frame) * frameTime})...)
+	s.changes = append(s.changes, s.watcher.Observe(s.index, picture.Frame{Picture: p, Index: s.frame, At: time.Duration(s.frame) * frameTime})...)
 	s.frame++
 }
 
 // expect ends the visits and compares all events, in any order: a name for each known, else the decision.
 func (s *stage) expect(tb testing.TB, want ...string) {
 	tb.Helper()
-	s.outcomes = append(s.outcomes, s.watcher.Close()...)
+	s.changes = append(s.changes, s.watcher.Close()...)
 	var got []string
-	for _, o := range s.outcomes {
-		got = append(got, label(o.Sighting))
+	for _, o := range s.changes {
+		if o.Step == event.Decided {
+			got = append(got, label(o.Sighting))
+		}
 	}
 	slices.Sort(got)
 	if slices.Sort(want); !slices.Equal(got, want) {

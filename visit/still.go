@@ -1,6 +1,7 @@
 package visit
 
 import (
+	"math"
 	"sync"
 
 	"edged/gallery"
@@ -10,12 +11,19 @@ import (
 	"edged/internal/picture"
 )
 
-// Sighting is a face in view and what is known of it.
+// Sighting is a face in sight and what is known of it.
 type Sighting struct {
-	Box    face.Box
-	Yaw    float32
-	Match  gallery.Match
-	Reason string // why it is unclear, in plain words
+	Box     face.Box
+	Yaw     float32
+	Match   gallery.Match
+	Reason  string // why it is unclear, in plain words
+	Picture bool   // it is a print or a screen
+}
+
+// Rounded returns the box as x, y, width and height, and the yaw, in whole pixels and degrees.
+func (s Sighting) Rounded() (box [4]int, yaw int) {
+	r := s.Box.Rect()
+	return [4]int{r.Min.X, r.Min.Y, r.Dx(), r.Dy()}, int(math.Round(float64(s.Yaw)))
 }
 
 // Identify decides on each face of a still, the surest detection first.
@@ -32,37 +40,17 @@ func Identify(ix *gallery.Index, p *picture.Picture, s gallery.Strictness) []Sig
 
 // identifyFace also looks at the mirror image, unless the first look is too far from the threshold for that to matter.
 func identifyFace(ix *gallery.Index, p *picture.Picture, f *face.Face, s gallery.Strictness) (sighting Sighting) {
-	const ampleSpare = 1.5
 	var e inference.Evidence
 	for _, flipped := range [...]bool{false, true} {
 		e.Add(ix.Model().Look(p, f, flipped))
 		d := ix.Model().Conclude(&e)
 		m := ix.Match(d, s)
-		sighting = Sighting{f.Box, f.Yaw, m, reason(m, d.Flaw)}
-		if m.Decision == event.Known && m.Spare >= ampleSpare || m.Score < hopeless {
+		if sighting = (Sighting{Box: f.Box, Yaw: f.Yaw, Match: m}); m.Decision == event.Unclear {
+			sighting.Reason = reason(m, d.Flaw)
+		}
+		if m.Decision == event.Known && m.Spare >= ampleSpare || m.Score < hopelessScore {
 			break
 		}
 	}
 	return sighting
-}
-
-func reason(m gallery.Match, flaw inference.Flaw) string {
-	if m.Decision != event.Unclear {
-		return ""
-	}
-	switch m.Doubt {
-	case gallery.NobodyEnrolled:
-		return "nobody is enrolled yet"
-	case gallery.Incomplete:
-		return "the gallery is damaged or being rebuilt"
-	case gallery.TwoCandidates:
-		return "looks like two enrolled people"
-	case gallery.CounterExample:
-		return "looks like a face marked as not this person"
-	case gallery.WeakMatch:
-	}
-	if flaw != inference.Flawless {
-		return string(flaw)
-	}
-	return "not enough like anyone to be sure"
 }

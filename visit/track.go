@@ -9,110 +9,154 @@ import (
 	"edged/internal/picture"
 )
 
-const (
-	// A face that has not moved is still checked this often, in case it changed too slowly for the motion gate.
-	stillCheck = 2 * time.Second
-	// The detector also follows the back of a head, so the mesh must agree this often.
-	presenceCheck = 450 * time.Millisecond
-	// Less of a face than this is mostly the picture's edge, repeated.
-	leastInside = 0.7
-	// Boxes that share more than this may each show parts of two faces.
-	crossingOverlap = 0.25
-)
-
-// A track follows one box from frame to frame. Whose face it holds is for its visit to say.
+// A track follows one box from frame to frame. Whose face it holds is for its state to say.
 type track struct {
+	state, beforeLoss state
+	visit, draft      *visit
+
 	detection face.Detection
+	score     float32   // the detector's latest, which the detection's remembers for longer
 	velocity  complex64 // pixels a second
 	face      face.Face // as last inspected
-	visit     *visit    // nil until the first look
+	stillness stillness
+	overlap   float32 // with the face that it is passing; 0 if none
 
-	bornAt                          time.Duration
-	unfollowed                      bool // something moved in the box since it was last followed
-	inView                          bool
-	seenAt, followedAt, inspectedAt time.Duration
-	stirred                         bool // something moved in the box since the last look
-	crossing                        bool // overlaps another track now
-	unproven                        bool // it crossed or was out of view, so it may hold another face now
-	crossed                         bool // it overlapped another track since its last look
-	misfits                         int  // looks in a row that were not of the visit's person
+	bornAt, enteredAt, seenAt, lostAt          time.Duration
+	movedAt, followedAt, inspectedAt, lookedAt time.Duration
 
-	looks []inference.Look // taken in this frame
+	// Of this frame.
+	looks []inference.Look
 	spent Spent
 }
 
+func newTrack(d face.Detection, f picture.Frame) *track {
+	return &track{detection: d, state: lost, bornAt: f.At, seenAt: f.At, lostAt: f.At, movedAt: f.At}
+}
+
 // follow moves the track to its face in a new frame.
-func (t *track) follow(model *inference.Model, p *picture.Picture, at time.Duration) {
+func (t *track) follow(model *inference.Model, f picture.Frame) {
 	defer timed(&t.spent.Detect, time.Now())
-	guess := t.detection
-	if t.inView {
-		step := t.velocity * complex(float32(min(at-t.followedAt, presenceCheck).Seconds()), 0)
+	guess, since := t.detection, f.At-t.followedAt
+	if t.state != lost {
+		step := t.velocity * complex(float32(min(since, longestPrediction).Seconds()), 0)
 		guess = guess.Moved(picture.Affine{A: 1, C: real(step), E: 1, F: imag(step)})
 	}
-	found, ok := model.Focus(p, guess)
-	if ok {
-		from, to := t.detection.Box.Centre(), found.Box.Centre()
-		if elapsed := float32((at - t.followedAt).Seconds()); t.inView && elapsed > 0 {
-			t.velocity = (t.velocity + complex((to.X-from.X)/elapsed, (to.Y-from.Y)/elapsed)) / 2
-		}
-		// A face that was sure a moment ago does not become doubtful by one poor frame.
-		found.Score = max(found.Score, 0.9*t.detection.Score)
-		// The size of a profile's box jumps by a fifth from frame to frame, and the mesh follows it.
-		if t.inView && at-t.followedAt <= sweepPause {
-			found.Box = face.Square(found.Box.Centre(), (found.Box.Size()+t.detection.Box.Size())/2)
-		}
-		t.detection = found
-	} else {
-		t.velocity = 0
+	found, ok := model.Focus(f.Picture, guess)
+	if t.followedAt = f.At; ok {
+		t.moveTo(found, since)
 	}
-	t.followedAt, t.unfollowed = at, false
-	// After a gap the mesh must see a face again.
-	if !t.inView {
-		t.inspectedAt = at - presenceCheck
+	switch {
+	case !ok || t.detection.Inside(f.Picture) < leastInside:
+		t.lose(f.At)
+	case t.state == lost:
+		t.resume(f)
+	case length(offset(guess.Box, found.Box)) > jump*found.Box.Size():
+		t.presume(f)
 	}
-	t.inView = ok && t.detection.Inside(p) >= leastInside
+}
+
+func (t *track) moveTo(found face.Detection, elapsed time.Duration) {
+	if t.state != lost && elapsed > 0 {
+		t.velocity = (t.velocity + offset(t.detection.Box, found.Box)/complex(float32(elapsed.Seconds()), 0)) / 2
+	}
+	// A face that was sure a moment ago does not become doubtful by one poor frame.
+	t.score, found.Score = found.Score, max(found.Score, 0.9*t.detection.Score)
+	// The size of a profile's box jumps by a fifth from frame to frame, and the mesh follows it.
+	if t.state != lost && elapsed <= followSpacing {
+		found.Box = face.Square(found.Box.Centre(), (found.Box.Size()+t.detection.Box.Size())/2)
+	}
+	t.detection = found
+}
+
+// resume takes up a lost track where its detection is now. The mesh must see a face there again.
+func (t *track) resume(f picture.Frame) {
+	t.velocity, t.followedAt, t.movedAt, t.inspectedAt, t.face.Presence = 0, f.At, f.At, f.At-2*meshSpacing, 0
+	t.regain(f)
 }
 
 // inspect runs the mesh if the track is due for a look or a check, and takes the look.
-func (t *track) inspect(model *inference.Model, p *picture.Picture, at time.Duration) {
-	wanted := !t.crossing && t.wantsLook(at)
-	if !wanted && at-t.inspectedAt < presenceCheck {
+func (t *track) inspect(model *inference.Model, f picture.Frame) {
+	wanted, since := t.wantsLook(f.At), f.At-t.inspectedAt
+	if !wanted && since < meshSpacing {
 		return
 	}
-	began := time.Now()
-	yaw := t.face.Yaw
-	model.Inspect(&t.face, p, t.detection)
-	if t.visit != nil && !t.unproven && at-t.inspectedAt <= presenceCheck {
+	began, yaw, wasFace := time.Now(), t.face.Yaw, t.isFace()
+	model.Inspect(&t.face, f.Picture, t.detection)
+	if wasFace && t.state != contested && since <= meshSpacing {
 		// A profile that is misread as frontal once would outweigh all the other looks.
 		t.face.Yaw = (t.face.Yaw + yaw) / 2
 	}
 	timed(&t.spent.Mesh, began)
-	t.inspectedAt, t.inView = at, t.face.Present()
-	// What may be no face must still be there in the next frame before the embedder is spent on it.
-	if !t.inView || !wanted || t.visit == nil && t.bornAt == at && !t.face.Certain() {
-		return
+	t.inspectedAt = f.At
+	switch {
+	case !t.isFace() && t.score < leastLoneScore:
+		t.lose(f.At)
+	case !t.isFace():
+		t.presume(f)
+	case wanted && (t.bornAt != f.At || t.face.Certain()):
+		// What may be no face must still be there in the next frame before the embedder is spent on it.
+		t.look(model, f)
 	}
+}
+
+func (t *track) look(model *inference.Model, f picture.Frame) {
 	defer timed(&t.spent.Describe, time.Now())
-	if t.visit == nil {
-		pair := model.LookTwice(p, &t.face)
+	if taken := t.subject().evidence.Looks; taken == 0 && t.visit == nil {
+		pair := model.LookTwice(f.Picture, &t.face)
 		t.looks = append(t.looks, pair[:]...)
 	} else {
 		// Every other look is at the mirror image.
-		t.looks = append(t.looks, model.Look(p, &t.face, t.visit.evidence.Looks%2 == 1))
+		t.looks = append(t.looks, model.Look(f.Picture, &t.face, taken%2 == 1))
 	}
-	t.stirred = false
+	t.lookedAt = f.At
+}
+
+// subject is the visit that the track's looks are for. A portrait has none.
+func (t *track) subject() *visit {
+	if t.draft != nil {
+		return t.draft
+	}
+	return t.visit
+}
+
+// isFace reports whether the mesh accepted the box when last asked.
+func (t *track) isFace() bool { return t.face.Presence > 0 && t.face.Present() }
+
+// covers reports whether a box holds the same thing as the track's. What is no face hides none of another size.
+func (t *track) covers(b face.Box) bool {
+	const similarSize = 1.6
+	own := t.detection.Box
+	return t.state != lost && own.Overlap(b) > face.SameFace &&
+		(t.isFace() || max(own.Size(), b.Size()) < similarSize*min(own.Size(), b.Size()))
 }
 
 // due reports whether a face that has moved must be followed in this frame. One that drifts slowly can wait for its next look.
 func (t *track) due(at time.Duration) bool {
 	since := at - t.followedAt
-	speed := float32(cmplx.Abs(complex128(t.velocity)))
-	return since >= sweepPause || !t.inView || t.wantsLook(at) || t.inspectedAt == t.bornAt ||
-		speed*float32(since.Seconds()) > t.detection.Box.Size()/4
+	return since >= followSpacing || t.state == lost || t.state == newcomer || t.wantsLook(at) || t.inspectedAt == t.bornAt ||
+		length(t.velocity)*float32(since.Seconds()) > t.detection.Box.Size()/4
 }
 
 func (t *track) wantsLook(at time.Duration) bool {
-	return t.visit == nil || t.unproven || t.misfits > 0 || t.visit.wantsLook(at, &t.detection, t.stirred)
+	switch stirred := t.movedAt > t.lookedAt; {
+	case t.state == lost || t.state == portrait || t.state == crossing:
+		return false
+	case !t.isFace():
+		// The mesh is asked again only about something new.
+		return t.movedAt > t.inspectedAt && at-t.inspectedAt >= promisingLook
+	case t.state == contested && stirred && at-t.lookedAt >= promisingLook:
+		return true
+	default:
+		return t.subject().wantsLook(at, &t.detection, stirred)
+	}
 }
+
+// offset leads from one box's centre to another's.
+func offset(from, to face.Box) complex64 {
+	a, b := from.Centre(), to.Centre()
+	return complex(b.X-a.X, b.Y-a.Y)
+}
+
+func length(v complex64) float32 { return float32(cmplx.Abs(complex128(v))) }
 
 func timed(total *time.Duration, since time.Time) { *total += time.Since(since) }

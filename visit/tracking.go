@@ -14,7 +14,7 @@ import (
 func (w *Watcher) followTracks(all bool) {
 	w.busy = w.busy[:0]
 	for _, t := range w.tracks {
-		if t.unfollowed && (all || t.due(w.frame.At)) || w.frame.At-t.followedAt >= stillCheck {
+		if t.movedAt > t.followedAt && (all || t.due(w.frame.At)) || w.frame.At-t.followedAt >= stillSpacing {
 			w.busy = append(w.busy, t)
 		}
 	}
@@ -24,7 +24,7 @@ func (w *Watcher) followTracks(all bool) {
 // addTracks starts a track on each new face.
 func (w *Watcher) addTracks() {
 	for _, t := range w.tracks {
-		if t.inView {
+		if t.state != lost {
 			// A followed face explains its own movement.
 			w.motion.moved.set(t.detection.Box.Rect().Inset(blockSide/2), false)
 		}
@@ -33,52 +33,117 @@ func (w *Watcher) addTracks() {
 	proposals := w.scout.search(w.index.Model(), w.frame.Picture, w.frame.At, &w.motion.moved)
 	timed(&w.spent.Detect, began)
 	for _, d := range proposals {
-		taken := func(t *track) bool { return t.inView && t.detection.Box.Overlap(d.Box) > face.SameFace }
-		if len(w.tracks) == MaxTracks || w.masked(d.Box) || slices.ContainsFunc(w.tracks, taken) {
-			continue
-		}
-		// It may be the face of a track that was left to wait, and has sped up since.
-		if w.followTracks(true); slices.ContainsFunc(w.tracks, taken) {
-			continue
-		}
-		t := &track{detection: d, bornAt: w.frame.At, seenAt: w.frame.At, stirred: true}
-		if t.follow(w.index.Model(), w.frame.Picture, w.frame.At); t.inView {
-			w.inherit(t)
-			w.tracks = append(w.tracks, t)
-		}
+		w.addTrack(d)
+	}
+	// One who waits without moving would not be proposed again.
+	for len(w.waiting) > 0 && !w.full() {
+		next := w.waiting[0]
+		w.waiting = w.waiting[1:]
+		w.addTrack(next)
 	}
 }
 
-// inherit lets a new track take over from a lost one close by, as after a glance away. A look must still confirm it.
-func (w *Watcher) inherit(t *track) {
-	around := face.Square(t.detection.Box.Centre(), 3*t.detection.Box.Size())
-	for i, lost := range w.tracks {
-		if !lost.inView && around.Overlap(lost.detection.Box) > 0 {
-			t.visit, t.unproven, t.crossed = lost.visit, true, lost.crossed
-			w.tracks = slices.Delete(w.tracks, i, i+1)
-			return
-		}
+func (w *Watcher) addTrack(d face.Detection) {
+	taken := func(t *track) bool { return t.covers(d.Box) }
+	if w.masked(d.Box) || slices.ContainsFunc(w.tracks, taken) {
+		return
+	}
+	// It may be the face of a track that was left to wait, and has sped up since.
+	if w.followTracks(true); slices.ContainsFunc(w.tracks, taken) {
+		return
+	}
+	if w.full() {
+		w.turnAway(d)
+		return
+	}
+	t := newTrack(d, w.frame)
+	if t.follow(w.index.Model(), w.frame); t.state == lost {
+		w.spent.Detect += t.spent.Detect
+	} else if earlier := w.lostNear(t.detection.Box); earlier != nil {
+		earlier.detection, earlier.score = t.detection, t.score
+		earlier.spent.Detect += t.spent.Detect
+		earlier.resume(w.frame)
+	} else {
+		w.tracks = append(w.tracks, t)
 	}
 }
 
-// markCrossings notes which boxes overlap. Of two tracks that have come to hold one face, the younger is lost.
-func (w *Watcher) markCrossings() {
+func (w *Watcher) full() bool {
+	inSight := 0
+	for _, t := range w.tracks {
+		if t.state != lost {
+			inSight++
+		}
+	}
+	return inSight >= MaxTracks
+}
+
+// turnAway counts a face for which there is no track, once for as long as it waits.
+func (w *Watcher) turnAway(d face.Detection) {
+	if i := slices.IndexFunc(w.waiting, func(o face.Detection) bool { return o.Box.Overlap(d.Box) > crossingOverlap }); i >= 0 {
+		w.waiting[i] = d
+		return
+	}
+	if len(w.waiting) == face.MaxFaces {
+		w.waiting = w.waiting[1:]
+	}
+	w.waiting = append(w.waiting, d)
+	w.untracked++
+}
+
+// lostNear returns the nearest lost track that a new face may continue, as after a glance away.
+func (w *Watcher) lostNear(b face.Box) (nearest *track) {
+	around, least := face.Square(b.Centre(), reach*b.Size()), float32(0)
+	for _, t := range w.tracks {
+		away := length(offset(t.detection.Box, b))
+		if t.state == lost && around.Overlap(t.detection.Box) > 0 && (nearest == nil || away < least) {
+			nearest, least = t, away
+		}
+	}
+	return nearest
+}
+
+// dropDoubles loses the faces that have gone into a mask and, of two tracks that have come to hold one face, the younger.
+func (w *Watcher) dropDoubles() {
 	for i, t := range w.tracks {
-		t.crossing = false
-		t.inView = t.inView && !w.masked(t.detection.Box)
+		if t.state != lost && w.masked(t.detection.Box) {
+			t.lose(w.frame.At)
+		}
 		for _, older := range w.tracks[:i] {
-			overlap := t.detection.Box.Overlap(older.detection.Box)
-			if !t.inView || !older.inView || overlap <= crossingOverlap {
+			if t.state == lost || !older.covers(t.detection.Box) {
 				continue
 			}
 			if t.visit != nil && older.visit != nil {
-				t.crossed, t.unproven, older.crossed, older.unproven = true, true, true, true
+				// Either face may be the one that is left.
+				older.cross(w.frame)
+				t.cross(w.frame)
 			}
-			if overlap > face.SameFace {
-				t.inView = false
-			} else if t.visit != nil && older.visit != nil {
-				t.crossing, older.crossing = true, true
+			t.lose(w.frame.At)
+		}
+	}
+}
+
+// markCrossings breaks the tie between a track and its visit when it meets another face, and again when they part.
+func (w *Watcher) markCrossings() {
+	for _, t := range w.tracks {
+		if t.state == lost {
+			continue
+		}
+		var overlap float32
+		for _, other := range w.tracks {
+			if other != t && other.state != lost && (other.isFace() || other.visit != nil) {
+				overlap = max(overlap, t.detection.Box.Overlap(other.detection.Box))
 			}
+		}
+		was := t.overlap > 0
+		if t.overlap = 0; overlap > crossingOverlap || was && overlap > partedOverlap {
+			t.overlap = overlap
+		}
+		if is := t.overlap > 0; is != was {
+			t.cross(w.frame)
+		}
+		if t.state == crossing && (t.overlap == 0 || w.frame.At-t.enteredAt >= crossingWait) {
+			t.contest(w.frame)
 		}
 	}
 }
@@ -86,7 +151,7 @@ func (w *Watcher) markCrossings() {
 func (w *Watcher) inspectTracks() {
 	w.busy = w.busy[:0]
 	for _, t := range w.tracks {
-		if t.inView && (t.followedAt == w.frame.At || t.wantsLook(w.frame.At)) {
+		if t.state != lost && t.state != portrait && (t.followedAt == w.frame.At || t.wantsLook(w.frame.At)) {
 			w.busy = append(w.busy, t)
 		}
 	}
@@ -94,13 +159,17 @@ func (w *Watcher) inspectTracks() {
 }
 
 // eachBusy runs a step on the busy tracks, side by side.
-func (w *Watcher) eachBusy(step func(*track, *inference.Model, *picture.Picture, time.Duration)) {
+func (w *Watcher) eachBusy(step func(*track, *inference.Model, picture.Frame)) {
 	if len(w.busy) == 0 {
 		return
 	}
 	for _, t := range w.busy[1:] {
-		w.group.Go(func() { step(t, w.index.Model(), w.frame.Picture, w.frame.At) })
+		w.group.Go(func() { step(t, w.index.Model(), w.frame) })
 	}
-	step(w.busy[0], w.index.Model(), w.frame.Picture, w.frame.At)
+	step(w.busy[0], w.index.Model(), w.frame)
 	w.group.Wait()
+}
+
+func (w *Watcher) masked(b face.Box) bool {
+	return w.options.Areas.Masked(fraction(b.Centre(), w.motion.bounds))
 }

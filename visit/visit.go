@@ -1,8 +1,6 @@
 package visit
 
 import (
-	"crypto/rand"
-	"math"
 	"slices"
 	"time"
 
@@ -13,149 +11,154 @@ import (
 	"edged/internal/picture"
 )
 
-// Linger is how long a visit outlasts the last sight of its face.
-const Linger = 1500 * time.Millisecond
-
-const (
-	// While the name is open, the first looks come on every frame and later ones ever more rarely: they add little.
-	eagerLooks  = 4
-	lookSpacing = 30 * time.Millisecond // for each look already taken
-	slowestLook = time.Second
-	// Once the name is settled, a look only checks that the face is still the same person's.
-	namedLook = 2 * time.Second
-	// More looks of the same kind will not lift a score this low to a name; a better view still gets one at once.
-	hopeless = 2.9
-	// A face this much larger than at any look so far is worth a look at once.
-	betterSize = 1.25
-
-	// Thresholds are calibrated for about this many looks. See caution.
-	ampleLooks = 8
-	// A stranger is announced after this many clear looks, so that one bad moment raises no alarm.
-	leastClearLooks = 4
-	// What was certainly a face in fewer frames leaves no event.
-	leastFrames = 3
-)
-
-// A visit is one person's stay in view: the evidence of who they are, and what has been said of them.
+// A visit is one person's stay in sight: the evidence of who they are, and what has been said of them.
+// Until it has begun it is a draft, which belongs to one track and of which nobody has heard.
 type visit struct {
-	id            string
-	evidence      inference.Evidence
-	recent        []inference.Look // the last few, to tell whether the next is of the same person
-	said          event.Decision   // the last event; empty if none
-	latest        Sighting
-	zones         []string
-	certainFrames int
+	id string // empty in a draft
 
-	seenAt, lookedAt, grewAt time.Duration
-	largest, grownTo         float32          // face size at a look
-	crop                     *picture.Picture // of the best look, until the name is settled
-	cropWeight               float32
+	evidence inference.Evidence
+	memory   memory
+	liveness liveness
+	match    gallery.Match // of the evidence
+	flaw     inference.Flaw
+
+	said    event.Decision // the last event; empty if none
+	person  string         // whom it named
+	latest  Sighting
+	zones   []string
+	entered int // how many of the zones have been told
+
+	firstFrame                        int
+	firstAt, seenAt, lookedAt, grewAt time.Duration
+	largest, grownTo                  float32 // face size at a look
+	steadiness, steadyFrom            int     // a draft's, and what it needs
+
+	crop       *picture.Picture // of the best look, until the name is settled
+	cropWeight float32
 }
 
-func newVisit() *visit {
-	return &visit{id: rand.Text(), latest: Sighting{Match: gallery.Match{Decision: event.Unclear}}}
+func newDraft(f picture.Frame) *visit {
+	v := &visit{firstFrame: f.Index, firstAt: f.At, seenAt: f.At, steadyFrom: leastSteadiness}
+	v.forget()
+	v.latest = Sighting{Match: v.match, Reason: string(v.flaw)}
+	return v
 }
 
+// forget leaves the visit without evidence.
+func (v *visit) forget() {
+	v.evidence, v.memory = inference.Evidence{}, memory{}
+	v.match, v.flaw = gallery.Match{Decision: event.Unclear}, inference.Hidden
+}
+
+// add takes in the looks of one frame.
+func (v *visit) add(looks []inference.Look, f picture.Frame, box face.Box) {
+	size := box.Size()
+	for _, l := range looks {
+		v.evidence.Add(l)
+	}
+	v.memory.add(looks[0], size)
+	v.lookedAt, v.largest = f.At, max(v.largest, size)
+	if size > growth*v.grownTo {
+		v.grownTo, v.grewAt = size, f.At
+	}
+	if weight := looks[0].Weight * size; weight > growth*v.cropWeight && v.said != event.Known {
+		v.crop, v.cropWeight = inference.Crop(f.Picture, box), weight
+	}
+}
+
+// rematch follows a change of the evidence or of the gallery.
+func (v *visit) rematch(ix *gallery.Index, s gallery.Strictness) {
+	if v.evidence.Looks > 0 {
+		d := ix.Model().Conclude(&v.evidence)
+		v.match, v.flaw = ix.Match(d, s), d.Flaw
+	}
+}
+
+func (v *visit) reach(zone string) {
+	if !slices.Contains(v.zones, zone) {
+		v.zones = append(v.zones, zone)
+	}
+}
+
+func (v *visit) facts(ending bool) facts {
+	return facts{
+		match: v.match, looks: v.evidence.Looks, clearLooks: v.evidence.ClearLooks, nature: v.liveness.nature(ending),
+		said: v.said, person: v.person, stayed: v.seenAt - v.firstAt, ending: ending,
+		approaching: v.largest < inference.FullDetail && v.seenAt-v.grewAt < approachWait,
+	}
+}
+
+// show makes a decision the one that the outside sees.
+func (v *visit) show(decision event.Decision, n nature) {
+	s := &v.latest
+	s.Match, s.Reason, s.Picture = v.match, "", n == depicted
+	switch s.Match.Decision = decision; {
+	case s.Picture:
+		s.Reason = pictureReason
+	case decision == event.Unclear:
+		s.Reason = reason(v.match, v.flaw)
+	}
+}
+
+// wantsLook reports whether another look is worth its cost. The face is stirred if it has moved since the last.
 func (v *visit) wantsLook(at time.Duration, d *face.Detection, stirred bool) bool {
-	since, looks := at-v.lookedAt, v.evidence.Looks
-	switch {
-	case v.said == event.Known:
-		return since >= namedLook && stirred
+	since, looks, clearLooks := at-v.lookedAt, v.evidence.Looks, v.evidence.ClearLooks
+	switch n := v.liveness.nature(false); {
+	case looks == 0 || n == suspect:
+		return true
+	case v.said == event.Known || n == depicted:
+		return since >= settledLook && stirred
 	case looks < eagerLooks || d.Box.Size() > betterSize*v.largest:
 		return true
-	case v.evidence.ClearLooks < leastClearLooks && v.recent[len(v.recent)-1].Flaw.Clear():
+	case clearLooks < leastClearLooks && v.memory.last().Flaw.Clear():
 		return true
-	case v.said == "" && v.evidence.ClearLooks > 0 && v.evidence.ClearLooks < ampleLooks:
+	case v.said != event.Unknown && clearLooks > 0 && looks < 2*ampleLooks && clearLooks < ampleLooks:
 		// A near miss is where one more good look changes the outcome.
-		return since >= sweepPause || v.latest.Match.Score >= hopeless
-	case v.recent[len(v.recent)-1].Turned && d.SeemsFrontal() && stirred:
-		return since >= sweepPause
+		return since >= promisingLook || v.match.Score >= hopelessScore
+	case v.memory.last().Turned && d.SeemsFrontal() && stirred:
+		return since >= promisingLook
 	case v.said == event.Unknown:
-		return since >= slowestLook/2 && stirred
-	case looks >= ampleLooks/2+1 && v.latest.Match.Score < hopeless:
+		return since >= strangerLook && stirred
+	case looks > eagerLooks && v.match.Score < hopelessScore:
 		return since >= slowestLook && stirred
 	default:
-		return since >= min(time.Duration(looks-2)*lookSpacing, slowestLook) && (stirred || looks < ampleLooks)
+		return since >= min(time.Duration(looks-2)*lookBackoff, slowestLook) && (stirred || looks < ampleLooks)
 	}
 }
 
-func (v *visit) add(l inference.Look, at time.Duration) {
-	const remembered = 4
-	if len(v.recent) == remembered {
-		v.recent = slices.Delete(v.recent, 0, 1)
-	}
-	v.recent, v.lookedAt = append(v.recent, l), at
-	v.evidence.Add(l)
+// memory holds the looks by which a visit knows its person again.
+type memory struct {
+	recent     []inference.Look
+	best       inference.Look
+	bestWeight float32
 }
 
-// likeness compares a look with the recent ones. It is comparable if both sides are frontal enough for a low value
-// to mean another person.
-func (v *visit) likeness(l inference.Look) (likeness float32, comparable bool) {
-	if len(v.recent) == 0 {
-		return 1, false
+func (m *memory) add(l inference.Look, size float32) {
+	if len(m.recent) == rememberedLooks {
+		m.recent = slices.Delete(m.recent, 0, 1)
 	}
-	likeness = -1
-	for _, r := range v.recent {
-		likeness = max(likeness, r.Likeness(l))
-		comparable = comparable || !r.Turned && !l.Turned
+	m.recent = append(m.recent, l)
+	if weight := l.Weight * size; weight >= m.bestWeight {
+		m.best, m.bestWeight = l, weight
 	}
-	return likeness, comparable
 }
 
-// caution is the score to spare that a name needs. Looks are not independent evidence, but each is another chance
-// for a stranger to cross the threshold: early on it pays to wait for more, and a long stay raises the bar.
-func (v *visit) caution(ending bool) float32 {
-	looks := float64(v.evidence.Looks)
-	if looks < ampleLooks && !ending {
-		return float32(0.5 * math.Log2(ampleLooks/looks))
-	}
-	return float32(math.Log10(max(looks/(2*ampleLooks), 1)))
-}
+func (m *memory) last() inference.Look { return m.recent[len(m.recent)-1] }
 
-// sized notes the size of the face at a look.
-func (v *visit) sized(size float32) {
-	if size > 1.1*v.grownTo {
-		v.grownTo, v.grewAt = size, v.lookedAt
+// claim compares a look with the visit's.
+func (v *visit) claim(l inference.Look, followed bool) claim {
+	c := claim{person: v.person, followed: followed, blank: len(v.memory.recent) == 0, likeness: -1, frontalLikeness: -1}
+	if c.blank {
+		return c
 	}
-	v.largest = max(v.largest, size)
-}
-
-// seenEnough reports whether a stranger may be announced. While the face still grows, a better view is worth waiting
-// for; at the end, as many clear looks will do as a still has.
-func (v *visit) seenEnough(ending bool) bool {
-	if ending {
-		return v.evidence.ClearLooks >= 2
-	}
-	approaching := v.largest < inference.FullDetail && v.seenAt-v.grewAt < slowestLook/2
-	return v.evidence.ClearLooks >= leastClearLooks && !approaching
-}
-
-// decide weighs the evidence and returns the event that is now due, if any.
-func (v *visit) decide(ix *gallery.Index, s gallery.Strictness, ending bool) (due event.Decision) {
-	if v.evidence.Looks == 0 {
-		return ""
-	}
-	d := ix.Model().Conclude(&v.evidence)
-	m := ix.Match(d, s)
-	if v.said == event.Known {
-		// The name stands, unless its owner has since been removed or the evidence has turned.
-		if m.Person == v.latest.Match.Person && m.Decision == event.Known {
-			v.latest.Match, v.latest.Reason = m, ""
-		} else if m.Person != v.latest.Match.Person {
-			v.latest.Match, v.latest.Reason = gallery.Match{Decision: event.Unclear}, "no longer sure"
+	// A face that seems frontal and hidden is often a profile that the mesh misread.
+	frontal := func(l inference.Look) bool { return !l.Turned && l.Flaw != inference.Hidden }
+	for _, known := range append(slices.Clip(v.memory.recent), v.memory.best) {
+		likeness := known.Likeness(l)
+		c.likeness = max(c.likeness, likeness)
+		if frontal(l) && frontal(known) {
+			c.bothFrontal, c.frontalLikeness = true, max(c.frontalLikeness, likeness)
 		}
-		return ""
 	}
-	if m.Decision == event.Known && m.Spare < v.caution(ending) || m.Decision == event.Unknown && !v.seenEnough(ending) {
-		m.Decision = event.Unclear
-	}
-	v.latest.Match, v.latest.Reason = m, reason(m, d.Flaw)
-	switch {
-	case m.Decision == event.Known, m.Decision == event.Unknown && v.said == "":
-	case ending && v.said == "" && v.certainFrames >= leastFrames:
-	default:
-		return ""
-	}
-	v.said = m.Decision
-	return m.Decision
+	return c
 }

@@ -123,7 +123,7 @@ func TestZonesLabelAndMasksHide(t *testing.T) {
 	}}, people.Ada, people.Ben)
 	s.hold(10, actor{people.Ada, people.Smiling, 100, 120, 60}, actor{people.Ben, people.Smiling, 380, 120, 60})
 	s.expect(t, "Ada")
-	if zones := s.outcomes[0].Zones; !slices.Equal(zones, []string{"steps"}) {
+	if zones := s.changes[len(s.changes)-1].Zones; !slices.Equal(zones, []string{"steps"}) {
 		t.Errorf("zones %v", zones)
 	}
 }

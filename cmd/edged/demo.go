@@ -14,7 +14,6 @@ import (
 	"edged/inference"
 	"edged/internal/event"
 	"edged/internal/people"
-	"edged/visit"
 )
 
 type demoCmd struct {
@@ -52,9 +51,11 @@ func (c *demoCmd) Run(ctx context.Context, app *app) error {
 
 	var columns []demo.Column
 	options.Replay = scene
-	options.OnEvent = func(e event.Event, seen visit.Outcome) error {
-		columns = append(columns, sheetColumn(model, e, seen))
-		return app.printEvent(e)
+	options.OnNews = func(n event.News) error {
+		if n.Event != nil {
+			columns = append(columns, sheetColumn(model, n))
+		}
+		return app.printEvent(n)
 	}
 	if err := errors.Join(daemon.Run(ctx, options), ctx.Err()); err != nil {
 		return err
@@ -77,6 +78,7 @@ func (c *demoCmd) options(app *app, scratch string) (daemon.Options, error) {
 	settings := configs.Default()
 	settings.Data, settings.Pack, settings.Log = scratch, owners.Pack, owners.Log
 	settings.Device, settings.Cameras[0].Name, settings.Console.Listen = "demo", "porch", ""
+	settings.Recognition.PictureCheck = false // the scene is made of photos
 	if c.Serve {
 		if settings.Console.Listen = owners.Console.Listen; settings.Console.Listen == "" {
 			return daemon.Options{}, errors.New("--serve needs the console; give --listen an address")
@@ -106,11 +108,11 @@ func enrolResidents(ctx context.Context, app *app, model *inference.Model, dir s
 }
 
 // sheetColumn leaves a picture out if it cannot be made; the sheet then shows the gap.
-func sheetColumn(model *inference.Model, e event.Event, seen visit.Outcome) demo.Column {
-	column := demo.Column{Title: string(e.Type), Seen: seen.Crop}
-	if e.Type == event.Known {
-		column.Title = e.Name
-		column.Enrolled, _ = model.Portrait(people.Person(e.Name).Picture(people.Front), 0)
+func sheetColumn(model *inference.Model, seen event.News) demo.Column {
+	column := demo.Column{Title: string(seen.Decision), Seen: seen.Crop}
+	if seen.Decision == event.Known {
+		column.Title = seen.Name
+		column.Enrolled, _ = model.Portrait(people.Person(seen.Name).Picture(people.Front), 0)
 	}
 	if seen.Crop == nil {
 		return column

@@ -4,17 +4,13 @@ import (
 	"context"
 	"os/signal"
 	"runtime/debug"
-	"strings"
 	"syscall"
-	"time"
 
 	"edged/capture"
 	"edged/configs"
 	"edged/daemon"
 	"edged/device"
 	"edged/inference"
-	"edged/internal/event"
-	"edged/visit"
 )
 
 type runCmd struct {
@@ -22,6 +18,7 @@ type runCmd struct {
 	MQTT   string `name:"mqtt" placeholder:"URL" help:"The broker to report to, or off."`
 	Listen string `placeholder:"ADDR" help:"The console's address, or off."`
 	GPIO   bool   `name:"gpio" help:"Drive the configured pins in a replay too."`
+	Visits bool   `help:"Print each visit's changes (began, decided, entered, ended) in place of the events."`
 	ablation
 }
 
@@ -41,6 +38,9 @@ func (c *runCmd) Run(ctx context.Context, app *app) error {
 	options, err := app.daemonOptions(c.options())
 	if err != nil {
 		return err
+	}
+	if c.Visits {
+		options.OnNews = app.printChange
 	}
 	if c.Camera != "" {
 		options.Settings.Cameras = []configs.Camera{withSource(settings.Cameras, c.Camera)}
@@ -84,16 +84,6 @@ func (a *app) daemonOptions(o inference.Options) (daemon.Options, error) {
 		Pins:      device.SystemPins(),
 		Log:       a.log,
 		Refitting: a.progress(refitting),
-		OnEvent:   func(e event.Event, _ visit.Outcome) error { return a.printEvent(e) },
+		OnNews:    a.printEvent,
 	}, nil
-}
-
-func (a *app) printEvent(e event.Event) error {
-	e.Name = printedName(e.Name, e.Person)
-	place := e.Camera
-	if len(e.Zones) > 0 {
-		place += " (" + strings.Join(e.Zones, ", ") + ")"
-	}
-	return a.printf(e, "%s  %s  frame %-5d %s", e.Time.Local().Format(time.TimeOnly), place, e.Frame,
-		verdict(strings.TrimSpace(string(e.Type)+" "+e.Name), e.Reason, e.Score, e.Box, e.Yaw))
 }

@@ -50,8 +50,10 @@ type Camera struct {
 	// Error says why it is offline. It holds no password.
 	Error string `json:"error,omitempty"`
 	// Dropped counts the frames that recognition had no time for.
-	Dropped uint64   `json:"dropped"`
-	Areas   area.Set `json:"areas"`
+	Dropped uint64 `json:"dropped"`
+	// Untracked counts the faces that came while as many as can be followed were in sight.
+	Untracked uint64   `json:"untracked"`
+	Areas     area.Set `json:"areas"`
 }
 
 // Broker is the state of the MQTT connection.

@@ -103,4 +103,6 @@ type Face struct {
 	Score     float32 `json:"score"`
 	// Reason says in plain words why a face is unclear.
 	Reason string `json:"reason,omitempty"`
+	// Picture is set for a print or a screen.
+	Picture bool `json:"picture,omitempty"`
 }

@@ -12,15 +12,15 @@ import (
 )
 
 const (
-	viewSide    = 960
-	viewQuality = 75
+	previewSide    = 960
+	previewQuality = 75
 	// fullQuality is for frames that people are enrolled from.
 	fullQuality = 92
-	// minViewGap allows 15 views a second.
-	minViewGap = 60 * time.Millisecond
-	// viewDuty spaces views at this many times what the last one cost, so that however many
+	// minPreviewGap allows 15 previews a second.
+	minPreviewGap = 60 * time.Millisecond
+	// prepreviewDuty spaces previews at this many times what the last one cost, so that however many
 	// people watch a camera, they take at most a quarter of one core.
-	viewDuty = 4
+	previewDuty = 4
 )
 
 // Watcher is what a [Camera] needs of a [visit.Watcher].
@@ -34,16 +34,16 @@ type Watcher interface {
 type Camera struct {
 	meter *cameraMeter
 
-	awaited  atomic.Pointer[Shot]
-	lastShot time.Time    // belongs to the camera's goroutine
-	viewCost atomic.Int64 // nanoseconds
+	awaited     atomic.Pointer[Shot]
+	lastShot    time.Time    // belongs to the camera's goroutine
+	previewCost atomic.Int64 // nanoseconds
 }
 
 // Shot is a copy of one frame, shared by all who waited for it.
 type Shot struct {
 	taken chan struct{}
-	// View returns the frame at screen size with its faces.
-	View func() (api.View, error)
+	// Preview returns the frame at screen size with its faces.
+	Preview func() (api.View, error)
 	// JPEG returns the whole frame.
 	JPEG func() ([]byte, error)
 }
@@ -55,7 +55,7 @@ func (c *Camera) Observed(frame *picture.Picture, w Watcher) {
 		return
 	}
 	now := time.Now()
-	if now.Sub(c.lastShot) < max(minViewGap, viewDuty*time.Duration(c.viewCost.Load())) {
+	if now.Sub(c.lastShot) < max(minPreviewGap, previewDuty*time.Duration(c.previewCost.Load())) {
 		return
 	}
 	c.lastShot = now
@@ -64,27 +64,27 @@ func (c *Camera) Observed(frame *picture.Picture, w Watcher) {
 
 func (c *Camera) fill(shot *Shot, frame *picture.Picture, sightings []visit.Sighting) {
 	kept := frame.Crop(frame.Bounds())
-	view := api.View{Width: kept.W, Height: kept.H, Faces: make([]api.Face, len(sightings))}
+	preview := api.View{Width: kept.W, Height: kept.H, Faces: make([]api.Face, len(sightings))}
 	for i, sighting := range sightings {
-		view.Faces[i] = FaceOf(sighting)
+		preview.Faces[i] = FaceOf(sighting)
 	}
 	copying := time.Since(c.lastShot)
-	shot.View = sync.OnceValues(func() (_ api.View, err error) {
+	shot.Preview = sync.OnceValues(func() (_ api.View, err error) {
 		start := time.Now()
 		small := kept
-		if max(kept.W, kept.H) > viewSide {
-			small = kept.Fit(viewSide)
+		if max(kept.W, kept.H) > previewSide {
+			small = kept.Fit(previewSide)
 		}
-		view.JPEG, err = small.JPEG(viewQuality)
-		c.viewCost.Store(int64(min(copying+time.Since(start), maxViewCost)))
-		return view, err
+		preview.JPEG, err = small.JPEG(previewQuality)
+		c.previewCost.Store(int64(min(copying+time.Since(start), maxPreviewCost)))
+		return preview, err
 	})
 	shot.JPEG = sync.OnceValues(func() ([]byte, error) { return kept.JPEG(fullQuality) })
 	close(shot.taken)
 }
 
-// maxViewCost keeps one stall of the machine from freezing the view for long.
-const maxViewCost = 400 * time.Millisecond
+// maxPreviewCost keeps one stall of the machine from freezing the preview for long.
+const maxPreviewCost = 400 * time.Millisecond
 
 // Next waits for the next frame.
 func (c *Camera) Next(ctx context.Context) (*Shot, error) {

@@ -94,6 +94,7 @@ func currentState(system api.System, model api.Model) *metrics.Set {
 	for _, camera := range system.Cameras {
 		flag(series("edged_camera_online", "camera", camera.Name), camera.Online)
 		state.GetOrCreateCounter(series("edged_frames_dropped_total", "camera", camera.Name)).Set(camera.Dropped)
+		state.GetOrCreateCounter(series("edged_faces_untracked_total", "camera", camera.Name)).Set(camera.Untracked)
 	}
 	if broker := system.Broker; broker != nil {
 		flag("edged_mqtt_connected", broker.Connected)

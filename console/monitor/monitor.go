@@ -1,12 +1,11 @@
-// Package monitor remembers and measures what recognition does, for the console: live views,
-// recent visits, the event stream and the metrics. All of it is in memory.
+// Package monitor remembers and measures what recognition does, for the console: live pictures,
+// recent visits, the streams of events and changes, and the metrics. All of it is in memory.
 //
-// The daemon calls [Camera.Observed] after each frame and [Monitor.Record] for each event. Neither
+// The daemon calls [Camera.Observed] after each frame and [Monitor.Receive] for each change. Neither
 // ever waits for a viewer, and pictures are encoded by whoever asks for them.
 package monitor
 
 import (
-	"math"
 	"sync"
 
 	"edged/console/api"
@@ -18,7 +17,8 @@ import (
 // Monitor is safe for concurrent use.
 type Monitor struct {
 	Visits  *Visits
-	Events  *Events
+	Events  *Stream[event.Event]
+	Changes *Stream[event.Change]
 	Metrics *Metrics
 
 	mu      sync.Mutex
@@ -30,7 +30,8 @@ type Monitor struct {
 func New(index func() *gallery.Index, recentVisits int) *Monitor {
 	return &Monitor{
 		Visits:  &Visits{index: index, limit: recentVisits},
-		Events:  &Events{streams: map[chan event.Event]struct{}{}},
+		Events:  newStream[event.Event](),
+		Changes: newStream[event.Change](),
 		Metrics: newMetrics(),
 		cameras: map[string]*Camera{},
 	}
@@ -53,27 +54,25 @@ func (m *Monitor) FindCamera(name string) *Camera {
 	return m.cameras[name]
 }
 
-// Record notes an event and the outcome that it came from. It keeps the outcome's crop.
-func (m *Monitor) Record(e event.Event, outcome visit.Outcome) {
-	m.Metrics.eventCounter(e.Camera, e.Type).Inc()
-	m.Visits.add(e, outcome) // First, so that whoever hears of the event finds the visit.
-	m.Events.publish(e)
+// Receive notes a change of a visit. It keeps the crop.
+func (m *Monitor) Receive(n event.News) {
+	if n.Step == event.Entered {
+		m.Visits.setZones(n.Visit, n.Zones)
+	}
+	if n.Event != nil {
+		m.Metrics.eventCounter(n.Camera, n.Event.Type).Inc()
+		m.Visits.add(n) // First, so that whoever hears of the event finds the visit.
+		m.Events.publish(*n.Event)
+	}
+	m.Changes.publish(n.Change)
 }
 
 // FaceOf puts a sighting in the API's terms.
 func FaceOf(s visit.Sighting) api.Face {
-	face := api.Face{
-		Box:       api.Box{round(s.Box.X), round(s.Box.Y), round(s.Box.W), round(s.Box.H)},
-		Yaw:       round(s.Yaw),
-		Decision:  string(s.Match.Decision),
-		Candidate: s.Match.Name,
-		Score:     s.Match.Score,
-		Reason:    s.Reason,
-	}
+	face := api.Face{Decision: string(s.Match.Decision), Candidate: s.Match.Name, Score: s.Match.Score, Reason: s.Reason, Picture: s.Picture}
+	face.Box, face.Yaw = s.Rounded()
 	if s.Match.Decision == event.Known {
 		face.Name = s.Match.Name
 	}
 	return face
 }
-
-func round(x float32) int { return int(math.Round(float64(x))) }

@@ -37,7 +37,7 @@ func (watcher) Spent() visit.Spent          { return visit.Spent{Detect: 3 * tim
 
 func record(m *monitor.Monitor, id string, side int) {
 	e := event.Event{Type: event.Known, Visit: id, Camera: "front", Name: "Ada", Person: "a1b2c3"}
-	m.Record(e, visit.Outcome{Sighting: ada(), Crop: picture.NewGrey(side, side)})
+	m.Receive(event.News{Change: event.Change{Step: event.Decided, Visit: id, Camera: e.Camera}, Event: &e, Candidate: e.Person, Crop: picture.NewGrey(side, side)})
 }
 
 func visitIDs(m *monitor.Monitor) string {
@@ -46,6 +46,21 @@ func visitIDs(m *monitor.Monitor) string {
 		ids = append(ids, v.Summary.ID)
 	}
 	return strings.Join(ids, " ")
+}
+
+func TestAVisitGainsTheZonesThatItEntersLater(t *testing.T) {
+	m := newMonitor(2)
+	record(m, "first", 8)
+	record(m, "second", 8)
+	changes, stop := m.Changes.Listen()
+	defer stop()
+	m.Receive(event.News{Change: event.Change{Step: event.Entered, Visit: "first", Zone: "gate", Zones: []string{"gate"}}})
+	if first, second := m.Visits.Find("first").Summary.Zones, m.Visits.Find("second").Summary.Zones; len(first) != 1 || len(second) != 0 {
+		t.Errorf("zones %v and %v", first, second)
+	}
+	if got := <-changes; got.Zone != "gate" {
+		t.Errorf("streamed %+v", got)
+	}
 }
 
 func TestAFrameCostsNothingWhileNobodyWatches(t *testing.T) {
@@ -74,7 +89,7 @@ func TestViewersShareOneCopyOfTheNextFrame(t *testing.T) {
 		if shot != <-shots {
 			t.Fatal("each viewer got a copy")
 		}
-		view, err := shot.View()
+		view, err := shot.Preview()
 		if err != nil {
 			t.Fatal(err)
 		}

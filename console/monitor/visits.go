@@ -10,7 +10,6 @@ import (
 	"edged/gallery"
 	"edged/internal/event"
 	"edged/internal/picture"
-	"edged/visit"
 )
 
 const (
@@ -47,15 +46,14 @@ type Visit struct {
 	recorded time.Time
 }
 
-func (v *Visits) add(e event.Event, outcome visit.Outcome) {
-	crop := outcome.Crop
+func (v *Visits) add(n event.News) {
+	e, crop := n.Event, n.Crop
 	if v.limit == 0 || crop == nil {
 		return
 	}
-	face := FaceOf(outcome.Sighting)
-	face.Name, face.Candidate = "", ""
+	face := api.Face{Box: e.Box, Yaw: e.Yaw, Decision: string(e.Type), Score: e.Score, Reason: e.Reason, Picture: e.Picture}
 	added := &Visit{
-		Summary:  api.Visit{ID: e.Visit, Time: e.Time, Camera: e.Camera, Zones: e.Zones, Face: face, Person: outcome.Match.Person},
+		Summary:  api.Visit{ID: e.Visit, Time: e.Time, Camera: e.Camera, Zones: e.Zones, Face: face, Person: n.Candidate},
 		Crop:     crop,
 		Face:     sync.OnceValues(func() ([]byte, error) { return crop.JPEG(cropQuality) }),
 		Frontal:  sync.OnceValues(func() ([]byte, error) { return v.drawFrontal(crop) }),
@@ -73,6 +71,21 @@ func (v *Visits) add(e event.Event, outcome visit.Outcome) {
 			v.recent = slices.Delete(v.recent, i, len(v.recent))
 			break
 		}
+	}
+}
+
+func (v *Visits) setZones(id string, zones []string) {
+	v.alter(func(kept *Visit) bool { return kept.Summary.ID == id }, func(altered *Visit) { altered.Summary.Zones = zones })
+}
+
+// alter replaces the first visit that matches by a changed copy.
+func (v *Visits) alter(match func(*Visit) bool, change func(*Visit)) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if i := slices.IndexFunc(v.recent, match); i >= 0 {
+		altered := *v.recent[i]
+		change(&altered)
+		v.recent[i] = &altered
 	}
 }
 
@@ -109,18 +122,11 @@ func (v *Visits) Find(id string) *Visit {
 
 // MarkStored notes that a visit's crop went into the gallery, under a person's ID.
 func (v *Visits) MarkStored(stored *Visit, as api.Stored, person string) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	i := slices.IndexFunc(v.recent, func(kept *Visit) bool { return kept.Crop == stored.Crop })
-	if i < 0 {
-		return
-	}
-	marked := *v.recent[i]
-	marked.Summary.Stored = as
-	if as == api.StoredAsPhoto {
-		marked.EnrolledAs = person
-	}
-	v.recent[i] = &marked
+	v.alter(func(kept *Visit) bool { return kept.Crop == stored.Crop }, func(marked *Visit) {
+		if marked.Summary.Stored = as; as == api.StoredAsPhoto {
+			marked.EnrolledAs = person
+		}
+	})
 }
 
 // Forget drops the visits that match.

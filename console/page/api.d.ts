@@ -11,6 +11,7 @@ interface Face {
   candidate?: string;
   score: number;
   reason?: string;
+  picture?: boolean;
 }
 
 interface View {
@@ -60,6 +61,7 @@ interface Camera {
   online: boolean;
   error?: string;
   dropped: number;
+  untracked: number;
   areas: Areas;
 }
 

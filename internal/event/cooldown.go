@@ -1,43 +1,41 @@
 package event
 
 import (
+	"maps"
 	"sync"
 	"time"
 )
 
-// Cooldown makes one arrival ring once: after a person has been announced on a
-// camera, it holds back their further events on that camera for a while. Ask it
-// once per event and give the answer to both MQTT and GPIO.
-//
-// Events that name nobody always pass, since the next stranger may be another
-// one. Cameras are kept apart so that a rule for the back door still fires for
-// someone who passed the front.
-//
-// The zero value is ready for use, also by several goroutines. It holds at most
-// one entry for each enrolled person and camera.
+// Cooldown makes one arrival ring once: after it has allowed a key, it holds that key back for its period.
+// It is safe for concurrent use.
 type Cooldown struct {
-	mu        sync.Mutex
-	announced map[arrival]time.Duration
+	period time.Duration
+
+	mu      sync.Mutex
+	allowed map[string]time.Time
 }
 
-type arrival struct{ person, camera string }
+// NewCooldown returns a Cooldown that has allowed nothing yet. With a period of zero it allows everything.
+func NewCooldown(period time.Duration) *Cooldown {
+	return &Cooldown{period: period, allowed: map[string]time.Time{}}
+}
 
-// Allow reports whether e should be announced, and if so starts its period.
-// at is the camera's stream time, so a replay behaves as the live scene did.
-func (c *Cooldown) Allow(e Event, at, period time.Duration) bool {
-	if e.Person == "" {
-		return true
-	}
+// Allow reports whether the key may ring at a News's time, and if so starts its period.
+func (c *Cooldown) Allow(key string, at time.Time) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	key := arrival{e.Person, e.Camera}
-	// A time before the last one means that the stream has started again.
-	if last, ok := c.announced[key]; ok && at >= last && at-last < period {
+	// Another camera's frame may be a little older than the last.
+	maps.DeleteFunc(c.allowed, func(_ string, last time.Time) bool { return at.Sub(last).Abs() >= c.period })
+	if _, cooling := c.allowed[key]; cooling {
 		return false
 	}
-	if c.announced == nil {
-		c.announced = map[arrival]time.Duration{}
-	}
-	c.announced[key] = at
+	c.allowed[key] = at
 	return true
+}
+
+// Reset ends every key's period.
+func (c *Cooldown) Reset() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	clear(c.allowed)
 }

@@ -11,8 +11,7 @@ import (
 // Decision is what edged says of a face, and the type of the event that says it.
 type Decision string
 
-// The decisions. A visit yields at most one Known, at most one Unknown before
-// it, or, at its end, one Unclear.
+// The decisions. A visit yields at most one event of each, in the order Unclear, Unknown, Known.
 const (
 	Known   Decision = "known"   // an enrolled person
 	Unknown Decision = "unknown" // clearly seen and not enrolled
@@ -34,13 +33,15 @@ type Event struct {
 	Camera      string   `json:"camera"`
 	Visit       string   `json:"visit"`
 	Frame       int      `json:"frame"`            // from 0; the frame on which the decision fell
+	FirstFrame  int      `json:"first_frame"`      // the visit's
 	Name        string   `json:"name,omitempty"`   // only when Known
 	Person      string   `json:"person,omitempty"` // the gallery's id for Name; only when Known
 	Score       float32  `json:"score"`
 	Box         [4]int   `json:"box"` // x, y, width, height
 	Yaw         int      `json:"yaw"` // degrees
 	Zones       []string `json:"zones"`
-	Reason      string   `json:"reason,omitempty"` // why Unclear, in plain words; never holds a name
+	Reason      string   `json:"reason,omitempty"`  // why Unclear, in plain words; never holds a name
+	Picture     bool     `json:"picture,omitempty"` // a print or a screen; only when Unclear
 	Model       string   `json:"model"`
 }
 
@@ -49,10 +50,13 @@ func New(t Decision) Event {
 	return Event{
 		Type:        t,
 		ID:          rand.Text(),
-		Time:        time.Now().UTC().Truncate(time.Millisecond),
+		Time:        Now(),
 		ClockSynced: ClockSynced(),
 	}
 }
+
+// Now is the time as events and changes give it.
+func Now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
 
 // MarshalJSON writes no zones as an empty list, so that a receiver's template
 // can always iterate over them.

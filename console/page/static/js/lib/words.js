@@ -18,6 +18,7 @@ export function count(n, one, many = `${one}s`) {
 
 /** @param {Face} face */
 export function nameOf(face) {
+  if (face.picture) return "Picture";
   return face.name ?? (face.decision === "unknown" ? "Stranger" : "Unclear");
 }
 

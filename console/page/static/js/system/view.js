@@ -65,8 +65,9 @@ function figures(status) {
 
 /** @param {Camera[]} all */
 function cameras(all) {
-  const line = (/** @type {Camera} */ { name, online, error, dropped, areas }) => {
+  const line = (/** @type {Camera} */ { name, online, error, dropped, untracked, areas }) => {
     const facts = [count(areas.zones?.length ?? 0, "zone"), count(areas.masks?.length ?? 0, "mask")];
+    if (untracked > 0) facts.push(`${count(untracked, "face")} too many to follow`);
     const details = error ? sentence(error) : [...facts, `${count(dropped, "frame")} dropped`].join(" · ");
     return item(name, details, online ? badge("good", "online") : badge("bad", "offline"));
   };

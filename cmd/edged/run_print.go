@@ -1,0 +1,32 @@
+package main
+
+import (
+	"strings"
+	"time"
+
+	"edged/internal/event"
+)
+
+// printEvent prints the event of a change, if it has one.
+func (a *app) printEvent(n event.News) error {
+	e := n.Event
+	if e == nil {
+		return nil
+	}
+	place := e.Camera
+	if len(e.Zones) > 0 {
+		place += " (" + strings.Join(e.Zones, ", ") + ")"
+	}
+	return a.printf(e, "%s  %s  frame %-5d %s", e.Time.Local().Format(time.TimeOnly), place, e.Frame,
+		verdict(strings.TrimSpace(string(e.Type)+" "+e.Name), e.Reason, e.Score, e.Box, e.Yaw))
+}
+
+// printChange gives the start of the visit's ID, by which the lines of people who are there together can be told apart.
+func (a *app) printChange(n event.News) error {
+	who := strings.TrimSpace(string(n.Decision) + " " + n.Name)
+	if n.Picture {
+		who += ", a picture"
+	}
+	return a.printf(n.Change, "%s  %s  frame %-5d visit %.6s %s: %s", n.Time.Local().Format(time.TimeOnly), n.Camera, n.Frame, n.Visit,
+		strings.TrimSpace(string(n.Step)+" "+n.Zone), who)
+}
