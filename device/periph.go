@@ -67,7 +67,11 @@ func (periphPins) Output(line Line, level gpio.Level) (Output, error) {
 }
 
 func (periphPins) Input(line Line, pull gpio.Pull) (Input, error) {
-	_, l := periphLine(line)
+	chip, l := periphLine(line)
+	if pull == gpio.Float {
+		// periph asks for no bias at all, which leaves whatever resistor was on.
+		return floatingInput(chip.Path(), line.Offset)
+	}
 	return l, takeLine(l, func() error { return l.In(pull, gpio.BothEdges) })
 }
 
