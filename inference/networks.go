@@ -1,7 +1,9 @@
 package inference
 
 import (
+	"cmp"
 	"image"
+	"math"
 	"runtime"
 	"slices"
 	"sync"
@@ -87,8 +89,27 @@ func (n *Networks) release(w *worker) {
 }
 
 // Find returns the faces in a still, the surest first.
-func (n *Networks) Find(p *picture.Picture) []face.Face {
+func (n *Networks) Find(p *picture.Picture) []face.Face { return n.findUnless(p, float32(math.Inf(1))) }
+
+// findUnless is Find, but spares a large picture the search at full size once it has a face of the ample size.
+func (n *Networks) findUnless(p *picture.Picture, ample float32) []face.Face {
 	proposals := n.Search(nil, p, p.Bounds(), 1)
+	faces := n.confirm(p, proposals)
+	fine := slices.Collect(face.FineTiles(p.Bounds()))
+	if len(fine) == 0 || slices.ContainsFunc(faces, func(f face.Face) bool { return f.Size() >= ample && f.Certain() }) {
+		return faces
+	}
+	known := func(d face.Detection) bool {
+		return slices.ContainsFunc(faces, func(f face.Face) bool { return f.Box.Overlap(d.Box) > face.SameFace })
+	}
+	more := n.confirm(p, face.Merge(nil, slices.DeleteFunc(n.scan(p, fine), known)))
+	// So many more pixels hold more that only looks like a face.
+	faces = append(faces, slices.DeleteFunc(more, func(f face.Face) bool { return known(f.Detection) || !f.Certain() })...)
+	slices.SortStableFunc(faces, func(a, b face.Face) int { return cmp.Compare(b.Score, a.Score) })
+	return faces[:min(len(faces), face.MaxFaces)]
+}
+
+func (n *Networks) confirm(p *picture.Picture, proposals []face.Detection) []face.Face {
 	w := n.acquire()
 	defer n.release(w)
 	return w.finder.ConfirmAll(p, proposals)

@@ -42,7 +42,7 @@ func (e *SeveralFacesError) Error() string {
 
 // Subjects returns the faces that a photo is of, from the left, as Portrait numbers them.
 func (n *Networks) Subjects(p *picture.Picture) []face.Face {
-	faces := n.Find(p)
+	faces := n.findUnless(p, 4*SmallestPortrait) // beside such a face, a small one is a bystander
 	var largest, surest float32
 	for i := range faces {
 		surest = max(surest, faces[i].Score)

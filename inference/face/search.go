@@ -34,24 +34,41 @@ func (t Tile) Pixels() int { return t.w * t.h }
 // then ever coarser for large faces.
 func Tiles(region image.Rectangle, shrink float32) iter.Seq[Tile] {
 	return func(yield func(Tile) bool) {
-		scale := max(shrink, float32(math.Sqrt(float64(region.Dx())*float64(region.Dy())/mostPixels)))
-		for ; ; scale *= levelStep {
-			w, h := float32(region.Dx())/scale, float32(region.Dy())/scale
-			columns, inputW := cover(w, tileW)
-			rows, inputH := cover(h, tileH)
-			for i := range rows * columns {
-				if !yield(Tile{inputW, inputH, picture.Affine{
-					A: scale, C: float32(region.Min.X) + scale*tileStart(w, inputW, i%columns, columns),
-					E: scale, F: float32(region.Min.Y) + scale*tileStart(h, inputH, i/columns, rows),
-				}}) {
-					return
-				}
-			}
-			if min(w, h) <= largestAtLevel {
+		for scale := max(shrink, leastShrink(region)); level(region, scale, yield); scale *= levelStep {
+			if float32(min(region.Dx(), region.Dy()))/scale <= largestAtLevel {
 				return
 			}
 		}
 	}
+}
+
+// FineTiles yields the runs that find what Tiles misses by shrinking a large region. A still has the time for them.
+func FineTiles(region image.Rectangle) iter.Seq[Tile] {
+	return func(yield func(Tile) bool) {
+		if leastShrink(region) > 1.1 {
+			level(region, 1, yield)
+		}
+	}
+}
+
+func leastShrink(region image.Rectangle) float32 {
+	return float32(math.Sqrt(float64(region.Dx()) * float64(region.Dy()) / mostPixels))
+}
+
+// level yields the tiles of one scale, and reports whether all were taken.
+func level(region image.Rectangle, scale float32, yield func(Tile) bool) bool {
+	w, h := float32(region.Dx())/scale, float32(region.Dy())/scale
+	columns, inputW := cover(w, tileW)
+	rows, inputH := cover(h, tileH)
+	for i := range rows * columns {
+		if !yield(Tile{inputW, inputH, picture.Affine{
+			A: scale, C: float32(region.Min.X) + scale*tileStart(w, inputW, i%columns, columns),
+			E: scale, F: float32(region.Min.Y) + scale*tileStart(h, inputH, i/columns, rows),
+		}}) {
+			return false
+		}
+	}
+	return true
 }
 
 // FitsOneTile reports whether the finest level of a search is a single run, which cores cannot share.
