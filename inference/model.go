@@ -61,7 +61,7 @@ func (m *Model) Version() int { return m.version }
 
 // Look takes one look at an inspected face or, if flipped, at its mirror image.
 func (m *Model) Look(p *picture.Picture, f *face.Face, flipped bool) Look {
-	return m.Interpret(m.features(p, f, flipped))
+	return m.Interpret(m.features(p, f, flipped)).doubtingShape(f)
 }
 
 // features runs the embedder that suits the face. Whether a large face is sharp shows only in the first one's features.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"image"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -120,6 +121,30 @@ gpio: {status_led: {pin: GPIO999}}
 	if _, err := os.Stat(filepath.Join(h.dir, "data")); err == nil {
 		t.Error("the doctor made the data folder")
 	}
+}
+
+func TestTheSettingThatRightsAViewIsSuggested(t *testing.T) {
+	h := newHome(t, `cameras:
+  - {name: over, source: upright.jpg, rotate: 180}
+  - {name: side, source: side.jpg}
+  - {name: squeezed, source: squeezed.jpg}
+  - {name: mended, source: squeezed.jpg, aspect: "16:9"}
+  - {name: empty, source: television.y4m}
+`)
+	portrait, side := people.Ada.Picture(people.Front), new(picture.Picture)
+	wide := portrait.Scaled(image.Rect(-156, 0, 556, 400), 480, 270)
+	wide.Turn(side, 1, false)
+	files := map[string][]byte{"television.y4m": append([]byte("YUV4MPEG2 W352 H288 Cmono\nFRAME\n"), bytes.Repeat([]byte{128}, 352*288)...)}
+	for name, p := range map[string]*picture.Picture{"upright.jpg": wide, "side.jpg": side, "squeezed.jpg": wide.Scaled(wide.Bounds(), 330, 270)} {
+		files[name], _ = p.JPEG(90)
+	}
+	for name, content := range files {
+		if err := os.WriteFile(filepath.Join(h.dir, name), content, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	h.expect(true, "camera over warning ~ set rotate: 0", "camera side warning ~ set rotate: 270", "camera squeezed warning ~ set aspect: 16:9",
+		"camera mended ok", "camera empty warning ~ 16:9, or 4:3")
 }
 
 func TestBadSettingsAndABadPack(t *testing.T) {
