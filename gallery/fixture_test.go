@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"edged/inference"
@@ -40,24 +41,51 @@ func openAt(tb testing.TB, o Options) *fixture {
 	return &fixture{Gallery: g, tb: tb, options: o}
 }
 
+// Loading a model and running it take most of the tests' time, and their results never change.
+var loadedModels, portraits, smiles sync.Map
+
+func remembered[T any](in *sync.Map, key any, compute func() T) T {
+	value, found := in.Load(key)
+	if !found {
+		value, _ = in.LoadOrStore(key, compute())
+	}
+	return value.(T)
+}
+
 // withPeople returns a gallery in which the people are enrolled from their frontal picture.
 func withPeople(tb testing.TB, enrolled ...people.Person) *fixture {
 	tb.Helper()
-	f := openAt(tb, Options{Dir: tb.TempDir(), Model: testmodel.Load(tb)})
+	f := openAt(tb, Options{Dir: tb.TempDir(), Model: otherModel(tb, 0)})
 	for _, p := range enrolled {
-		f.enroll(p.Name(), p, people.Front)
+		a := portraitOf(f.options.Model, p)
+		must(tb, f.add([]*addition{a}))
+		must(tb, a.refusal)
 	}
 	return f
 }
 
-// otherModel returns the built-in model under another ID.
+type seenBy struct {
+	model  *inference.Model
+	person people.Person
+}
+
+func portraitOf(model *inference.Model, p people.Person) *addition {
+	a := remembered(&portraits, seenBy{model, p}, func() addition {
+		return *prepareEnrolment(model, Enrolment{Name: p.Name(), Photo: p.Picture(people.Front)})
+	})
+	return &a
+}
+
+// otherModel returns the built-in model, under another ID unless version is 0.
 func otherModel(tb testing.TB, version int) *inference.Model {
 	tb.Helper()
-	p := testmodel.Pack(tb)
-	p.Version += version
-	m, err := inference.Load(p, inference.Options{})
-	must(tb, err)
-	return m
+	return remembered(&loadedModels, version, func() *inference.Model {
+		p := testmodel.Pack(tb)
+		p.Version += version
+		m, err := inference.Load(p, inference.Options{})
+		must(tb, err)
+		return m
+	})
 }
 
 func (f *fixture) reopen(edits ...func(*Options)) *fixture {
@@ -88,10 +116,13 @@ func (f *fixture) crop(p people.Person, v people.View) *picture.Picture {
 // verdict is what an index says of someone's smiling picture: a name, "unknown" or "unclear".
 func verdict(tb testing.TB, ix *Index, p people.Person) string {
 	tb.Helper()
-	photo := p.Picture(people.Smiling)
-	face, err := ix.Model().Subject(photo, 0)
-	must(tb, err)
-	m := ix.Match(ix.Model().Describe(photo, face), Normal)
+	smile := remembered(&smiles, seenBy{ix.Model(), p}, func() inference.Descriptor {
+		photo := p.Picture(people.Smiling)
+		face, err := ix.Model().Subject(photo, 0)
+		must(tb, err)
+		return ix.Model().Describe(photo, face)
+	})
+	m := ix.Match(smile, Normal)
 	if m.Decision == event.Known {
 		return m.Name
 	}
@@ -175,7 +206,8 @@ func folderBytes(tb testing.TB, dir string) (all []byte) {
 // prepared returns an addition that can be enrolled under any name without running the model again.
 func prepared(tb testing.TB, model *inference.Model) func(name string) *addition {
 	tb.Helper()
-	a := prepareEnrolment(model, Enrolment{Name: "any", Photo: people.Finn.Picture(people.Front), Force: true})
+	a := portraitOf(model, people.Finn)
+	a.force = true
 	must(tb, a.refusal)
 	return func(name string) *addition {
 		named := *a

@@ -131,10 +131,12 @@ func (d transfer) run(stall time.Duration) error {
 }
 
 func TestDownloadResumes(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		length, stall bool
 	}{"lost connection": {length: true}, "no stated length": {}, "stall": {length: true, stall: true}} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			d := newTransfer(t)
 			d.serve(".pack", func(w http.ResponseWriter, r *http.Request) {
 				if c.length {

@@ -1,3 +1,6 @@
+// The program under test is built without the race detector, so such a run would only repeat this one.
+//go:build !race
+
 package e2e
 
 import (

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"edged/inference/pack"
 	"edged/internal/people"
 	"edged/internal/update"
 )
@@ -176,7 +177,7 @@ func TestInterruptedByAFullDisk(t *testing.T) {
 	fill()
 	s.open.Store(true)
 	waitFor(t, "the refusal", func() bool { return strings.Contains(d.status().Error, "disk is too full") })
-	device.wantFailure("disk is too full", "model", "install", s.path(fmt.Sprintf("site/edged-%d.f2.pack", next)))
+	device.wantFailure("disk is too full", "model", "install", s.path(fmt.Sprintf("site/edged-%d.f%d.pack", next, pack.Format)))
 	s.street.wantAdaNamed(d)
 
 	must(t, os.Remove(device.path("data/filler")))
