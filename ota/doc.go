@@ -10,4 +10,8 @@
 // and one pointer in memory, so a power cut finds either the old pack or the
 // new one. A pack that fails a step, or its trial, is held until the owner
 // retries it.
+//
+// A crash is a daemon that ended without stopping in order, with no reboot
+// since: a panic, the out-of-memory killer, the watchdog, kill -9. Crashes count
+// from the self-test on, since loading a pack can itself be what crashes.
 package ota
