@@ -18,7 +18,7 @@ build: ## Build bin/edged
 	$(GO_BUILD) -o bin/edged ./cmd/edged
 
 demo: build ## Enrol the built-in people and play a scene with them
-	bin/edged demo
+	@if $(FETCH); then bin/edged demo; else $(USING_STAND_IN); $(MAKE) --no-print-directory stand-in && bin/edged demo --pack $(STAND_IN); fi
 
 licences: ## Write bin/licences.txt, which copies of the program must carry
 	@mkdir -p bin

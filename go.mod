@@ -11,12 +11,13 @@ require (
 	github.com/coreos/go-systemd/v22 v22.7.0
 	github.com/eclipse/paho.mqtt.golang v1.5.2
 	github.com/gen2brain/heic v0.4.5
-	github.com/gofrs/flock v0.13.2
+	github.com/google/flatbuffers v26.12.11+incompatible
 	github.com/google/renameio/v2 v2.0.2
 	github.com/gorilla/websocket v1.5.3
 	github.com/icholy/digest v1.2.0
 	github.com/kovidgoyal/imaging v1.9.0
 	github.com/mdp/qrterminal/v3 v3.2.1
+	github.com/nlpodyssey/gopickle v0.2.0
 	github.com/pion/logging v0.2.4
 	github.com/pion/mdns/v2 v2.2.2
 	github.com/rogpeppe/go-internal v1.16.0
@@ -39,9 +40,7 @@ require (
 
 require (
 	github.com/ebitengine/purego v0.11.3 // indirect
-	github.com/google/flatbuffers v26.12.11+incompatible // indirect
 	github.com/kovidgoyal/go-parallel v1.1.1 // indirect
-	github.com/nlpodyssey/gopickle v0.2.0 // indirect
 	github.com/tetratelabs/wazero v1.9.0 // indirect
 	github.com/valyala/fastrand v1.1.0 // indirect
 	github.com/valyala/histogram v1.2.0 // indirect

@@ -15,7 +15,7 @@ import (
 	"edged/internal/boltfile"
 	"edged/internal/people"
 	"edged/internal/picture"
-	"edged/internal/testkit/testmodel"
+	"edged/internal/testkit/packs"
 )
 
 func TestAnotherModelRebuildsAndNobodyIsUnknownMeanwhile(t *testing.T) {
@@ -115,11 +115,7 @@ func TestStageResumes(t *testing.T) {
 
 func TestStageRefusesAModelThatCannotTellPeopleApart(t *testing.T) {
 	g := withPeople(t, people.Ada, people.Ben, people.Cleo)
-	p := testmodel.Pack(t)
-	p.Embedder.Weights = slices.Clone(p.Embedder.Weights)
-	// With a layer's weights gone, every face gives the same features.
-	clear(p.Embedder.Weights[:len(p.Embedder.Weights)/100])
-	blind, err := inference.Load(p, inference.Options{})
+	blind, err := inference.Load(packs.Scrambled(t, packs.Version(1)), inference.Options{})
 	must(t, err)
 	wantError(t, g.Stage(t.Context(), blind, nil), ErrPoorModel, "of 3 enrolled people")
 	if got := g.storedModels(); !slices.Equal(got, []string{g.options.Model.ID()}) {

@@ -30,6 +30,7 @@ func (o Options) Variant() (variant int) {
 // Describer turns Features into looks, descriptors and templates. It runs no network, so training measures with the
 // very code that the device runs. It is immutable.
 type Describer struct {
+	wiring                      Wiring
 	identity                    *subspace.Projection
 	clarity                     [Embedders]*subspace.Projection
 	banks                       []bank
@@ -53,10 +54,10 @@ func NewDescriber(t pack.Trained, o Options) (*Describer, error) {
 
 func newDescriber(w *Weights, o Options) (*Describer, error) {
 	var s shapes
-	d := &Describer{identityLength: w.Identity.Len()}
-	d.identity = s.projection(w.Identity, d.identityLength, EmbeddingLength)
+	d := &Describer{identityLength: w.Identity.Len(), wiring: w.Wiring}
+	d.identity = s.projection(w.Identity, d.identityLength, w.Wiring.EmbeddingLength)
 	for e, table := range w.Clarity {
-		d.clarity[e] = s.projection(table, 1, EmbeddingLength+MapLength)
+		d.clarity[e] = s.projection(table, 1, w.Wiring.EmbeddingLength+w.Wiring.MapLength)
 	}
 	for _, b := range w.Banks {
 		frontaliser, err := lknr.NewFrontaliser(b.Grid, b.Kernel, b.Patches)
@@ -118,12 +119,12 @@ func (l Look) Likeness(o Look) float32 { return kernel.Dot(l.identity, o.identit
 
 // Detail is the size that a face counts as, given the Clarity matrix's output: its own size, unless it is blurred.
 func Detail(size, clarity float32) float32 {
-	return min(size, float32(math.Exp(float64(clarity))))
+	return min(size, float32(math.Exp(float64(max(clarity, 0)))))
 }
 
 func (d *Describer) detail(f Features) float32 {
 	var clarity [1]float32
-	d.clarity[f.Embedder].Apply(clarity[:], f.Network)
+	d.clarity[f.Embedder].Apply(clarity[:], f.network())
 	if f.Embedder == ForFar {
 		return min(Detail(f.Size, clarity[0]), d.views[Near].from-1)
 	}
@@ -143,7 +144,7 @@ func (d *Describer) Interpret(f Features) Look {
 	l.Weight, l.vector, l.identity = v.weight, make([]float32, d.Width()-2), make([]float32, d.identityLength)
 
 	estimate := make([]float32, d.identityLength)
-	v.estimate(estimate, f.Network)
+	v.estimate(estimate, f.network())
 	v.metric.Apply(l.vector[:d.identityLength], estimate)
 	d.views[Near].metric.Apply(l.identity, estimate)
 	subspace.Normalise(l.identity)

@@ -3,11 +3,12 @@ package inference
 import (
 	"fmt"
 
+	"edged/inference/networks"
 	"edged/inference/nn"
 )
 
 // Embedder is the embedding network with one of its three sets of weights. Training has tuned it to give, for a hard
-// face, what the published weights give for the same person seen close by and from the front.
+// face, what the published weights give for the same person seen close by and from the front (distillation).
 type Embedder uint8
 
 // The embedders.
@@ -24,25 +25,49 @@ type Tuning struct {
 	Shares  [Embedders]float32
 }
 
-// The embedder's outputs.
-const embeddingNode, mapNode = "Logits/SpatialSqueeze", "Conv2d_6_InvResBlock_1/Add"
+// Wiring is how a pack's matrices were connected to its embedder in training.
+type Wiring struct {
+	Side                       int     // of the input
+	Scale, Offset              float32 // take a level from 0 to 255 to the input
+	Tap                        string  // ends the name of the layer that gives the feature map
+	EmbeddingLength, MapLength int
+}
 
-// EmbedderLayers returns the embedder as training sees it, and which layer gives the feature map. The last gives the embedding.
-func EmbedderLayers(published nn.Source) (layers []nn.Layer, mapLayer int, err error) {
-	layers, at, err := nn.Layers(published, embeddingNode, mapNode)
+// WiringOf returns the wiring that an embedder's makers suggest.
+func WiringOf(e networks.Embedder) (Wiring, error) {
+	w := Wiring{Side: e.W, Scale: e.Scale, Offset: e.Offset, Tap: e.LastMap}
+	layers, mapLayer, err := w.Layers(e.Graph)
+	if err == nil {
+		featureMap := layers[mapLayer]
+		w.EmbeddingLength, w.MapLength = layers[len(layers)-1].Out, featureMap.OutSide*featureMap.OutSide*featureMap.Out
+	}
+	return w, err
+}
+
+// Layers returns the embedder as training sees it, and which layer gives the feature map. The last gives the embedding.
+func (w Wiring) Layers(embedder nn.Graph) (layers []nn.Layer, mapLayer int, err error) {
+	var at []int
+	if embedder, err = embedder.Tap(w.Tap); err == nil {
+		layers, at, err = nn.Layers(embedder)
+	}
 	if err != nil {
 		return nil, 0, fmt.Errorf("the embedder: %w", err)
 	}
 	return layers, at[1], nil
 }
 
-func loadEmbedders(source nn.Source, t Tuning) (embedders [Embedders]*nn.Network, err error) {
-	for e, share := range t.Shares {
-		if source.Tuning = t.Changes.Times(share); source.Tuning == nil && embedders[Published] != nil {
-			embedders[e] = embedders[Published]
-		} else if embedders[e], err = nn.Load(source, embeddingNode, mapNode); err != nil {
-			return embedders, fmt.Errorf("the embedder: %w", err)
-		}
+func (w Wiring) load(embedder nn.Graph, t Tuning) ([]*nn.Network, error) {
+	embedder, err := embedder.Tap(w.Tap)
+	if err != nil {
+		return nil, err
 	}
-	return embedders, nil
+	embedders, err := nn.LoadTuned(embedder, t.Changes, t.Shares[:]...)
+	if err != nil {
+		return nil, err
+	}
+	shapes, err := embedders[Published].Shapes(w.Side, w.Side)
+	if err == nil && (shapes[0].Len() != w.EmbeddingLength || shapes[1].Len() != w.MapLength) {
+		err = errShape
+	}
+	return embedders, err
 }

@@ -9,30 +9,29 @@ import (
 	"edged/internal/picture"
 )
 
-const (
-	// EmbeddingLength is the length of the embedder's output.
-	EmbeddingLength = 192
-	// MapLength is the length of its last 7×7×128 feature map, which keeps what the embedding loses on small faces.
-	MapLength = 7 * 7 * 128
-	// FlatSide is the side of a face warped to the mean shape.
-	FlatSide = 40
-)
+// FlatSide is the side of a face warped to the mean shape.
+const FlatSide = 40
 
 // Features are what the networks and the warp make of one face.
 type Features struct {
-	Embedder Embedder
-	Network  []float32 // the embedding at length one, then the feature map
-	Flat     []float32 // the face in the mean shape: planar RGB, 0 to 255
-	Size     float32
-	Turn     float32
+	Embedder  Embedder
+	Embedding []float32 // at length one
+	Length    float32   // that the embedding had
+	Map       []float32 // the last feature map, which keeps what the embedding loses on small faces
+	Flat      []float32 // the face in the mean shape: planar RGB, 0 to 255
+	Size      float32
+	Turn      float32
 	// Doubtful is set if the picture's edge cuts the face, or if the networks are not both sure that it is one.
 	Doubtful bool
 }
 
+func (f Features) network() []float32 { return slices.Concat(f.Embedding, f.Map) }
+
 // Align sets dst to the embedder's input for a face or, if flipped, for its mirror image.
-func Align(dst *picture.Floats, sampler *picture.Sampler, p *picture.Picture, f *face.Face, flipped bool) {
-	dst.Resize(face.AlignedSide, face.AlignedSide)
-	sampler.Warp(dst, p, f.Alignment(), picture.Range{Scale: 1.0 / 128, Offset: -127.5 / 128})
+func (w Wiring) Align(dst *picture.Floats, sampler *picture.Sampler, p *picture.Picture, f *face.Face, flipped bool) {
+	dst.Resize(w.Side, w.Side)
+	zoom := face.AlignedSide / float32(w.Side)
+	sampler.Warp(dst, p, picture.Affine{A: zoom, E: zoom}.Then(f.Alignment()), picture.Range{Scale: w.Scale, Offset: w.Offset})
 	if flipped {
 		dst.Mirror(dst)
 	}
@@ -43,11 +42,11 @@ func (n *Networks) Extract(p *picture.Picture, f *face.Face, e Embedder, flipped
 	features := Features{Embedder: e, Flat: n.Flatten(p, f), Size: f.Size(), Turn: f.Turn()}
 	w := n.acquire()
 	defer n.release(w)
-	Align(&w.aligned, &w.sampler, p, f, flipped)
-	outputs := w.embedders[e].Run(w.aligned.Pix, face.AlignedSide, face.AlignedSide)
-	features.Network = slices.Concat(outputs[0], outputs[1])
+	n.wiring.Align(&w.aligned, &w.sampler, p, f, flipped)
+	outputs := w.embedders[e].Run(w.aligned.Pix, n.wiring.Side, n.wiring.Side)
+	features.Embedding, features.Map = slices.Clone(outputs[0]), slices.Clone(outputs[1])
 	features.Doubtful = f.Inside(p) < 0.9 || !f.Certain()
-	subspace.Normalise(features.Network[:EmbeddingLength])
+	features.Length = subspace.Normalise(features.Embedding)
 	return features
 }
 

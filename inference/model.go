@@ -8,9 +8,11 @@ package inference
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 
 	"edged/inference/face"
+	"edged/inference/networks"
 	"edged/inference/pack"
 	"edged/internal/picture"
 )
@@ -28,9 +30,18 @@ type Model struct {
 
 // Load checks a pack and prepares it for use.
 func Load(p *pack.Pack, o Options) (*Model, error) {
+	graphs, err := networks.Read(slices.Concat(p.Networks, p.Lent))
+	if err != nil {
+		return nil, err
+	}
 	w, err := readWeights(p.Trained, o)
 	if err != nil {
 		return nil, err
+	}
+	if w.Layout == releasedLayout {
+		if w.Wiring, err = WiringOf(graphs.Embedder); err != nil {
+			return nil, err
+		}
 	}
 	mean := w.MeanShape
 	m := &Model{
@@ -43,11 +54,7 @@ func Load(p *pack.Pack, o Options) (*Model, error) {
 	if m.Describer, err = newDescriber(w, o); err != nil {
 		return nil, err
 	}
-	refiner, err := face.NewRefiner(w.Refiner)
-	if err != nil {
-		return nil, err
-	}
-	if m.Networks, err = LoadNetworks(p.Networks, w.Tuning, refiner, mean); err != nil {
+	if m.Networks, err = LoadNetworks(graphs, w.Fittings); err != nil {
 		return nil, err
 	}
 	return m, nil

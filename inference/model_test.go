@@ -1,7 +1,6 @@
 package inference_test
 
 import (
-	"encoding/json"
 	"errors"
 	"image"
 	"maps"
@@ -54,44 +53,16 @@ func TestTheTunedEmbedderSeesMoreOfFarFaces(t *testing.T) {
 	var likeness [inference.Embedders]float32
 	for _, who := range people.All() {
 		near := who.Picture(people.Front)
-		want := m.Extract(near, &m.Find(near)[0], inference.Published, false).Network
+		want := m.Extract(near, &m.Find(near)[0], inference.Published, false).Embedding
 		for _, side := range []int{44, 52, 60} {
 			far := who.Picture(people.Smiling).Fit(side)
 			for e := range inference.Embedders {
-				likeness[e] += kernel.Dot(m.Extract(far, &m.Find(far)[0], e, false).Network[:inference.EmbeddingLength], want)
+				likeness[e] += kernel.Dot(m.Extract(far, &m.Find(far)[0], e, false).Embedding, want)
 			}
 		}
 	}
 	if t.Log(likeness); likeness[inference.ForFar] <= likeness[inference.Published] {
 		t.Error("far faces are no more like the close ones than without tuning")
-	}
-}
-
-func TestAPackOfTheFirstLayoutStillNamesPeople(t *testing.T) {
-	p := testmodel.Pack(t)
-	p.Matrices, p.Blobs = maps.Clone(p.Matrices), maps.Clone(p.Blobs)
-	maps.DeleteFunc(p.Matrices, func(name string, _ pack.Matrix) bool {
-		return strings.HasPrefix(name, "tuning/") || strings.HasPrefix(name, "clarity/")
-	})
-	var settings map[string]any
-	err := json.Unmarshal(p.Blobs[inference.SettingsBlob], &settings)
-	if err == nil {
-		settings["Layout"] = 1
-		delete(settings, "Tuning")
-		delete(settings, "TunedLayers")
-		p.Blobs[inference.SettingsBlob], err = json.Marshal(settings)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	m, err := inference.Load(p, inference.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	ix := gallery.NewIndex(m, []gallery.Entry{testindex.Entry(t, m, people.Ada, people.Front), testindex.Entry(t, m, people.Ben, people.Front)}, true)
-	turned := people.Ben.Picture(people.Right)
-	if match := ix.Match(m.Describe(turned, &m.Find(turned)[0]), gallery.Normal); match.Name != "Ben" {
-		t.Errorf("%+v", match)
 	}
 }
 

@@ -2,6 +2,7 @@ package inference
 
 import (
 	"cmp"
+	"fmt"
 	"image"
 	"math"
 	"runtime"
@@ -10,19 +11,22 @@ import (
 	"sync/atomic"
 
 	"edged/inference/face"
+	"edged/inference/networks"
 	"edged/inference/nn"
-	"edged/inference/pack"
+	"edged/inference/subspace"
 	"edged/internal/picture"
 )
 
 // Each worker holds about 10 MB of scratch memory, and a Pi has four cores.
 const mostWorkers = 8
 
-// Networks runs the detector, the mesh and the embedder. It is safe for concurrent use.
+// Networks runs the detector, the mesh, the embedder and the picture check. It is safe for concurrent use.
 type Networks struct {
-	faces     *face.Networks
-	embedders [Embedders]*nn.Network
-	flattener *face.Flattener
+	faces        *face.Networks
+	embedders    []*nn.Network
+	pictureCheck *nn.Network // may be nil
+	wiring       Wiring
+	flattener    *face.Flattener
 
 	// One worker for each core at most, up to mostWorkers, made when first needed; the last one used is used next, as its memory is warm.
 	slots chan struct{}
@@ -32,27 +36,46 @@ type Networks struct {
 
 // worker is the scratch memory of one goroutine.
 type worker struct {
-	finder    *face.Finder
-	embedders [Embedders]*nn.Runner
-	sampler   picture.Sampler
-	aligned   picture.Floats
-	searched  int // the pixels of its largest search
+	finder       *face.Finder
+	embedders    [Embedders]*nn.Runner
+	pictureCheck *nn.Runner
+	sampler      picture.Sampler
+	aligned      picture.Floats
+	searched     int // the pixels of its largest search
 }
 
-// LoadNetworks prepares the three networks, with the embedder's tuning, and the refiner and the mean shape that align faces for it.
-func LoadNetworks(sources pack.Networks, tuning Tuning, refiner *face.Refiner, mean face.Shape) (*Networks, error) {
-	faces, err := face.Load(sources.Detector, sources.Mesh, refiner)
-	if err != nil {
-		return nil, err
-	}
-	embedders, err := loadEmbedders(sources.Embedder, tuning)
-	if err != nil {
-		return nil, err
-	}
-	return &Networks{
-		faces: faces, embedders: embedders, flattener: face.NewFlattener(mean, FlatSide),
+// Fittings are the trained parts that lie before and inside the embedder. The refiner may be empty.
+type Fittings struct {
+	Wiring    Wiring
+	MeanShape face.Shape
+	Refiner   [face.RefinerSteps]subspace.Samples `json:"-"`
+	Tuning    Tuning
+}
+
+// LoadNetworks prepares the networks. It keeps no reference to the graphs.
+func LoadNetworks(graphs networks.Graphs, f Fittings) (_ *Networks, err error) {
+	n := &Networks{
+		wiring: f.Wiring, flattener: face.NewFlattener(f.MeanShape, FlatSide),
 		slots: make(chan struct{}, min(runtime.GOMAXPROCS(0), mostWorkers)),
-	}, nil
+	}
+	var refiner *face.Refiner
+	if f.Refiner[0].Len() > 0 {
+		if refiner, err = face.NewRefiner(f.Refiner); err != nil {
+			return nil, err
+		}
+	}
+	if n.faces, err = face.Load(graphs.Detector, graphs.Mesh, refiner); err != nil {
+		return nil, err
+	}
+	if n.embedders, err = f.Wiring.load(graphs.Embedder.Graph, f.Tuning); err != nil {
+		return nil, fmt.Errorf("the embedder: %w", err)
+	}
+	if graphs.PictureCheck != nil {
+		if n.pictureCheck, err = nn.Load(*graphs.PictureCheck); err != nil {
+			return nil, fmt.Errorf("the picture check: %w", err)
+		}
+	}
+	return n, nil
 }
 
 func (n *Networks) acquire() *worker { return n.acquireFor(0) }
@@ -67,6 +90,10 @@ func (n *Networks) acquireFor(pixels int) *worker {
 		for e, network := range n.embedders {
 			w.embedders[e] = network.NewRunner()
 			w.finder.Lend(w.embedders[e])
+		}
+		if n.pictureCheck != nil {
+			w.pictureCheck = n.pictureCheck.NewRunner()
+			w.finder.Lend(w.pictureCheck)
 		}
 		return w
 	}

@@ -92,7 +92,7 @@ func (m *Model) answer(i int) (answer, error) {
 	var e Evidence
 	features := m.features(p, f, false)
 	e.Add(m.Interpret(features))
-	return answer{f.Box, features.Network[:EmbeddingLength], m.Conclude(&e).Parts[0].Vector}, nil
+	return answer{f.Box, features.Embedding, m.Conclude(&e).Parts[0].Vector}, nil
 }
 
 func agree(a, b []float32) bool {

@@ -16,7 +16,7 @@ type Stage struct {
 // Stages returns the steps that `edged bench` times. They share scratch memory, so run one at a time.
 func (m *Model) Stages() []Stage {
 	detector, mesh := m.faces.Runners()
-	embedder := m.embedders[Published].NewRunner()
+	embedder, side := m.embedders[Published].NewRunner(), m.Networks.wiring.Side
 	input := make([]float32, 3*640*480)
 	for i := range input {
 		input[i] = float32(i*7919%251) / 251
@@ -32,7 +32,7 @@ func (m *Model) Stages() []Stage {
 	return []Stage{
 		{"detector-vga", func() { detector.Run(input, 640, 480) }},
 		{"mesh", func() { mesh.Run(input[:3*192*192], 192, 192) }},
-		{"embedder", func() { embedder.Run(input[:3*face.AlignedSide*face.AlignedSide], face.AlignedSide, face.AlignedSide) }},
+		{"embedder", func() { embedder.Run(input, side, side) }},
 		{"lknr", func() {
 			finder.Flatten(&flat, m.flattener, frame, &found)
 			m.describePixels(pixels, turned, NewPatch(flat.Pix, true), 45)

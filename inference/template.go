@@ -9,7 +9,7 @@ func (d *Describer) Enrol(near [2]Features, rehearse func(size float32) [2]Featu
 	n, width := d.identityLength, d.Width()
 	identity, estimate, measured := make([]float32, n), make([]float32, n), make([]float32, n)
 	for _, f := range near {
-		d.identity.Apply(estimate, f.Network[:EmbeddingLength])
+		d.identity.Apply(estimate, f.Embedding)
 		addScaled(identity, estimate, 1)
 	}
 	template, seenAt := make(Template, len(d.views)*width), map[float32][2]Features{}
@@ -24,7 +24,7 @@ func (d *Describer) Enrol(near [2]Features, rehearse func(size float32) [2]Featu
 				flat = seenAt[size][0].Flat
 			}
 			for _, f := range seenAt[size] {
-				v.estimate(estimate, f.Network)
+				v.estimate(estimate, f.network())
 				addScaled(fromAfar, estimate, 1)
 			}
 		}

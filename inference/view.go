@@ -43,9 +43,9 @@ func (d *Describer) newView(w *ViewWeights, o Options, s *shapes) view {
 	v := view{turned: w.Turned, clear: w.Clear, from: w.From, weight: w.Weight, fromAfar: w.FromAfar, calibration: variant.Calibration}
 	v.metric = s.projection(variant.Metric, d.identityLength, d.identityLength)
 	if o.WithoutCCARBF || w.CCA.Len() == 0 {
-		v.linear = s.projection(w.Plain, d.identityLength, EmbeddingLength)
+		v.linear = s.projection(w.Plain, d.identityLength, d.wiring.EmbeddingLength)
 	} else {
-		v.linear = s.projection(w.CCA, d.identityLength, min(w.CCA.Dim-1, EmbeddingLength+MapLength))
+		v.linear = s.projection(w.CCA, d.identityLength, min(w.CCA.Dim-1, d.wiring.EmbeddingLength+d.wiring.MapLength))
 		s.require(w.Centres.Dim == d.identityLength)
 		if weights := s.projection(w.RBF, d.identityLength, w.Centres.Len()); !s.wrong {
 			v.rbf = ccarbf.NewCorrector(w.Centres, weights)

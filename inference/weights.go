@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"edged/inference/face"
 	"edged/inference/lknr"
 	"edged/inference/pack"
 	"edged/inference/subspace"
@@ -19,19 +18,17 @@ const (
 	SettingsBlob = "settings"
 	// layout versions the Weights and the code that gives them their meaning. It is part of a model's ID, so raising
 	// it rebuilds every stored template.
-	layout = 2
+	layout, releasedLayout = 3, 2
 
 	mostViews, mostBanks, mostPatches, mostRehearsals, mostTunedLayers = 16, 8, 256, 4, 1024
 )
 
 // Weights is all that training produces. Each matrix is a subspace.Linear's Table, or a list of centres.
 type Weights struct {
-	Layout      int
-	MeanShape   face.Shape
-	Refiner     [face.RefinerSteps]subspace.Samples `json:"-"`
-	Identity    subspace.Samples                    `json:"-"` // the embedding of a close face to the identity space
-	Clarity     [Embedders]subspace.Samples         `json:"-"` // Features.Network to the log of the size whose detail it has
-	Tuning      Tuning
+	Layout int
+	Fittings
+	Identity    subspace.Samples            `json:"-"` // the embedding of a close face to the identity space
+	Clarity     [Embedders]subspace.Samples `json:"-"` // Features.Network to the log of the size whose detail it has
 	TunedLayers int
 	Banks       []BankWeights // by rising yaw
 	Views       []ViewWeights // the close, frontal one first
@@ -134,7 +131,7 @@ func readWeights(t pack.Trained, o Options) (*Weights, error) {
 	if err := json.Unmarshal(t.Blobs[SettingsBlob], &w); err != nil {
 		return nil, fmt.Errorf("its settings cannot be read: %w", err)
 	}
-	if w.Layout < 1 || w.Layout > layout {
+	if w.Layout < releasedLayout || w.Layout > layout {
 		return nil, fmt.Errorf("its weights are in layout %d and this edged reads up to %d; update edged", w.Layout, layout)
 	}
 	if len(w.Views) == 0 || len(w.Views) > mostViews || len(w.Banks) == 0 || len(w.Banks) > mostBanks || w.TunedLayers > mostTunedLayers {
@@ -166,15 +163,6 @@ func readWeights(t pack.Trained, o Options) (*Weights, error) {
 	}
 	for _, change := range changes {
 		w.Tuning.Changes = append(w.Tuning.Changes, change.Values)
-	}
-	if w.Layout == 1 {
-		// It has no tuning, so the embedders are one.
-		w.Clarity[ForTurned], w.Clarity[ForFar] = w.Clarity[Published], w.Clarity[Published]
-		for i := range w.Views {
-			if w.Views[i].CCA.Len() > 0 && !o.WithoutCCARBF {
-				w.Views[i].FromAfar = 1
-			}
-		}
 	}
 	return &w, nil
 }

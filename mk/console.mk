@@ -14,5 +14,6 @@ $(PAGE)/node_modules: $(PAGE)/package-lock.json
 lint-console: $(PAGE)/node_modules ## Lint and type-check the web page
 	cd $(PAGE) && npm run --silent lint
 
-test-console: build $(PAGE)/node_modules ## Try the web page in Chromium; SCREENSHOTS=DIR keeps pictures
-	cd $(PAGE) && SCREENSHOTS='$(abspath $(SCREENSHOTS))' npm test --silent
+test-console: $(PAGE)/node_modules ## Try the web page in Chromium; SCREENSHOTS=DIR keeps pictures
+	$(GO_BUILD) -o bin/test/console/edged ./cmd/edged
+	cd $(PAGE) && EDGED_BINARY='$(abspath bin/test/console/edged)' SCREENSHOTS='$(abspath $(SCREENSHOTS))' npm test --silent

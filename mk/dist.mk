@@ -14,7 +14,7 @@ dist: $(ARCHES:%=dist-%) ## Build binaries, .deb packages and checksums for arm6
 	cd dist && sha256sum edged* >SHA256SUMS
 
 dist-networks: build
-	rm -rf $(NETWORKS) && bin/edged model fetch --to $(NETWORKS)
+	rm -rf $(NETWORKS) && $(FETCH) --to $(NETWORKS)
 
 # File names hold no version, so that the install commands stay the same and nothing stale is left.
 $(ARCHES:%=dist-%): dist-%: dist-networks licences

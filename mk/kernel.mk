@@ -10,12 +10,12 @@ generate: ## Rewrite the assembly from internal/kernel/gen
 
 # Each emulated processor runs the set that it would choose. The plain one has its turn on armv7.
 test-arm: ## Test the kernels and the networks on an emulated Cortex-A53 and Cortex-A7
-	GOARCH=arm64 $(GO) test -count=1 -exec 'qemu-aarch64 -cpu cortex-a53' ./internal/kernel
-	GOARCH=arm64 $(GO) test -count=1 -exec 'qemu-aarch64 -cpu cortex-a53' -short -skip '/go$$' ./inference/nn
-	GOARCH=arm GOARM=7 $(GO) test -count=1 -exec 'qemu-arm -cpu cortex-a7' -short ./internal/kernel ./inference/nn
+	GOARCH=arm64 $(GO) test -tags $(TAGS) -count=1 -exec 'qemu-aarch64 -cpu cortex-a53' ./internal/kernel
+	GOARCH=arm64 $(GO) test -tags $(TAGS) -count=1 -exec 'qemu-aarch64 -cpu cortex-a53' -short -skip '/go$$' ./inference/nn
+	GOARCH=arm GOARM=7 $(GO) test -tags $(TAGS) -count=1 -exec 'qemu-arm -cpu cortex-a7' -short ./internal/kernel ./inference/nn
 
 test-avx512: build ## Test the AVX-512 kernels under Bochs, in a few minutes
 	@mk/install-packages.sh bochs bochs-term bochsbios vgabios isolinux syslinux-common genisoimage cpio
 	CGO_ENABLED=0 $(GO) test -c -o bin/avx512/root/ ./internal/kernel ./inference/nn
-	bin/edged model fetch --to bin/avx512/root/usr/share/edged
+	$(FETCH) --to bin/avx512/root/usr/share/edged
 	mk/avx512.sh bin/avx512

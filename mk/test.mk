@@ -7,10 +7,13 @@ LINT_VERSION := 2.12.2
 LINT = $(if $(shell golangci-lint fmt --help >/dev/null 2>&1 && echo yes),golangci-lint,\
 	$(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION))
 
-.PHONY: test test-packages lint vet test-go test-race test-privileged
+.PHONY: test test-packages lint vet test-go test-race test-privileged test-as-root
 
-test: test-packages ## Install what the checks need, then run them all
-	@$(MAKE) --no-print-directory lint vet test-go test-race $(CHECKS)
+# Makes its arguments with the makers' networks or, failing that, with the stand-in as the tests' built-in pack.
+WITH_NETWORKS = tags='$(TAGS)'; $(FETCH) || { $(USING_STAND_IN); tags="$$tags,standin"; }; $(MAKE) --no-print-directory TAGS="$$tags"
+
+test: test-packages build stand-in ## Install what the checks need, then run them all
+	@$(WITH_NETWORKS) lint vet test-go test-race $(CHECKS)
 
 test-packages:
 	@mk/install-packages.sh $(sort $(TEST_PACKAGES))
@@ -32,6 +35,9 @@ test-race: ## Run the Go tests under the race detector
 # Anyone but root gets a second user from their range in /etc/subuid.
 AS_ROOT = unshare --mount $(if $(filter 0,$(shell id -u)),,--map-root-user --map-auto)
 
-test-privileged: gallery-disks ## Test sudo, and a full and a read-only disk (needs user namespaces)
+test-privileged: build stand-in ## Test sudo, and a full and a read-only disk (needs user namespaces)
+	@$(WITH_NETWORKS) gallery-disks test-as-root
+
+test-as-root:
 	@mk/install-packages.sh uidmap
 	$(GO) test -tags $(TAGS),proof -count=1 -exec '$(AS_ROOT)' ./cmd/edged ./daemon -run '^Test(Sudo|Disk)'

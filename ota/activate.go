@@ -111,6 +111,7 @@ func (u *Updater) activate(ctx context.Context, p *pack.Pack, idle string) error
 	if err != nil {
 		return err
 	}
+	u.options.lendPictureCheck(ctx, p)
 	m, err := Vet(ctx, p, examples)
 	if err == nil && u.options.Inference != (inference.Options{}) {
 		m, err = loadModel(p, u.options.Inference) // The exam is sat whole, whatever this run leaves out.

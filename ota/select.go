@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"slices"
 
 	"edged/inference"
+	"edged/inference/builtin"
+	"edged/inference/networks"
 	"edged/inference/pack"
 	"edged/internal/update"
 )
@@ -15,7 +18,7 @@ import (
 type Sources struct {
 	File      string // From --pack; empty if none.
 	DataDir   string
-	Networks  func(context.Context) (pack.Networks, error) // Called only if the built-in pack is chosen.
+	Networks  func(context.Context) (pack.Networks, error) // The built-in pack's. Called only if they are needed.
 	Inference inference.Options
 	Log       *slog.Logger
 }
@@ -53,7 +56,7 @@ func (from Sources) choose(ctx context.Context, c choice) (Selected, error) {
 		if err != nil {
 			return Selected{}, err
 		}
-		return from.load(p, update.OriginFile)
+		return from.load(ctx, p, update.OriginFile)
 	}
 	versions, err := slotsIn(from.DataDir).versions()
 	if err != nil {
@@ -63,26 +66,26 @@ func (from Sources) choose(ctx context.Context, c choice) (Selected, error) {
 		if version >= c.below {
 			continue
 		}
-		selected, err := from.loadUpdate(version, c.selfTest)
+		selected, err := from.loadUpdate(ctx, version, c.selfTest)
 		if err == nil {
 			return selected, nil
 		}
 		c.unusable(version, err)
 	}
-	networks, err := from.Networks(ctx)
+	files, err := from.Networks(ctx)
 	if err != nil {
 		return Selected{}, err
 	}
-	p, err := pack.BuiltIn(networks)
+	p, err := builtin.Pack(files)
 	if err != nil {
 		return Selected{}, err
 	}
-	defer pack.ReleaseBuiltIn()
-	return from.load(p, update.OriginBuiltIn)
+	defer builtin.Release()
+	return from.load(ctx, p, update.OriginBuiltIn)
 }
 
 // loadUpdate's error is a refusal if the fault is the pack's own, and so will not pass.
-func (from Sources) loadUpdate(version int, selfTest bool) (Selected, error) {
+func (from Sources) loadUpdate(ctx context.Context, version int, selfTest bool) (Selected, error) {
 	file, err := pack.ReadFile(slotsIn(from.DataDir).packPath(version))
 	if err != nil {
 		return Selected{}, err
@@ -91,7 +94,7 @@ func (from Sources) loadUpdate(version int, selfTest bool) (Selected, error) {
 	if err != nil {
 		return Selected{}, err
 	}
-	selected, err := from.load(p, update.OriginUpdate)
+	selected, err := from.load(ctx, p, update.OriginUpdate)
 	if err == nil && selfTest {
 		err = runSelfTest(selected.Model)
 	}
@@ -109,10 +112,24 @@ func decodeVersion(file []byte, version int) (*pack.Pack, error) {
 	return p, nil
 }
 
-func (from Sources) load(p *pack.Pack, origin update.Origin) (Selected, error) {
+func (from Sources) load(ctx context.Context, p *pack.Pack, origin update.Origin) (Selected, error) {
+	from.lendPictureCheck(ctx, p)
 	m, err := loadModel(p, from.Inference)
 	if err != nil {
 		return Selected{}, fmt.Errorf("version %d (%s): %w", p.Version, origin, err)
 	}
 	return Selected{Pack: p, Model: m, Origin: origin}, nil
+}
+
+// lendPictureCheck gives the built-in one to a pack of format 2, which has none.
+func (from Sources) lendPictureCheck(ctx context.Context, p *pack.Pack) {
+	if p.Find(networks.PictureCheckFile) != nil {
+		return
+	}
+	files, err := from.Networks(ctx)
+	if err != nil {
+		from.Log.Warn("this pack has no picture check, so prints and screens pass for people", "error", err)
+	} else if file := files.Find(networks.PictureCheckFile); file != nil {
+		p.Lent = pack.Networks{{Name: networks.PictureCheckFile, Content: slices.Clone(file)}}
+	}
 }

@@ -15,7 +15,7 @@ import (
 	"edged/configs"
 	"edged/gallery"
 	"edged/inference"
-	"edged/inference/pack"
+	"edged/inference/builtin"
 	"edged/internal/disk"
 	"edged/internal/event"
 	"edged/internal/update"
@@ -56,7 +56,7 @@ type host struct {
 
 func thisHost() host {
 	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id") // Without it no stop is called a crash.
-	builtIn, _ := pack.BuiltInVersion()                       // Loading that pack reports a fault.
+	builtIn, _ := builtin.Version()                           // Loading that pack reports a fault.
 	return host{builtIn: builtIn, boot: strings.TrimSpace(string(boot)), now: time.Now, clockSynced: event.ClockSynced, freeBytes: freeBytes}
 }
 

@@ -9,7 +9,7 @@ trap 'rm -rf "$root"' EXIT
 chmod 755 "$root"
 
 install -Dm755 "$binary" "$root/usr/bin/edged"
-install -Dm644 -t "$root/usr/share/edged" "$networks"/networks-*
+install -Dm644 -t "$root/usr/share/edged" "$networks"/*
 install -Dm640 configs/edged.yaml "$root/etc/edged/edged.yaml"
 install -Dm644 packaging/edged.service "$root/usr/lib/systemd/system/edged.service"
 install -Dm644 packaging/edged.sysusers "$root/usr/lib/sysusers.d/edged.conf"

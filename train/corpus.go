@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"edged/inference"
-	"edged/inference/face"
+	"edged/inference/networks"
 	"edged/inference/nn"
 	"edged/inference/pack"
 )
@@ -17,12 +17,13 @@ type corpus struct {
 	*identities
 	people   []person
 	key      []byte // for the cache
-	geometry geometry
-	tuning   inference.Tuning
+	graphs   networks.Graphs
+	fittings inference.Fittings
 	samples  []*sample
 }
 
-func readCorpus(ctx context.Context, o Options, sources pack.Networks) (c *corpus, err error) {
+// readCorpus finds the faces, and fits what every feature depends on.
+func readCorpus(ctx context.Context, o Options, files pack.Networks) (c *corpus, err error) {
 	c = &corpus{}
 	if c.people, err = listPeople(o); err != nil {
 		return nil, err
@@ -30,52 +31,39 @@ func readCorpus(ctx context.Context, o Options, sources pack.Networks) (c *corpu
 	if len(c.people) < LeastPeople {
 		return nil, fmt.Errorf("training needs at least %d people, and the folders hold %d", LeastPeople, len(c.people))
 	}
+	if c.graphs, err = networks.Read(files); err != nil {
+		return nil, err
+	}
+	if c.fittings.Wiring, err = inference.WiringOf(c.graphs.Embedder); err != nil {
+		return nil, err
+	}
 	hash := sha256.New()
-	for _, network := range []nn.Source{sources.Detector, sources.Mesh, sources.Embedder} {
-		hash.Write(network.Weights)
+	for _, file := range files {
+		hash.Write(file.Content)
 	}
-	networks, err := c.networks(sources)
-	if err != nil {
+	if err := c.readPortraits(ctx, o, hash.Sum(nil)); err != nil {
 		return nil, err
 	}
-	if err := readPortraits(ctx, o, networks, hash.Sum(nil), c.people); err != nil {
-		return nil, err
-	}
-	if c.identities, err = fitIdentities(c.people); err != nil {
-		return nil, err
-	}
+	c.identities = identitiesOf(c.people)
 	for _, p := range c.people {
 		hash.Write(p.digest[:])
 	}
 	c.key = hash.Sum(nil)
-	if c.geometry, err = cached(o.Cache, c.key, func() (geometry, error) { return fitGeometry(ctx, o, sources, c.people) }); err != nil {
+	g, err := cached(o.Cache, c.key, func() (geometry, error) { return fitGeometry(ctx, o, c.graphs, c.people) })
+	if err != nil {
 		return nil, err
 	}
-	if networks, err = c.networks(sources); err != nil {
-		return nil, err
-	}
+	c.fittings.Refiner, c.fittings.MeanShape = g.Refiner, g.MeanShape
 	if c.key = fmt.Appendf(c.key, "%d lessons", o.Lessons); o.Lessons > 0 {
-		if c.tuning.Changes, err = cached(o.Cache, c.key, func() (nn.Tuning, error) { return tune(ctx, o, c, networks, sources.Embedder) }); err != nil {
-			return nil, err
-		}
+		c.fittings.Tuning.Changes, err = cached(o.Cache, c.key, func() (nn.Tuning, error) { return tune(ctx, o, c) })
 	}
-	c.tuning.Shares = [...]float32{inference.ForTurned: turnedTuning, inference.ForFar: farTuning}
-	if networks, err = c.networks(sources); err != nil {
-		return nil, err
-	}
-	c.samples, err = c.extractAll(ctx, o, "Extracting features", networks, c.key, func(int) bool { return true })
+	c.fittings.Tuning.Shares = [...]float32{inference.ForTurned: turnedTuning, inference.ForFar: farTuning}
 	return c, err
 }
 
 // networks loads the networks with as much as has been fitted so far.
-func (c *corpus) networks(sources pack.Networks) (_ *inference.Networks, err error) {
-	var refiner *face.Refiner
-	if c.geometry.Refiner[0].Len() > 0 {
-		if refiner, err = face.NewRefiner(c.geometry.Refiner); err != nil {
-			return nil, err
-		}
-	}
-	return inference.LoadNetworks(sources, c.tuning, refiner, c.geometry.MeanShape)
+func (c *corpus) networks() (*inference.Networks, error) {
+	return inference.LoadNetworks(c.graphs, c.fittings)
 }
 
 // extractAll returns the samples of the wanted people. The key must tell the networks from any others.

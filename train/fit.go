@@ -19,7 +19,7 @@ const (
 func (s *space) fit(ctx context.Context, o Options, c *corpus, training []*sample, label string) (*inference.Weights, error) {
 	random := func(job int) *rand.Rand { return rand.New(rand.NewPCG(o.Seed, uint64(1+job))) }
 	w := &inference.Weights{
-		MeanShape: c.geometry.MeanShape, Refiner: c.geometry.Refiner, Tuning: c.tuning,
+		Fittings: c.fittings,
 		Identity: s.identity.Table(), Clarity: s.clarity, Banks: bankPlans(),
 	}
 	poses, err := fitBanks(c, w.Banks, training, random(0))

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"edged/inference/face"
-	"edged/inference/pack"
+	"edged/inference/networks"
 	"edged/inference/subspace"
 )
 
@@ -23,12 +23,12 @@ const (
 	frontalTurn = 20
 )
 
-func fitGeometry(ctx context.Context, o Options, sources pack.Networks, people []person) (g geometry, err error) {
-	networks, err := face.Load(sources.Detector, sources.Mesh, nil)
+func fitGeometry(ctx context.Context, o Options, graphs networks.Graphs, people []person) (g geometry, err error) {
+	faces, err := face.Load(graphs.Detector, graphs.Mesh, nil)
 	if err != nil {
 		return g, err
 	}
-	finders := sync.Pool{New: func() any { return networks.NewFinder() }}
+	finders := sync.Pool{New: func() any { return faces.NewFinder() }}
 	examples, shapes := make([][]face.Example, len(people)), make([]subspace.Samples, len(people))
 	err = o.forEach(ctx, "Measuring faces", len(people), func(i int) (err error) {
 		finder, _ := finders.Get().(*face.Finder)
@@ -47,7 +47,7 @@ func fitGeometry(ctx context.Context, o Options, sources pack.Networks, people [
 		return g, fmt.Errorf("no photo shows a frontal face of %.0f px or more", 1.25*face.RefinedBelow)
 	}
 	g.MeanShape = face.ShapeOf(all.Centre())
-	if g.Refiner, err = networks.NewFinder().FitRefiner(slices.Concat(examples...)); err != nil {
+	if g.Refiner, err = faces.NewFinder().FitRefiner(slices.Concat(examples...)); err != nil {
 		return g, fmt.Errorf("fitting the landmark refiner, which needs frontal and turned faces: %w", err)
 	}
 	return g, nil

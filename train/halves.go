@@ -3,6 +3,8 @@ package train
 import (
 	"encoding/binary"
 
+	"edged/inference"
+
 	"github.com/x448/float16"
 )
 
@@ -17,11 +19,26 @@ func toHalves(values []float32) halves {
 	return h
 }
 
-// first returns the first count values.
-func (h halves) first(count int) []float32 {
-	values := make([]float32, count)
+func (h halves) floats() []float32 {
+	values := make([]float32, len(h)/2)
 	for i := range values {
 		values[i] = float16.Frombits(binary.LittleEndian.Uint16(h[2*i:])).Float32()
 	}
 	return values
+}
+
+// outputs are those of one pass of the embedder. Its fields are exported for the cache.
+type outputs struct {
+	Embedding, Map halves
+	Length         float32
+}
+
+func outputsOf(f inference.Features) outputs {
+	return outputs{toHalves(f.Embedding), toHalves(f.Map), f.Length}
+}
+
+// in returns the features with these outputs.
+func (o outputs) in(f inference.Features) inference.Features {
+	f.Embedding, f.Map, f.Length = o.Embedding.floats(), o.Map.floats(), o.Length
+	return f
 }

@@ -36,12 +36,16 @@ type lesson struct {
 type teacher struct {
 	*identities
 	networks                  *inference.Networks
-	toIdentity                *subspace.Projection
+	wiring                    inference.Wiring
 	frontal, turned, straight []*portrait
 }
 
-func newTeacher(c *corpus, networks *inference.Networks) (*teacher, error) {
-	t := &teacher{identities: c.identities, networks: networks, toIdentity: subspace.NewProjection(c.identity.Table())}
+func newTeacher(c *corpus) (*teacher, error) {
+	networks, err := c.networks()
+	if err != nil {
+		return nil, err
+	}
+	t := &teacher{identities: c.identities, networks: networks, wiring: c.fittings.Wiring}
 	for i, who := range c.people {
 		if taught(i) && c.frontal[i] > 0 {
 			t.frontal = append(t.frontal, turnedBy(who.portraits, 0, face.TurnedFrom, mostFrontalLessons)...)
@@ -81,19 +85,18 @@ func (t *teacher) draw(random *rand.Rand) (*lesson, error) {
 		return nil, err
 	}
 	flipped := random.IntN(2) == 1
-	inference.Align(&l.input, &picture.Sampler{}, small, found, flipped)
+	t.wiring.Align(&l.input, &picture.Sampler{}, small, found, flipped)
 	// The feature map is that of the close face, seen the same way round.
 	flipped = flipped != (found.Mirrored != subject.Mirrored)
 	l.identity = t.target(source.person, source.Photo, l.turned)
 	switch {
 	case spliced:
-		network := t.networks.Extract(p, subject, inference.Published, flipped).Network
-		t.toIdentity.Apply(l.identity, network[:inference.EmbeddingLength])
-		l.featureMap = network[inference.EmbeddingLength:]
+		closeBy := t.networks.Extract(p, subject, inference.Published, flipped)
+		l.identity, l.featureMap = closeBy.Embedding, closeBy.Map
 	case flipped:
-		l.featureMap = source.featureMap(1)
+		l.featureMap = source.Published[1].Map.floats()
 	default:
-		l.featureMap = source.featureMap(0)
+		l.featureMap = source.Published[0].Map.floats()
 	}
 	subspace.Normalise(l.identity)
 	return l, nil

@@ -16,14 +16,10 @@ import (
 type portrait struct {
 	Photo     int // among the person's
 	Face      face.Face
-	Published [2]halves // Features.Network of the face and of its mirror image, by the embedder as it was published
+	Published [2]outputs // for the face and for its mirror image
 
 	person  int
 	picture *picture.Picture
-}
-
-func (p *portrait) featureMap(side int) []float32 {
-	return p.Published[side].first(networkLength)[inference.EmbeddingLength:]
 }
 
 // turnedBy returns the first count portraits whose faces are turned by least degrees or more, and less than most.
@@ -36,9 +32,13 @@ func turnedBy(portraits []*portrait, least, most float32, count int) []*portrait
 const largestPhoto = 640
 
 // readPortraits fills in each person's portraits.
-func readPortraits(ctx context.Context, o Options, networks *inference.Networks, key []byte, people []person) error {
-	return o.forEach(ctx, "Finding faces", len(people), func(i int) (err error) {
-		who, pictures := &people[i], make([]*picture.Picture, len(people[i].photos))
+func (c *corpus) readPortraits(ctx context.Context, o Options, key []byte) error {
+	networks, err := c.networks()
+	if err != nil {
+		return err
+	}
+	return o.forEach(ctx, "Finding faces", len(c.people), func(i int) (err error) {
+		who, pictures := &c.people[i], make([]*picture.Picture, len(c.people[i].photos))
 		for k, path := range who.photos {
 			if pictures[k], err = photo.Open(ctx, path); err != nil {
 				return fmt.Errorf("%s: %w", path, err)
@@ -51,7 +51,7 @@ func readPortraits(ctx context.Context, o Options, networks *inference.Networks,
 			for k, p := range pictures {
 				if f := subjectOf(p, networks.Find(p)); f != nil {
 					pair := networks.ExtractTwice(p, f, inference.Published)
-					portraits = append(portraits, &portrait{Photo: k, Face: *f, Published: [2]halves{toHalves(pair[0].Network), toHalves(pair[1].Network)}})
+					portraits = append(portraits, &portrait{Photo: k, Face: *f, Published: [2]outputs{outputsOf(pair[0]), outputsOf(pair[1])}})
 				}
 			}
 			return portraits, nil

@@ -26,7 +26,7 @@ type sample struct {
 	Light      Light
 	Detail     float32 // the size at which an ordinary camera shows as much
 	Size, Turn float32
-	Network    halves
+	Outputs    outputs
 	Flat       []uint8
 
 	person         int
@@ -36,7 +36,7 @@ type sample struct {
 
 func newSample(f inference.Features, photo int, k kind, light Light, detail float32) *sample {
 	s := &sample{Photo: photo, Kind: k, Embedder: f.Embedder, Light: light, Detail: detail, Size: f.Size, Turn: f.Turn}
-	s.Network, s.Flat = toHalves(f.Network), make([]uint8, len(f.Flat))
+	s.Outputs, s.Flat = outputsOf(f), make([]uint8, len(f.Flat))
 	for i, v := range f.Flat {
 		s.Flat[i] = uint8(min(max(v+0.5, 0), 255))
 	}
@@ -52,7 +52,7 @@ func (s *sample) flat() []float32 {
 }
 
 func (s *sample) features() inference.Features {
-	return inference.Features{Embedder: s.Embedder, Network: s.Network.first(networkLength), Flat: s.flat(), Size: s.Size, Turn: s.Turn}
+	return s.Outputs.in(inference.Features{Embedder: s.Embedder, Flat: s.flat(), Size: s.Size, Turn: s.Turn})
 }
 
 // look reports false if a device would set the sample aside, and run the other embedder.
@@ -92,7 +92,7 @@ func closeUps(networks *inference.Networks, p *portrait) (pair [2]inference.Feat
 	}
 	flat := networks.Flatten(p.picture, &p.Face)
 	for i, network := range p.Published {
-		pair[i] = inference.Features{Network: network.first(networkLength), Flat: flat, Size: p.Face.Size(), Turn: p.Face.Turn()}
+		pair[i] = network.in(inference.Features{Flat: flat, Size: p.Face.Size(), Turn: p.Face.Turn()})
 	}
 	return pair
 }

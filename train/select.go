@@ -4,7 +4,6 @@ import (
 	"iter"
 	"math/rand/v2"
 
-	"edged/inference"
 	"edged/inference/subspace"
 	"edged/internal/kernel"
 )
@@ -70,7 +69,7 @@ func personOf(s *sample) int { return s.person }
 
 func reducedOf(s *sample) []float32 { return s.reduced }
 
-func embeddingOf(s *sample) []float32 { return s.Network.first(inference.EmbeddingLength) }
+func embeddingOf(s *sample) []float32 { return s.Outputs.Embedding.floats() }
 
 func meanSquaredLength(rows subspace.Samples) (mean float64) {
 	for i := range rows.Len() {

@@ -13,8 +13,7 @@ import (
 )
 
 const (
-	networkLength = inference.EmbeddingLength + inference.MapLength
-	mapDims       = 1024 // of the feature map's principal subspace
+	mapDims = 1024 // of the feature map's principal subspace
 	// The embedding's length in the reduced features, against 1 for the map. It sets their shares of CCA's ridge.
 	embeddingGain = 1.5
 )
@@ -22,32 +21,34 @@ const (
 // space is what all folds share. None of it is fitted to who is who.
 type space struct {
 	*identities
-	reduce  subspace.Linear                       // Features.Network to a sample's reduced vector, which starts with the scaled embedding
-	clarity [inference.Embedders]subspace.Samples // Features.Network to the log of its detail
+	identity subspace.Linear
+	reduce   subspace.Linear                       // Features.Network to a sample's reduced vector, which starts with the scaled embedding
+	clarity  [inference.Embedders]subspace.Samples // Features.Network to the log of its detail
 }
 
 // fitSpace fits the shared maps and fills in each sample's reduced vector and detail.
 func fitSpace(ctx context.Context, o Options, c *corpus) (*space, error) {
-	s := &space{identities: c.identities}
+	n, mapLength := c.fittings.Wiring.EmbeddingLength, c.fittings.Wiring.MapLength
+	s := &space{identities: c.identities, identity: subspace.Centred(mat.DenseCopyOf(mat.NewDiagDense(n, slices.Repeat([]float64{1}, n))), make([]float64, n))}
 	table, err := cached(o.Cache, append([]byte("map"), c.key...), func() (subspace.Samples, error) { return principalOfMap(o, c) })
 	if err != nil {
 		return nil, err
 	}
-	w, b := mat.NewDense(inference.EmbeddingLength+table.Len(), networkLength, nil), mat.NewVecDense(inference.EmbeddingLength+table.Len(), nil)
-	for i := range inference.EmbeddingLength {
+	w, b := mat.NewDense(n+table.Len(), n+mapLength, nil), mat.NewVecDense(n+table.Len(), nil)
+	for i := range n {
 		w.Set(i, i, embeddingGain)
 	}
 	for i := range table.Len() {
-		for k, v := range table.Row(i)[:inference.MapLength] {
-			w.Set(inference.EmbeddingLength+i, inference.EmbeddingLength+k, float64(v))
+		for k, v := range table.Row(i)[:mapLength] {
+			w.Set(n+i, n+k, float64(v))
 		}
-		b.SetVec(inference.EmbeddingLength+i, float64(table.Row(i)[inference.MapLength]))
+		b.SetVec(n+i, float64(table.Row(i)[mapLength]))
 	}
 	s.reduce = subspace.Linear{W: w, B: b}
 
 	batches, report := slices.Collect(slices.Chunk(c.samples, 8192)), o.Progress("Reducing features")
 	for n, batch := range batches {
-		reduced := s.reduce.Apply(gather(batch, func(x *sample) []float32 { return x.Network.first(networkLength) }))
+		reduced := s.reduce.Apply(gather(batch, func(x *sample) []float32 { return slices.Concat(x.Outputs.Embedding.floats(), x.Outputs.Map.floats()) }))
 		for i, x := range batch {
 			x.reduced = reduced.Row(i)
 		}
@@ -70,7 +71,7 @@ func principalOfMap(o Options, c *corpus) (subspace.Samples, error) {
 	report(0, 1)
 	defer report(1, 1)
 	maps := gather(some(c.samples, enough, rand.New(rand.NewPCG(o.Seed, 0))), func(x *sample) []float32 {
-		return x.Network.first(networkLength)[inference.EmbeddingLength:]
+		return x.Outputs.Map.floats()
 	})
 	principal, err := subspace.Principal(maps, mapDims)
 	if err != nil {

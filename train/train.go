@@ -37,9 +37,19 @@ const (
 )
 
 // Train fits a pack on the current one's networks, and reports how both do on held-out people.
-func Train(ctx context.Context, o Options, current *pack.Pack) (*pack.Pack, []Row, error) {
+func Train(ctx context.Context, o Options, current *pack.Pack) (_ *pack.Pack, _ []Row, err error) {
+	if o.Cache, err = cacheOf(o.Cache); err != nil {
+		return nil, nil, err
+	}
 	c, err := readCorpus(ctx, o, current.Networks)
 	if err != nil {
+		return nil, nil, err
+	}
+	networks, err := c.networks()
+	if err != nil {
+		return nil, nil, err
+	}
+	if c.samples, err = c.extractAll(ctx, o, "Extracting features", networks, c.key, func(int) bool { return true }); err != nil {
 		return nil, nil, err
 	}
 	s, err := fitSpace(ctx, o, c)

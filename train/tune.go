@@ -4,8 +4,6 @@ import (
 	"context"
 	"math/rand/v2"
 
-	"edged/inference"
-	"edged/inference/face"
 	"edged/inference/nn"
 	"edged/inference/subspace"
 	"edged/internal/kernel"
@@ -29,24 +27,23 @@ type tuner struct {
 	*teacher
 	mapLayer, lastLayer int
 	mapVariance         float32
-	toEmbedding         *kernel.Matrix // takes a gradient back through toIdentity
 }
 
 // tune returns the change to the embedder's weights, after so many lessons for each photo.
-func tune(ctx context.Context, o Options, c *corpus, networks *inference.Networks, embedder nn.Source) (nn.Tuning, error) {
-	layers, mapLayer, err := inference.EmbedderLayers(embedder)
+func tune(ctx context.Context, o Options, c *corpus) (nn.Tuning, error) {
+	layers, mapLayer, err := c.fittings.Wiring.Layers(c.graphs.Embedder.Graph)
 	if err != nil {
 		return nil, err
 	}
-	network, err := backprop.New(layers, face.AlignedSide)
+	network, err := backprop.New(layers, c.fittings.Wiring.Side)
 	if err != nil {
 		return nil, err
 	}
-	t, back := tuner{mapLayer: mapLayer, lastLayer: len(layers) - 1}, subspace.FromRows(c.identity.W.T())
-	if t.teacher, err = newTeacher(c, networks); err != nil {
+	t := tuner{mapLayer: mapLayer, lastLayer: len(layers) - 1}
+	if t.teacher, err = newTeacher(c); err != nil {
 		return nil, err
 	}
-	t.toEmbedding, t.mapVariance = kernel.NewMatrix(back.Len(), back.Dim, back.Values), mapVariance(t.straight)
+	t.mapVariance = mapVariance(t.straight)
 
 	steps := 1 + o.Lessons*(len(t.frontal)+len(t.turned))/(shares*lessonsInShare)
 	random := func(step, share int) *rand.Rand { return rand.New(rand.NewPCG(^o.Seed, uint64(step*shares+share))) }
@@ -72,7 +69,7 @@ func tune(ctx context.Context, o Options, c *corpus, networks *inference.Network
 func mapVariance(portraits []*portrait) float32 {
 	var maps subspace.Samples
 	for i := 0; i < len(portraits); i += 1 + len(portraits)/256 {
-		maps.Append(portraits[i].featureMap(0))
+		maps.Append(portraits[i].Published[0].Map.floats())
 	}
 	mean := maps.Centre()
 	return float32(meanSquaredLength(maps)) - kernel.Dot(mean, mean)
@@ -89,7 +86,7 @@ func (t *tuner) teach(p *backprop.Pass, lessons int, random *rand.Rand) error {
 		if l == nil {
 			continue
 		}
-		p.Forward(l.input.Pix, face.AlignedSide)
+		p.Forward(l.input.Pix, t.wiring.Side)
 		miss, weight := p.Output(t.mapLayer), mapWeight/t.mapVariance
 		if l.turned {
 			weight = turnedMapWeight / t.mapVariance
@@ -97,29 +94,17 @@ func (t *tuner) teach(p *backprop.Pass, lessons int, random *rand.Rand) error {
 		for k, want := range l.featureMap {
 			miss[k] = weight * (miss[k] - want)
 		}
-		p.Backward(map[int][]float32{t.lastLayer: t.byEmbedding(p.Output(t.lastLayer), l.identity), t.mapLayer: miss})
+		p.Backward(map[int][]float32{t.lastLayer: byEmbedding(p.Output(t.lastLayer), l.identity), t.mapLayer: miss})
 	}
 	return nil
 }
 
-func (t *tuner) byEmbedding(embedding, target []float32) []float32 {
-	identity, byIdentity, gradient := make([]float32, len(target)), make([]float32, len(target)), make([]float32, len(embedding))
-	embeddingLength := subspace.Normalise(embedding)
-	t.toIdentity.Apply(identity, embedding)
-	identityLength := subspace.Normalise(identity)
+// byEmbedding is the gradient of one less the cosine with a target of length one.
+func byEmbedding(embedding, target []float32) []float32 {
+	length := subspace.Normalise(embedding)
+	along := kernel.Dot(embedding, target)
 	for k, v := range target {
-		byIdentity[k] = -v
+		embedding[k] = (along*embedding[k] - v) / length
 	}
-	beforeNormalising(byIdentity, identity, identityLength)
-	t.toEmbedding.Apply(gradient, byIdentity)
-	beforeNormalising(gradient, embedding, embeddingLength)
-	return gradient
-}
-
-// beforeNormalising turns the gradient by a vector of length one into that by the vector at the length it had.
-func beforeNormalising(gradient, unit []float32, length float32) {
-	along := kernel.Dot(gradient, unit)
-	for k := range gradient {
-		gradient[k] = (gradient[k] - along*unit[k]) / length
-	}
+	return embedding
 }

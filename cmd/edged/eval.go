@@ -7,6 +7,7 @@ import (
 
 	"edged/inference"
 	"edged/inference/face"
+	"edged/inference/networks"
 	"edged/train/papers"
 )
 
@@ -41,15 +42,19 @@ func (c *evalPoseCmd) Run(ctx context.Context, app *app) error {
 	if err != nil {
 		return err
 	}
-	sources, err := app.networks(ctx)
+	files, err := app.networks(ctx)
 	if err != nil {
 		return err
 	}
-	networks, err := face.Load(sources.Detector, sources.Mesh, nil)
+	graphs, err := networks.Read(files)
 	if err != nil {
 		return err
 	}
-	tables, sheet, err := papers.Pose(ctx, papers.PoseOptions{Dir: c.Dir, Find: model.Find, Networks: networks, Progress: app.progress})
+	faces, err := face.Load(graphs.Detector, graphs.Mesh, nil)
+	if err != nil {
+		return err
+	}
+	tables, sheet, err := papers.Pose(ctx, papers.PoseOptions{Dir: c.Dir, Find: model.Find, Networks: faces, Progress: app.progress})
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,8 @@ import (
 	"text/tabwriter"
 
 	"edged/inference"
+	"edged/inference/builtin"
+	"edged/inference/networks"
 	"edged/inference/pack"
 	"edged/ota"
 	"edged/train"
@@ -19,7 +21,7 @@ type modelTrainCmd struct {
 	Output      string   `short:"o" required:"" placeholder:"FILE" help:"The pack to write."`
 	Version     int      `placeholder:"N" help:"The pack's version; by default one above the pack in use."`
 	Seed        uint64   `default:"1" help:"The same photos and seed give the same pack."`
-	Lessons     uint8    `default:"10" help:"How often the embedder is shown each photo, far or turned. It takes most of the time; 0 leaves the embedder as published."`
+	Lessons     uint8    `default:"12" help:"How often the embedder is shown each photo, far or turned. It takes most of the time; 0 leaves the embedder as published."`
 	Cache       string   `placeholder:"DIR" help:"Where features are kept between runs; by default in the user's cache folder."`
 	TrainedOnly bool     `help:"Leave the networks out, as for the part that is built into edged."`
 }
@@ -37,7 +39,7 @@ func (c *modelTrainCmd) Run(ctx context.Context, app *app) error {
 		o.Version = current.Version + 1
 	}
 	if o.Cache == "" {
-		dir, err := pack.CacheDir()
+		dir, err := networks.CacheDir()
 		if err != nil {
 			return err
 		}
@@ -84,11 +86,11 @@ func (c *modelTrainCmd) currentPack(ctx context.Context, app *app) (*pack.Pack, 
 		selected, err := ota.Select(ctx, sources)
 		return selected.Pack, err
 	}
-	networks, err := app.networks(ctx)
+	files, err := app.networks(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return pack.BuiltIn(networks)
+	return builtin.Pack(files)
 }
 
 func printHeldOut(app *app, rows []train.Row) error {

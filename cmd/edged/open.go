@@ -14,17 +14,21 @@ import (
 	"edged/device"
 	"edged/gallery"
 	"edged/inference"
+	"edged/inference/builtin"
 	"edged/inference/pack"
 	"edged/internal/disk"
 	"edged/ota"
 )
 
-// networks finds the three networks, and fetches them on first use.
-func (a *app) networks(ctx context.Context) (networks pack.Networks, err error) {
+// networks finds the built-in pack's networks, and fetches them on first use.
+func (a *app) networks(ctx context.Context) (files pack.Networks, err error) {
 	// The installed service downloads nothing. systemd sets this variable for it.
-	options := pack.FetchOptions{Allow: os.Getenv("NOTIFY_SOCKET") == "", Progress: a.stderr}
-	err = a.asCaller(func() error { networks, err = pack.FindNetworks(ctx, options); return err })
-	return networks, err
+	if os.Getenv("NOTIFY_SOCKET") != "" {
+		files, _, err = builtin.Networks().Locate()
+		return files, err
+	}
+	err = a.asCaller(func() error { files, _, err = builtin.Networks().Find(ctx, a.stderr); return err })
+	return files, err
 }
 
 // packSources says where the pack may come from.

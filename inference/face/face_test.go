@@ -5,24 +5,30 @@ import (
 	"image/color"
 	"math"
 	"math/rand/v2"
+	"os"
 	"testing"
 
-	"edged/inference/pack"
+	"edged/inference/builtin"
+	"edged/inference/networks"
 	"edged/internal/people"
 	"edged/internal/picture"
 )
 
 func newFinder(t *testing.T) *Finder {
 	t.Helper()
-	sources, err := pack.FindNetworks(t.Context(), pack.FetchOptions{Allow: true})
+	files, _, err := builtin.Networks().Find(t.Context(), os.Stderr)
 	if err != nil {
 		t.Fatal(err)
 	}
-	networks, err := Load(sources.Detector, sources.Mesh, nil)
+	graphs, err := networks.Read(files)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return networks.NewFinder()
+	faces, err := Load(graphs.Detector, graphs.Mesh, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return faces.NewFinder()
 }
 
 func distance(a, b picture.Point) float32 { return length(asComplex(a) - asComplex(b)) }

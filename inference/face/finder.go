@@ -14,13 +14,13 @@ type Networks struct {
 }
 
 // Load prepares the two networks. Without a refiner, small faces keep the mesh's own landmarks.
-func Load(detector, mesh nn.Source, refiner *Refiner) (*Networks, error) {
+func Load(detector, mesh nn.Graph, refiner *Refiner) (*Networks, error) {
 	n := Networks{refiner: refiner}
 	var err error
-	if n.detector, err = nn.Load(detector, "d2sp_classifier_face_4", "d2sp_regressor_face_4"); err != nil {
+	if n.detector, err = nn.Load(detector); err != nil {
 		return nil, fmt.Errorf("the detector: %w", err)
 	}
-	if n.mesh, err = nn.Load(mesh, "Identity_2", "Identity_1"); err != nil {
+	if n.mesh, err = nn.Load(mesh); err != nil {
 		return nil, fmt.Errorf("the mesh: %w", err)
 	}
 	return &n, nil

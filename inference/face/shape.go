@@ -55,7 +55,7 @@ func ShapeOf(values []float32) (s Shape) {
 }
 
 const (
-	// AlignedSide is the side of the square that Alignment maps from: the embedder's input.
+	// AlignedSide is the side of the square that Alignment maps from.
 	AlignedSide = 112
 	// alignedSize is the size of a face in that square.
 	alignedSize = 91.5

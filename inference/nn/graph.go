@@ -1,191 +1,212 @@
 package nn
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
-	"github.com/x448/float16"
+	"edged/internal/kernel"
 )
 
-// graph is a TF.js graph model: nodes that name their inputs, and constants stored in the order of a manifest.
-type graph struct {
-	nodes     []*node
-	byName    map[string]*node
-	constants map[string]constant
+// Graph is a network as its makers defined it. It is immutable.
+type Graph struct {
+	W, H    int // the input size that it was made for
+	Outputs []Output
 }
 
-type node struct {
-	Name, Op string
-	Input    []string
-	Attr     struct {
-		Strides, Dilations, Ksize struct{ List struct{ I []json.Number } }
-		Padding                   struct{ S []byte }
-		Format                    struct{ S []byte }                  `json:"data_format"`
-		Fused                     struct{ List struct{ S [][]byte } } `json:"fused_ops"`
-		HalfPixel                 struct{ B bool }                    `json:"half_pixel_centers"`
-		Block                     struct{ I json.Number }             `json:"block_size"`
-		Shape                     struct {
-			Shape struct{ Dim []struct{ Size json.Number } }
-		}
-	}
+// Output is a node that the caller wants, and what is done to it on the way out.
+type Output struct {
+	Node
+	Block   int // the side of the square that depth-to-space makes of each pixel; 0 is none
+	Sigmoid bool
 }
 
-// constant is a tensor whose bytes have not been decoded yet.
-type constant struct {
-	shape []int
-	dtype string
-	data  []byte
+// Node is a feature map and the way to it from the [Input]. A step that does not fit gives a Node that holds the error,
+// as do all steps after it, so that a reader of a file need not check each.
+type Node struct {
+	layer   *layer
+	padding int // pixels on all sides, which the next convolution takes into its window
+	depth   int
+	err     error
 }
 
-type manifestEntry struct {
-	Name, Dtype  string
-	Shape        []int
-	Quantization struct{ Dtype string }
+// Window says which input pixels lie under an output pixel.
+type Window struct {
+	Size, Stride int
+	Same         bool // pad so that the output is the input divided by the stride, rounded up
 }
 
-func parseGraph(s Source) (*graph, error) {
-	if len(s.Graph) > MaxGraphBytes {
-		return nil, fmt.Errorf("the network's graph is over %d MB", MaxGraphBytes>>20)
+// Input returns the three planes of a picture. A graph has one.
+func Input() Node { return Node{layer: &layer{name: "input", op: opInput, channels: 3}} }
+
+// Failed returns a Node that holds an error.
+func Failed(name string, err error) Node {
+	return Node{err: fmt.Errorf("the network's node %.100q cannot run: %w", name, err)}
+}
+
+// Channels is the number of values in each pixel.
+func (n Node) Channels() int {
+	if n.layer == nil {
+		return 0
 	}
-	// Counting first keeps a list of a million empty nodes from being allocated.
-	if objects := bytes.Count(s.Graph, []byte("{")); objects > 32*maxNodes {
-		return nil, fmt.Errorf("the network's graph has %d objects, which is too many", objects)
+	return n.layer.channels
+}
+
+// then returns the node that l makes of n, unless there is a fault.
+func (n Node) then(l layer, fault error) Node {
+	switch {
+	case n.err != nil:
+		return n
+	case n.layer == nil:
+		fault = errors.New("one of its inputs is missing")
+	case n.padding > 0:
+		fault = errors.New("only a convolution with a wider window can follow a padding")
+	case l.channels < 1 || l.channels > maxChannels:
+		fault = fmt.Errorf("it has no channels or more than %d channels", maxChannels)
+	case n.depth >= maxNodes:
+		fault = errTooManyNodes
+	case !finite(l.weights.Values) || !finite(l.weights.Bias) || !finite(l.weights.Slope):
+		fault = errors.New("one of its weights is not a finite number")
 	}
-	var file struct {
-		ModelTopology   struct{ Node []*node }
-		WeightsManifest []struct{ Weights []manifestEntry }
+	if fault != nil {
+		return Failed(l.name, fault)
 	}
-	if err := json.Unmarshal(s.Graph, &file); err != nil {
-		return nil, fmt.Errorf("the network is not a TF.js graph: %w", err)
+	l.in = n.layer
+	return Node{layer: &l, depth: n.depth + 1}
+}
+
+var errTooManyNodes = fmt.Errorf("the network has more than %d nodes", maxNodes)
+
+func finite(values []float32) bool {
+	return !slices.ContainsFunc(values, func(v float32) bool { return v-v != 0 })
+}
+
+func unless(fits bool, fault string) error {
+	if fits {
+		return nil
 	}
-	g := &graph{nodes: file.ModelTopology.Node, byName: map[string]*node{}, constants: map[string]constant{}}
-	if len(g.nodes) == 0 || len(g.nodes) > maxNodes || slices.Contains(g.nodes, nil) {
-		return nil, fmt.Errorf("the network must have between 1 and %d nodes", maxNodes)
+	return errors.New(fault)
+}
+
+// Pad adds so many pixels of zeros on each side, for the convolution that follows.
+func (n Node) Pad(pixels int) Node {
+	n.padding += max(pixels, 0)
+	return n
+}
+
+// Conv is a convolution. Its filter is ordered by row, column, input and output channel. The bias may be nil.
+func (n Node) Conv(name string, w Window, filter, bias []float32) Node {
+	inputs := max(w.Size*w.Size*n.Channels(), 1)
+	return n.filter(name, opConv, w, kernel.Weights{In: inputs, Out: len(filter) / inputs, Values: filter, Bias: bias})
+}
+
+// Depthwise filters each channel by itself. Its filter is ordered by row, column and channel.
+func (n Node) Depthwise(name string, w Window, filter, bias []float32) Node {
+	return n.filter(name, opDepthwise, w, kernel.Weights{In: w.Size * w.Size, Out: n.Channels(), Values: filter, Bias: bias})
+}
+
+func (n Node) filter(name string, op operation, w Window, weights kernel.Weights) Node {
+	l := layer{name: name, op: op, channels: weights.Out, weights: weights, window: window{size: w.Size, stride: w.Stride, same: w.Same}}
+	if !w.Same && n.padding < w.Size {
+		l.window.pad, n.padding = n.padding, 0
 	}
-	for _, n := range g.nodes {
-		g.byName[n.Name] = n
+	return n.then(l, errors.Join(
+		unless(min(w.Size, w.Stride) >= 1 && max(w.Size, w.Stride) <= maxWindow, "its window is empty or too large"),
+		unless(len(weights.Values) == weights.In*weights.Out && (weights.Bias == nil || len(weights.Bias) == weights.Out), "its weights do not fit its input")))
+}
+
+// PReLU multiplies negative values by their channel's slope.
+func (n Node) PReLU(name string, slopes []float32) Node {
+	l := layer{name: name, op: opActivate, channels: n.Channels(), window: singlePixel(), weights: kernel.Weights{Slope: slopes}}
+	return n.then(l, unless(len(slopes) == l.channels, "its slopes do not fit its input"))
+}
+
+// ReLU sets negative values to zero.
+func (n Node) ReLU(name string) Node { return n.PReLU(name, make([]float32, n.Channels())) }
+
+// Add is the sum of two maps.
+func (n Node) Add(name string, other Node) Node {
+	if other.err != nil {
+		return other
 	}
-	rest := s.Weights
-	for _, group := range file.WeightsManifest {
-		for _, entry := range group.Weights {
-			c, err := entry.take(rest)
-			if err != nil {
-				return nil, fmt.Errorf("the network's weights %.100q %w", entry.Name, err)
-			}
-			g.constants[entry.Name], rest = c, rest[len(c.data):]
-		}
+	n.depth, n.padding = max(n.depth, other.depth), n.padding+other.padding
+	l := layer{name: name, op: opAdd, channels: n.Channels(), window: singlePixel(), residual: other.layer}
+	return n.then(l, unless(other.Channels() == l.channels, "its inputs differ in their channels"))
+}
+
+// PadChannels adds channels of zeros after the last.
+func (n Node) PadChannels(name string, count int) Node {
+	return n.then(layer{name: name, op: opPadChannels, channels: n.Channels() + count, window: singlePixel()}, unless(count >= 0, "its padding is negative"))
+}
+
+// MaxPool halves a map, and keeps the largest of each four pixels.
+func (n Node) MaxPool(name string) Node {
+	return n.then(layer{name: name, op: opMaxPool, channels: n.Channels(), window: window{size: 2, stride: 2}}, nil)
+}
+
+// Enlarge doubles a map by bilinear interpolation between pixel centres.
+func (n Node) Enlarge(name string) Node {
+	return n.then(layer{name: name, op: opEnlarge, channels: n.Channels(), window: window{enlarge: true}}, nil)
+}
+
+// Tap returns the graph with one more output: the first node whose name has the ending.
+func (g Graph) Tap(ending string) (Graph, error) {
+	_, originals, err := g.copied()
+	if err != nil {
+		return g, err
 	}
-	if len(rest) > 0 {
-		return nil, fmt.Errorf("the network has %d more bytes of weights than its graph lists", len(rest))
+	i := slices.IndexFunc(originals, func(l *layer) bool { return strings.HasSuffix(l.name, ending) })
+	if i < 0 || ending == "" {
+		return g, fmt.Errorf("the network has no node whose name ends in %.100q", ending)
 	}
+	g.Outputs = append(slices.Clone(g.Outputs), Output{Node: Node{layer: originals[i]}})
 	return g, nil
 }
 
-// take finds the entry's bytes at the start of data.
-func (e manifestEntry) take(data []byte) (constant, error) {
-	c := constant{shape: e.Shape, dtype: cmp.Or(e.Quantization.Dtype, e.Dtype)}
-	size := map[string]int{"float16": 2, "float32": 4, "int32": 4}[c.dtype]
-	if size == 0 {
-		return c, fmt.Errorf("are of the unsupported type %.20q", c.dtype)
-	}
-	for _, side := range e.Shape {
-		if side < 1 || side > len(data)/size {
-			return c, errShort
+// copied returns the outputs on layers that may be changed, and the graph's own layers in order.
+func (g Graph) copied() (results []result, originals []*layer, err error) {
+	copies := map[*layer]*layer{nil: nil}
+	var copyOf func(l *layer) *layer
+	copyOf = func(l *layer) *layer {
+		if _, done := copies[l]; !done {
+			c := *l
+			c.in, c.residual = copyOf(l.in), copyOf(l.residual)
+			copies[l], originals = &c, append(originals, l)
 		}
-		size *= side
+		return copies[l]
 	}
-	if size > len(data) {
-		return c, errShort
-	}
-	c.data = data[:size]
-	return c, nil
-}
-
-var errShort = errors.New("are empty or cut short")
-
-// find returns the first node whose name has the given ending.
-func (g *graph) find(ending string) (*node, error) {
-	i := slices.IndexFunc(g.nodes, func(n *node) bool { return n.Op != "Const" && strings.HasSuffix(n.Name, ending) })
-	if i < 0 {
-		return nil, fmt.Errorf("the network has no node whose name ends in %q", ending)
-	}
-	return g.nodes[i], nil
-}
-
-// input returns the node that is n's input i, or an empty one if there is none.
-func (g *graph) input(n *node, i int) *node {
-	if i < len(n.Input) && g.byName[n.Input[i]] != nil {
-		return g.byName[n.Input[i]]
-	}
-	return &node{Name: n.Name}
-}
-
-// constant returns n's input i, or an empty constant if that is none.
-func (g *graph) constant(n *node, i int) constant {
-	if i >= len(n.Input) {
-		return constant{}
-	}
-	return g.constants[n.Input[i]]
-}
-
-// floats decodes a constant of exactly count finite values.
-func (c constant) floats(count int) ([]float32, error) {
-	half := c.dtype == "float16" && len(c.data) == 2*count
-	if !half && (c.dtype != "float32" || len(c.data) != 4*count) {
-		return nil, fmt.Errorf("it lacks a constant of %d numbers", count)
-	}
-	values := make([]float32, count)
-	for i := range values {
-		if half {
-			values[i] = float16.Frombits(binary.LittleEndian.Uint16(c.data[2*i:])).Float32()
-		} else {
-			values[i] = math.Float32frombits(binary.LittleEndian.Uint32(c.data[4*i:]))
+	for _, o := range g.Outputs {
+		block := max(o.Block, 1)
+		if o.err != nil {
+			return nil, nil, o.err
+		} else if o.layer == nil || o.padding > 0 || block > maxWindow || o.Channels()%(block*block) != 0 {
+			return nil, nil, errors.New("an output of the network is missing, padded, or does not fill the squares of depth-to-space")
 		}
-		if values[i]-values[i] != 0 {
-			return nil, errors.New("one of its weights is not a finite number")
+		results = append(results, result{copyOf(o.layer), block, o.Sigmoid})
+	}
+	switch {
+	case len(results) == 0:
+		err = errors.New("the network has no output")
+	case len(originals) > maxNodes:
+		err = errTooManyNodes
+	case min(g.W, g.H) < 1 || max(g.W, g.H) > maxDeclared:
+		err = fmt.Errorf("the network must declare an input of at most %d×%[1]d", maxDeclared)
+	}
+	return results, originals, err
+}
+
+// fused returns the outputs on the layers that will run.
+func (g Graph) fused() ([]result, error) {
+	results, originals, err := g.copied()
+	if err != nil {
+		return nil, err
+	}
+	var b budget
+	for _, l := range originals {
+		if err := b.spend(l.weights.In, l.weights.Out); err != nil {
+			return nil, err
 		}
 	}
-	return values, nil
-}
-
-// paddings decodes the amounts before and after each of the axes N, H, W and C.
-func (c constant) paddings() (amounts [8]int, err error) {
-	if c.dtype != "int32" || len(c.data) != 4*len(amounts) {
-		return amounts, errors.New("its padding is not a constant of 4×2 integers")
-	}
-	for i := range amounts {
-		amount := binary.LittleEndian.Uint32(c.data[4*i:])
-		if amount > maxChannels {
-			return amounts, errors.New("its padding is out of range")
-		}
-		amounts[i] = int(amount)
-	}
-	return amounts, nil
-}
-
-// square reads an attribute of the form [1, n, n, 1] as n. A missing one is 1; any other is 0.
-func square(list []json.Number) int {
-	if len(list) == 0 {
-		return 1
-	}
-	if len(list) != 4 || list[0] != "1" || list[3] != "1" || list[1] != list[2] {
-		return 0
-	}
-	return small(list[1], maxWindow)
-}
-
-// small reads an integer from 1 to limit. Anything else is 0.
-func small(number json.Number, limit int) int {
-	n, err := number.Int64()
-	if err != nil || n < 1 || n > int64(limit) {
-		return 0
-	}
-	return int(n)
+	return results, fuse(results, &b)
 }

@@ -14,7 +14,7 @@ func interleavedStage(set kernel.Set, l *layer) (stage, *layer) {
 	case l.pointwise():
 		s.compute = pointwise(set.NewDense(l.weights))
 	case l.op == opConv:
-		s.compute, s.scratch = anyConv(set.NewDense(l.weights)), set.Round(l.weights.In)
+		s.compute, s.scratch = anyConv(set, l.weights), l.weights.In
 	case l.op == opDepthwise && l.window.threeByThree():
 		s.compute = depthwise(set.NewDepthwise(l.weights, l.window.stride))
 	case l.op == opDepthwise:
@@ -83,13 +83,26 @@ func (r *Runner) gather(f *flow, x, y int) []float32 {
 	return patch
 }
 
-func anyConv(k *kernel.Dense) func(*Runner, *flow, int, int) {
+// anyConv waits for memory, since each weight serves one pixel. A Matrix keeps them in half the room if it can.
+func anyConv(set kernel.Set, w kernel.Weights) func(*Runner, *flow, int, int) {
+	k := set.NewMatrix(w.Out, w.In, kernel.Transposed(w.Values, w.In, w.Out))
+	w.Values = nil
 	return func(r *Runner, f *flow, y0, y1 int) {
-		for y := y0; y < y1; y++ {
-			for x := range f.w {
-				k.Apply(kernel.Pixels{Values: f.rows[y][x*f.stride:]}, kernel.Pixels{Values: r.gather(f, x, y)}, nil, 1)
+		for i := y0 * f.w; i < y1*f.w; i++ {
+			out := f.rows[i/f.w][i%f.w*f.stride:][:f.stride]
+			k.Apply(out, r.gather(f, i%f.w, i/f.w))
+			clear(out[w.Out:])
+			for c, bias := range w.Bias {
+				out[c] += bias
 			}
+			activate(out, w.Slope)
 		}
+	}
+}
+
+func activate(pixel, slopes []float32) {
+	for c, slope := range slopes {
+		pixel[c] = max(pixel[c], 0) + slope*min(pixel[c], 0)
 	}
 }
 
@@ -104,9 +117,7 @@ func anyDepthwise(w kernel.Weights) func(*Runner, *flow, int, int) {
 					out[c] += weight * in[c]
 				}
 			}
-			for c, slope := range w.Slope {
-				out[c] = max(out[c], 0) + slope*min(out[c], 0)
-			}
+			activate(out, w.Slope)
 		}
 	}
 }

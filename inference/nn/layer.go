@@ -84,10 +84,10 @@ func nonZero(values []float32) (count int) {
 
 // window says which input pixels lie under an output pixel.
 type window struct {
-	size, stride             int
-	top, bottom, left, right int
-	same                     bool // pad so that the output is the input divided by the stride, rounded up
-	enlarge                  bool // the output is twice the input; nothing else is set
+	size, stride int
+	pad          int  // on all sides
+	same         bool // pad so that the output is the input divided by the stride, rounded up
+	enlarge      bool // the output is twice the input; nothing else is set
 }
 
 func singlePixel() window { return window{size: 1, stride: 1} }
@@ -99,11 +99,11 @@ func (w window) single() bool {
 
 // threeByThree says whether the window suits the 3×3 kernels, whose padding is at most one pixel.
 func (w window) threeByThree() bool {
-	return w.size == 3 && w.stride <= 2 && max(w.top, w.bottom, w.left, w.right) <= 1
+	return w.size == 3 && w.stride <= 2 && w.pad <= 1
 }
 
 // fit returns the output's length along an axis, and the padding before the input.
-func (w window) fit(in, before, after int) (out, pad int) {
+func (w window) fit(in int) (out, pad int) {
 	switch {
 	case w.enlarge:
 		return 2 * in, 0
@@ -111,7 +111,7 @@ func (w window) fit(in, before, after int) (out, pad int) {
 		out = (in + w.stride - 1) / w.stride
 		return out, max((out-1)*w.stride+w.size-in, 0) / 2
 	}
-	return (in + before + after - w.size + w.stride) / w.stride, before
+	return (in + 2*w.pad - w.size + w.stride) / w.stride, w.pad
 }
 
 // span returns the first input row under output row y, and the one after the last. Either may lie in the padding.
@@ -128,8 +128,8 @@ func (w *window) span(y, pad int) (first, end int) {
 type budget struct{ spent int64 }
 
 func (b *budget) spend(rows, columns int) error {
-	if b.spent += int64(rows) * int64(columns); b.spent > maxWeights {
-		return fmt.Errorf("the network has more than %d million weights", maxWeights>>20)
+	if b.spent += int64(rows) * int64(columns); b.spent > MaxWeights {
+		return fmt.Errorf("the network has more than %d million weights", MaxWeights>>20)
 	}
 	return nil
 }

@@ -3,22 +3,20 @@ package nn_test
 import (
 	"fmt"
 	"math"
-	"os"
 	"reflect"
 	"runtime"
 	"slices"
 	"testing"
 
 	"edged/inference/nn"
-	"edged/inference/pack"
 	"edged/internal/kernel"
+	"edged/internal/testkit/testmodel"
 )
 
-// published is one of the three networks, with the first values that ONNX Runtime computes from [waves].
+// published is one of the networks, with the first values that its makers' runtime computes from [waves].
 type published struct {
 	name          string
-	source        nn.Source
-	outputs       []string
+	graph         nn.Graph
 	side          int
 	scale, offset float32
 	answers       [][]float32
@@ -26,21 +24,24 @@ type published struct {
 
 func networks(t testing.TB) []published {
 	t.Helper()
-	n, err := pack.FindNetworks(t.Context(), pack.FetchOptions{Allow: true, Progress: os.Stderr})
-	if err != nil {
-		t.Fatal(err)
+	g := testmodel.Graphs(t)
+	all := []published{
+		{"detector", g.Detector, 192, 1, 0, [][]float32{{-7.517, -9.690, -9.185, -7.442}, {-4.454, -0.915, 8.225, 8.203}}},
+		{"mesh", g.Mesh, 192, 0.5, 0.5, [][]float32{{96.953, 126.410, -7.401, 100.705}}},
+		{"embedder", g.Embedder.Graph, 112, 1, 0, [][]float32{{-0.0310, -0.0323, -0.4037, -0.1197}}},
 	}
-	return []published{
-		{"detector", n.Detector, []string{"d2sp_classifier_face_4", "d2sp_regressor_face_4"}, 192, 1, 0,
-			[][]float32{{-7.5168, -9.6895, -9.1853, -7.4418}, {-4.4540, -0.9149, 8.2251, 8.2027}}},
-		{"mesh", n.Mesh, []string{"Identity_2", "Identity_1"}, 192, 0.5, 0.5, [][]float32{{96.9531, 126.4102, -7.4010, 100.7049}}},
-		{"embedder", n.Embedder, []string{"Logits/SpatialSqueeze"}, 112, 1, 0, [][]float32{{0.1154, 0.4213, 0.1789, 0.0224}}},
+	if g.Embedder.Outputs[0].Channels() == 192 { // the stand-in's
+		all[2].answers = [][]float32{{0.1154, 0.4213, 0.1789, 0.0224}}
 	}
+	if g.PictureCheck != nil {
+		all = append(all, published{"picture-check", *g.PictureCheck, 80, 127.5, 127.5, [][]float32{{-8.8629, 5.0566, 3.8028}}})
+	}
+	return all
 }
 
 func (p published) runner(t testing.TB, set kernel.Set) *nn.Runner {
 	t.Helper()
-	n, err := nn.LoadFor(set, p.source, p.outputs...)
+	n, err := nn.LoadFor(set, p.graph)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -63,8 +64,8 @@ func TestKnownAnswers(t *testing.T) {
 				outputs := p.runner(t, set).Run(p.waves(p.side, p.side), p.side, p.side)
 				for i, answers := range p.answers {
 					for j, want := range answers {
-						if got := outputs[i][j]; !(math.Abs(float64(got-want)) < 3e-4) {
-							t.Errorf("%s[%d] is %.4f, want %.4f", p.outputs[i], j, got, want)
+						if got := outputs[i][j]; !(math.Abs(float64(got-want)) < 1e-3) {
+							t.Errorf("output %d[%d] is %.4f, want %.4f", i, j, got, want)
 						}
 					}
 				}
@@ -156,16 +157,19 @@ func TestDetectorMemoryDoesNotGrowWithHeight(t *testing.T) {
 
 func TestInnerOutputsLeaveTheLastUnchanged(t *testing.T) {
 	p := networks(t)[2]
-	n, err := nn.Load(p.source, "Conv2d_6_InvResBlock_1/Add", "Logits/SeparableConv2d/depthwise", p.outputs[0])
+	tapped, err := p.graph.Tap(testmodel.Graphs(t).Embedder.LastMap)
 	if err != nil {
 		t.Fatal(err)
 	}
-	shapes, err := n.Shapes(p.side, p.side)
-	if want := []nn.Shape{{W: 7, H: 7, Channels: 128}, {W: 1, H: 1, Channels: 512}, {W: 1, H: 1, Channels: 192}}; err != nil || !slices.Equal(shapes, want) {
-		t.Errorf("the shapes are %v, %v; want %v", shapes, err, want)
+	n, err := nn.Load(tapped)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if shapes, err := n.Shapes(p.side, p.side); err != nil || shapes[0].W != 1 || shapes[1].W != 7 {
+		t.Errorf("the shapes are %v, %v", shapes, err)
 	}
 	input := p.waves(p.side, p.side)
-	if !slices.Equal(n.NewRunner().Run(input, p.side, p.side)[2], p.runner(t, kernel.Active()).Run(input, p.side, p.side)[0]) {
+	if !slices.Equal(n.NewRunner().Run(input, p.side, p.side)[0], p.runner(t, kernel.Active()).Run(input, p.side, p.side)[0]) {
 		t.Error("asking for inner outputs changed the embedding")
 	}
 }

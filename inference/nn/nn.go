@@ -1,13 +1,12 @@
-// Package nn runs small convolutional networks, published as TF.js graphs, in float32 on package kernel.
+// Package nn runs small convolutional networks in float32 on package kernel. It knows layers, and nothing of files.
 //
-// Load reads the graph into layers (graph.go, convert.go), merges those that one kernel can do (fuse.go) and packs them
+// Load takes a Graph, merges the layers that one kernel can do (fuse.go) and packs them
 // as stages for one of two layouts: interleaved for dense weights, planar for sparse ones. A Runner never holds a whole
 // feature map unless it must. It pulls a few rows at a time through the stages, and reuses each row as soon as its
 // last reader has passed, so the work stays in cache and memory grows with the width of the input, not with its area.
 package nn
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -16,25 +15,21 @@ import (
 
 // Limits on what Load and Run accept. The networks in use stay far below them.
 const (
-	MaxGraphBytes = 4 << 20
-	MaxSide       = 8192 // of the input and of any feature map
+	MaxWeights = 24 << 20 // values, over all layers
+	MaxSide    = 8192     // of the input and of any feature map
 
 	maxNodes       = 4096
 	maxChannels    = 2048
 	maxWindow      = 15
-	maxWeights     = 24 << 20 // values, over all layers
-	maxDeclared    = 1024     // the side of the input that a graph declares
-	maxValuesPerPx = 1024     // in all feature maps together, for each input pixel
+	maxDeclared    = 1024 // the side of the input that a graph declares
+	maxValuesPerPx = 1024 // in all feature maps together, for each input pixel
 )
-
-// Source is a network as published: the TF.js graph in JSON and its weights.
-type Source struct {
-	Graph, Weights []byte
-	Tuning         Tuning // not part of what is published
-}
 
 // Shape is the size of an output.
 type Shape struct{ W, H, Channels int }
+
+// Len is the number of values.
+func (s Shape) Len() int { return s.W * s.H * s.Channels }
 
 // Network is a network ready to run. It is immutable and may be shared between goroutines.
 type Network struct {
@@ -50,46 +45,30 @@ type output struct {
 	sigmoid bool
 }
 
-// Load prepares the part of a network that leads to the outputs, which are endings of node names. It repairs the
-// faults of the embedder's export, and keeps no reference to s.
-func Load(s Source, outputs ...string) (*Network, error) {
-	return LoadFor(kernel.Active(), s, outputs...)
-}
+// Load prepares a graph for use.
+func Load(g Graph) (*Network, error) { return LoadFor(kernel.Active(), g) }
 
 // LoadFor is Load for one of [kernel.Available].
-func LoadFor(set kernel.Set, s Source, outputs ...string) (*Network, error) {
-	results, declared, err := read(s, outputs)
+func LoadFor(set kernel.Set, g Graph) (*Network, error) {
+	return load(set, g, nil, interleavedStage)
+}
+
+func load(set kernel.Set, g Graph, t Tuning, interleaved layout) (*Network, error) {
+	results, err := g.fused()
+	if err == nil {
+		err = t.addTo(results)
+	}
 	if err != nil {
 		return nil, err
 	}
-	n, err := lower(set, results)
+	n, err := lower(set, results, interleaved)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := n.Shapes(declared.W, declared.H); err != nil {
+	if _, err := n.Shapes(g.W, g.H); err != nil {
 		return nil, err
 	}
 	return n, nil
-}
-
-// read returns the fused and tuned layers of the outputs, and the input size that the graph declares.
-func read(s Source, outputs []string) ([]result, Shape, error) {
-	if len(outputs) == 0 {
-		return nil, Shape{}, errors.New("no output of the network was named")
-	}
-	g, err := parseGraph(s)
-	if err != nil {
-		return nil, Shape{}, err
-	}
-	c := converter{graph: g, layers: map[*node]*layer{}}
-	results, err := c.outputs(outputs)
-	if err != nil {
-		return nil, Shape{}, err
-	}
-	if err := fuse(results, &c.budget); err != nil {
-		return nil, Shape{}, err
-	}
-	return results, c.declared, s.Tuning.addTo(results)
 }
 
 // Shapes returns the size of each output for an input of w×h, or says why the network cannot run at that size.
@@ -114,8 +93,8 @@ func (n *Network) measure(flows []flow, w, h int) error {
 		f.stage, f.w, f.h = s, w, h
 		if s.in >= 0 {
 			f.source = &flows[s.in]
-			f.w, f.left = s.window.fit(f.source.w, s.window.left, s.window.right)
-			f.h, f.top = s.window.fit(f.source.h, s.window.top, s.window.bottom)
+			f.w, f.left = s.window.fit(f.source.w)
+			f.h, f.top = s.window.fit(f.source.h)
 		}
 		if s.residual >= 0 {
 			f.addend = &flows[s.residual]
@@ -147,8 +126,8 @@ type stage struct {
 }
 
 // lower packs the layers in the layout that suits their weights, or in the other if only that has all their kernels.
-func lower(set kernel.Set, results []result) (*Network, error) {
-	layouts := []layout{interleavedStage, planarStage}
+func lower(set kernel.Set, results []result, interleaved layout) (*Network, error) {
+	layouts := []layout{interleaved, planarStage}
 	if mostlyZero(results) {
 		slices.Reverse(layouts)
 	}

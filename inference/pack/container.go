@@ -12,7 +12,7 @@ import (
 
 // Format is the pack format that this binary writes and the newest it reads. Raise
 // it also when the sections change their meaning: devices choose their download by it.
-const Format = 2
+const Format = 3
 
 // MaxSize bounds a pack file, in bytes. An update holds two models in memory,
 // which a 512 MB board must survive.
@@ -22,6 +22,7 @@ const MaxSize = 96 << 20
 const MaxVersion = 1<<31 - 1
 
 const (
+	oldestFormat = 2
 	magic        = "EDGEPACK"
 	headerSize   = len(magic) + 4 + 4 + 8 // format, index length, index checksum
 	maxIndexSize = 1 << 20
@@ -38,6 +39,7 @@ var (
 
 // contents is a container's index. The sections' bytes follow it, in order.
 type contents struct {
+	format   int
 	Version  int       `json:"version"`
 	Sections []section `json:"sections"`
 }
@@ -74,14 +76,19 @@ func (c contents) index() []byte {
 
 func (c contents) encode() []byte {
 	index := c.index()
-	header := binary.LittleEndian.AppendUint32([]byte(magic), Format)
+	header := binary.LittleEndian.AppendUint32([]byte(magic), uint32(c.format))
 	header = binary.LittleEndian.AppendUint32(header, uint32(len(index)))
-	header = binary.LittleEndian.AppendUint64(header, xxhash.Sum64(index))
+	header = binary.LittleEndian.AppendUint64(header, indexChecksum(index, uint32(c.format)))
 	parts := [][]byte{header, index}
 	for _, s := range c.Sections {
 		parts = append(parts, s.data)
 	}
 	return bytes.Join(parts, nil)
+}
+
+// indexChecksum also covers the format, since one flipped bit turns 3 into 2.
+func indexChecksum(index []byte, format uint32) uint64 {
+	return xxhash.Sum64(index) + uint64(format-oldestFormat)
 }
 
 // parse reads the index and points each section at its bytes, without touching them.
@@ -90,7 +97,7 @@ func parse(file []byte) (contents, error) {
 	if err != nil {
 		return contents{}, err
 	}
-	var c contents
+	c := contents{format: int(binary.LittleEndian.Uint32(file[len(magic):]))}
 	if err := json.Unmarshal(index, &c); err != nil {
 		return contents{}, damaged("its index is unreadable: %v", err)
 	}
@@ -130,11 +137,11 @@ func splitIndex(file []byte) (index, body []byte, err error) {
 	switch {
 	case format > Format:
 		return nil, nil, fmt.Errorf("%w (%d; this edged reads up to %d): upgrade edged first", ErrNewerFormat, format, Format)
-	case format == 0 || size > maxIndexSize:
+	case format < oldestFormat || size > maxIndexSize:
 		return nil, nil, damaged("its header is invalid")
 	case int(size) > len(rest):
 		return nil, nil, damaged("it is cut short in its index")
-	case xxhash.Sum64(rest[:size]) != binary.LittleEndian.Uint64(fields[8:]):
+	case indexChecksum(rest[:size], format) != binary.LittleEndian.Uint64(fields[8:]):
 		return nil, nil, damaged("its index does not match its checksum")
 	}
 	return rest[:size], rest[size:], nil

@@ -1,7 +1,7 @@
 package pack
 
 import (
-	_ "embed" // For the trained part of the built-in pack.
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -11,11 +11,26 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-//go:embed trained.bin
-var builtInTrained []byte
+// Networks are the files of the pretrained networks, as their makers publish them.
+type Networks []File
+
+// File is one of them, under the name that says its role and format.
+type File struct {
+	Name    string
+	Content []byte
+}
+
+// Find returns a file's content, or nil.
+func (n Networks) Find(name string) []byte {
+	if i := slices.IndexFunc(n, func(f File) bool { return f.Name == name }); i >= 0 {
+		return n[i].Content
+	}
+	return nil
+}
 
 // Trained is the part of a pack that training produces.
 type Trained struct {
+	Format   int // Of the file that it came from, and is written as. Zero is the newest.
 	Version  int // Rises with each release of a model.
 	Matrices map[string]Matrix
 	Blobs    map[string][]byte
@@ -25,26 +40,17 @@ type Trained struct {
 type Pack struct {
 	Networks
 	Trained
+	// Lent are networks that the pack predates. They are no part of its file or its ID.
+	Lent Networks
 }
 
-// BuiltIn joins the networks with the trained part in the binary, whose
-// matrices it neither copies nor reads.
-func BuiltIn(networks Networks) (*Pack, error) {
-	c, err := parse(builtInTrained)
+// DecodeTrained reads what [Trained.Encode] wrote. It trusts the matrices, which it neither copies nor reads.
+func DecodeTrained(file []byte) (Trained, error) {
+	c, err := parse(file)
 	if err != nil {
-		return nil, fmt.Errorf("the built-in model: %w", err)
+		return Trained{}, err
 	}
-	trained, err := c.trained()
-	if err != nil {
-		return nil, fmt.Errorf("the built-in model: %w", err)
-	}
-	return &Pack{Networks: networks, Trained: trained}, nil
-}
-
-// BuiltInVersion is the version of the built-in pack. It needs no networks.
-func BuiltInVersion() (int, error) {
-	c, err := parse(builtInTrained)
-	return c.Version, err
+	return c.trained()
 }
 
 // Encode returns the trained part as a file. Equal content gives equal bytes.
@@ -59,9 +65,14 @@ func Decode(file []byte) (*Pack, error) {
 	if err != nil {
 		return nil, err
 	}
-	networks, err := c.networks()
-	if err != nil {
-		return nil, err
+	var networks Networks
+	for _, s := range c.Sections {
+		if s.Kind == kindNetwork {
+			networks = append(networks, File{s.Name, s.data})
+		}
+	}
+	if len(networks) == 0 {
+		return nil, fmt.Errorf("%w: it lacks the networks", ErrNotAPack)
 	}
 	trained, err := c.trained()
 	if err != nil {
@@ -115,12 +126,14 @@ func (p *Pack) ID() string {
 
 func (p *Pack) contents() contents {
 	c := p.Trained.contents()
-	c.Sections = append(p.Networks.contents().Sections, c.Sections...)
+	for i, f := range p.Networks {
+		c.Sections = slices.Insert(c.Sections, i, newSection(kindNetwork, f.Name, f.Content))
+	}
 	return c
 }
 
 func (t Trained) contents() contents {
-	c := contents{Version: t.Version}
+	c := contents{format: cmp.Or(t.Format, Format), Version: t.Version}
 	for _, name := range slices.Sorted(maps.Keys(t.Matrices)) {
 		c.Sections = append(c.Sections, t.Matrices[name].section(name))
 	}
@@ -131,7 +144,7 @@ func (t Trained) contents() contents {
 }
 
 func (c contents) trained() (Trained, error) {
-	t := Trained{Version: c.Version, Matrices: map[string]Matrix{}, Blobs: map[string][]byte{}}
+	t := Trained{Format: c.format, Version: c.Version, Matrices: map[string]Matrix{}, Blobs: map[string][]byte{}}
 	for _, s := range c.Sections {
 		switch s.Kind {
 		case kindNetwork:

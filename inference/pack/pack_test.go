@@ -10,7 +10,6 @@ import (
 	"reflect"
 	"slices"
 	"testing"
-	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
 	"pgregory.net/rapid"
@@ -18,16 +17,14 @@ import (
 
 func smallPack() *Pack {
 	p := &Pack{Trained: Trained{
-		Version: 3,
+		Format: Format, Version: 3,
 		Matrices: map[string]Matrix{
 			"half":   NewMatrix(2, 3, []float32{1, -2, 3, 0.5, 0, 6}, Float16),
 			"single": NewMatrix(1, 2, []float32{math.Pi, 1e-30}, Float32),
 		},
 		Blobs: map[string][]byte{"settings": []byte(`{"a":1}`)},
 	}}
-	for _, part := range p.parts() {
-		*part.data = []byte(part.section)
-	}
+	p.Networks = Networks{{"mesh.tflite", []byte("mesh")}, {"detector.tflite", []byte("detector")}}
 	return p
 }
 
@@ -40,7 +37,7 @@ func TestPackSurvivesEncoding(t *testing.T) {
 	if got.ID() != want.ID() || !bytes.Equal(got.Encode(), want.Encode()) {
 		t.Error("the decoded pack has another ID or encoding")
 	}
-	trained, err := decodeTrained(want.Trained.Encode())
+	trained, err := DecodeTrained(want.Trained.Encode())
 	if err != nil || !reflect.DeepEqual(trained, want.Trained) {
 		t.Errorf("trained part: got %+v, %v", trained, err)
 	}
@@ -49,20 +46,12 @@ func TestPackSurvivesEncoding(t *testing.T) {
 	}
 }
 
-// The file was written by the first release of format 1. Never regenerate it.
-func TestFormat1StaysReadable(t *testing.T) {
-	got, err := Open("testdata/format1.pack")
-	if err != nil || !reflect.DeepEqual(got, smallPack()) {
-		t.Fatalf("got %+v, %v", got, err)
-	}
-}
-
 func TestIDFollowsContent(t *testing.T) {
 	seen := map[string]string{}
 	for name, change := range map[string]func(*Pack){
 		"nothing": func(*Pack) {},
 		"version": func(p *Pack) { p.Version++ },
-		"weights": func(p *Pack) { p.Mesh.Weights[0]++ },
+		"weights": func(p *Pack) { p.Networks[0].Content[0]++ },
 		"blob":    func(p *Pack) { p.Blobs["settings"][5]++ },
 		"value":   func(p *Pack) { p.Matrices["half"] = NewMatrix(2, 3, []float32{1, -2, 3, 0.5, 1, 6}, Float16) },
 		"scale":   func(p *Pack) { p.Matrices["half"] = NewMatrix(2, 3, []float32{2, -4, 6, 1, 0, 12}, Float16) },
@@ -100,7 +89,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		change(&c)
 		return c.encode()
 	}
-	const matrix = 6 // The networks' six sections come first.
+	const matrix = 2 // The networks' sections come first.
 	for name, c := range map[string]struct {
 		file []byte
 		want error
@@ -155,23 +144,6 @@ func TestNaNAndInfinitySurvive(t *testing.T) {
 	}
 }
 
-// Start-up skips the embedded matrices' checksums, so they are checked here.
-func TestBuiltInIsSoundAndNotCopied(t *testing.T) {
-	if _, err := decodeTrained(builtInTrained); err != nil {
-		t.Fatal(err)
-	}
-	p, err := BuiltIn(Networks{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	start := uintptr(unsafe.Pointer(&builtInTrained[0]))
-	for name, m := range p.Matrices {
-		if at := uintptr(unsafe.Pointer(unsafe.SliceData(m.data))); at-start > uintptr(len(builtInTrained)) {
-			t.Errorf("matrix %q was copied", name)
-		}
-	}
-}
-
 // The fuzzer writes the index, and the test the header, whose checksum would stop every mutation.
 func FuzzDecode(f *testing.F) {
 	index, body, err := splitIndex(smallPack().Encode())
@@ -181,7 +153,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add(index, body)
 	f.Fuzz(func(t *testing.T, index, body []byte) {
 		_, _ = Decode(body)
-		header := binary.LittleEndian.AppendUint32([]byte(magic+"\x01\x00\x00\x00"), uint32(len(index)))
+		header := binary.LittleEndian.AppendUint32([]byte(magic+"\x02\x00\x00\x00"), uint32(len(index)))
 		header = binary.LittleEndian.AppendUint64(header, xxhash.Sum64(index))
 		p, err := Decode(slices.Concat(header, index, body))
 		if err != nil {
@@ -208,13 +180,4 @@ func BenchmarkFloats(b *testing.B) {
 	for b.Loop() {
 		m.Floats()
 	}
-}
-
-// decodeTrained reads what [Trained.Encode] wrote.
-func decodeTrained(file []byte) (Trained, error) {
-	c, err := parseChecked(file)
-	if err != nil {
-		return Trained{}, err
-	}
-	return c.trained()
 }

@@ -19,10 +19,11 @@ type Matrix struct {
 
 // NewMatrix copies a row-major matrix.
 func NewMatrix(rows, cols int, rowMajor []float32) *Matrix {
-	return active.newMatrix(rows, cols, rowMajor)
+	return active.NewMatrix(rows, cols, rowMajor)
 }
 
-func (s Set) newMatrix(rows, cols int, rowMajor []float32) *Matrix {
+// NewMatrix is [NewMatrix] for this set.
+func (s Set) NewMatrix(rows, cols int, rowMajor []float32) *Matrix {
 	m := &Matrix{set: s, rows: rows, cols: cols}
 	// Plain Go would spend longer on converting than it saves.
 	if s != Go {
@@ -176,4 +177,18 @@ func copyPixels(dst, src Pixels, pixels, channels int) {
 	for i := range pixels {
 		copy(dst.Values[i*dst.Stride:][:channels], src.Values[i*src.Stride:])
 	}
+}
+
+// Transposed returns the columns of a row-major matrix as rows.
+func Transposed(values []float32, rows, cols int) []float32 {
+	const strip = 16 // rows at a time, so that each cache line written is filled at once
+	out := make([]float32, rows*cols)
+	for first := 0; first < rows; first += strip {
+		for j := range cols {
+			for i := first; i < min(first+strip, rows); i++ {
+				out[j*rows+i] = values[i*cols+j]
+			}
+		}
+	}
+	return out
 }

@@ -88,7 +88,7 @@ func TestMatrixKeepsHalvesOnlyWithoutLoss(t *testing.T) {
 		if values[0] = scale; !exact {
 			values[1] = scale * []float32{1.0 / 3, 0x1p-45}[t.IntN(2)]
 		}
-		m := t.set.newMatrix(rows, cols, values)
+		m := t.set.NewMatrix(rows, cols, values)
 		if (m.halves != nil) != (exact && t.set != Go) {
 			t.Fatalf("exact is %v, and %d halves were kept", exact, len(m.halves))
 		}

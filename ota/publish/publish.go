@@ -3,7 +3,6 @@ package publish
 
 import (
 	"cmp"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,13 +13,11 @@ import (
 	"strings"
 	"time"
 
+	"edged/inference/builtin"
 	"edged/inference/pack"
 	"edged/internal/disk"
 	"edged/ota/signed"
 )
-
-// packFormatAt is where the format stands in the header of every pack.
-const packFormatAt = 8
 
 // Publication is one change to a published folder.
 type Publication struct {
@@ -105,7 +102,7 @@ func readPublished(dir string, keys signed.Keys) (signed.Manifest, error) {
 
 // CheckVersion refuses a version that a device on the built-in pack would pass over.
 func CheckVersion(version int) error {
-	builtIn, err := pack.BuiltInVersion()
+	builtIn, err := builtin.Version()
 	if err == nil && version <= builtIn {
 		return signed.Refuse("devices on the built-in pack, version %d, do not take version %d: export the pack with --version %d or higher", builtIn, version, builtIn+1)
 	}
@@ -118,11 +115,9 @@ func addPack(m *signed.Manifest, dir string, p Publication) (version int, err er
 	if err != nil {
 		return 0, err
 	}
-	// The file's own format, which may be older than this binary's, decides which devices can read it.
-	format := int(binary.LittleEndian.Uint32(p.Pack[packFormatAt:]))
 	release := signed.Release{
-		Channel: p.Channel, Version: decoded.Version, PackFormat: format, Rollout: 100,
-		File: fmt.Sprintf("edged-%d.f%d.pack", decoded.Version, format),
+		Channel: p.Channel, Version: decoded.Version, PackFormat: decoded.Format, Rollout: 100,
+		File: fmt.Sprintf("edged-%d.f%d.pack", decoded.Version, decoded.Format),
 		Size: int64(len(p.Pack)), SHA256: signed.Hash(p.Pack),
 	}
 	listed := false

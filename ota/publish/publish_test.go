@@ -57,7 +57,9 @@ func TestPublishRefusalsChangeNothing(t *testing.T) {
 	s.publish(packs.Hollow(next+1), 25)
 	before := s.manifestFile()
 	for want, change := range map[string]func(*Publication){
-		"other content":     func(p *Publication) { p.Pack = (&pack.Pack{Trained: pack.Trained{Version: next + 1}}).Encode() },
+		"other content": func(p *Publication) {
+			p.Pack = (&pack.Pack{Networks: pack.Networks{{Name: "other"}}, Trained: pack.Trained{Version: next + 1}}).Encode()
+		},
 		"only move up":      func(p *Publication) { p.Pack = packs.Hollow(next) },
 		"do not take":       func(p *Publication) { p.Pack, p.Channel = packs.Hollow(packs.Version(0)), "new" },
 		"not an edged":      func(p *Publication) { p.Pack = []byte("text") },
@@ -78,9 +80,10 @@ func TestPublishRefusalsChangeNothing(t *testing.T) {
 }
 
 func TestAPackIsListedUnderItsOwnFormat(t *testing.T) {
-	older := packs.Hollow(next)
-	older[packFormatAt]--
-	if r := newFolder(t).publish(older, 100).Releases[0]; r.PackFormat != pack.Format-1 {
+	older, err := pack.Decode(packs.Hollow(next))
+	must(t, err)
+	older.Format--
+	if r := newFolder(t).publish(older.Encode(), 100).Releases[0]; r.PackFormat != pack.Format-1 {
 		t.Errorf("got %+v", r)
 	}
 }

@@ -24,12 +24,20 @@ func noise(random *rand.Rand, count int, deviation float64) []float32 {
 // smallNetwork has every kind of layer that the embedder has, and a stride on an odd and on an even side.
 func smallNetwork(t *testing.T, random *rand.Rand) *Network {
 	t.Helper()
+	side := testSide
 	conv := func(in, out, size, stride int, depthwise, activate bool, residual int) nn.Layer {
 		w := kernel.Weights{In: in, Out: out, Values: noise(random, in*out, 1/math.Sqrt(float64(in))), Bias: noise(random, out, 0.3)}
 		if activate {
 			w.Slope = noise(random, out, 0.7)
 		}
-		return nn.Layer{Weights: w, Depthwise: depthwise, Size: size, Stride: stride, Padded: size != 2, Residual: residual}
+		pad := 0
+		if size == 3 && (stride == 1 || side%2 == 1 || depthwise) {
+			pad = 1
+		}
+		if side = (side + stride - 1) / stride; size == 2 {
+			side = 1
+		}
+		return nn.Layer{Weights: w, Depthwise: depthwise, Size: size, Stride: stride, Pad: pad, OutSide: side, Residual: residual}
 	}
 	n, err := New([]nn.Layer{
 		conv(27, 32, 3, 2, false, true, -1), conv(32, 64, 1, 1, false, true, -1), conv(9, 64, 3, 1, true, true, -1),
@@ -110,9 +118,9 @@ func TestStepsReachATarget(t *testing.T) {
 }
 
 func TestADeviceRunsTheEmbedderThatWasTuned(t *testing.T) {
-	const side, output = 112, "Logits/SpatialSqueeze"
-	random, source := rand.New(rand.NewPCG(5, 6)), testmodel.Pack(t).Embedder
-	layers, at, err := nn.Layers(source, output)
+	const side = 112
+	random, source := rand.New(rand.NewPCG(5, 6)), testmodel.Graphs(t).Embedder.Graph
+	layers, at, err := nn.Layers(source)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -125,24 +133,49 @@ func TestADeviceRunsTheEmbedderThatWasTuned(t *testing.T) {
 	published := p.Output(at[0])
 	for i, change := range n.tuning {
 		copy(change, noise(random, len(change), 0.005))
-		n.pack(i)
+		if len(change) > 0 {
+			n.pack(i)
+		}
 	}
 	p.Forward(input, side)
 
-	source.Tuning = n.Tuning()
-	device, err := nn.Load(source, output)
+	devices, err := nn.LoadTuned(source, n.Tuning(), 0, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := device.NewRunner().Run(input, side, side)[0]
+	got := devices[1].NewRunner().Run(input, side, side)[0]
 	agrees := func(want []float32) bool {
 		return slices.EqualFunc(got, want, func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-3 })
 	}
 	if tuned := p.Output(at[0]); !agrees(tuned) || agrees(published) {
 		t.Errorf("the device gives %v, training %v and the published weights %v", got[:4], tuned[:4], published[:4])
 	}
-	source.Tuning = source.Tuning[1:]
-	if _, err := nn.Load(source, output); err == nil {
+	if got = devices[0].NewRunner().Run(input, side, side)[0]; !agrees(published) {
+		t.Error("with no share of the tuning, the weights are not the published ones")
+	}
+	if _, err := nn.LoadTuned(source, n.Tuning()[1:], 1); err == nil {
 		t.Error("a tuning that lacks a layer was taken")
+	}
+}
+
+func TestAGradientPassesThroughAFrozenHead(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	n, err := New([]nn.Layer{
+		{Weights: kernel.Weights{In: 27, Out: 32, Values: noise(random, 27*32, 0.2)}, Size: 3, Stride: 2, Pad: 1, OutSide: 2, Residual: -1},
+		{Weights: kernel.Weights{In: 128, Out: 32, Values: noise(random, 128*32, 0.1)}, Size: 2, Stride: 1, OutSide: 1, Residual: -1},
+	}, 4)
+	if err != nil || n.tuning[1] != nil {
+		t.Fatal("the head is tuned, or ", err)
+	}
+	p, input, byOutput := n.NewPass(), noise(random, 48, 1), noise(random, 32, 1)
+	p.Forward(input, 4)
+	before := kernel.Dot(p.Output(1), byOutput)
+	p.Backward(map[int][]float32{1: byOutput})
+	copy(n.tuning[0], noise(random, len(n.tuning[0]), 0.1))
+	n.pack(0)
+	p.Forward(input, 4)
+	// Both layers are linear, so the gradient predicts any change.
+	if got, want := kernel.Dot(p.Output(1), byOutput)-before, kernel.Dot(n.tuning[0], p.sums[0][:len(n.tuning[0])]); math.Abs(float64(got-want)) > 1e-3 {
+		t.Errorf("the loss changed by %g, and the gradient says %g", got, want)
 	}
 }

@@ -28,12 +28,7 @@ func (a area) row(values []float32, x, y int) []float32 { return values[(y*a.sid
 type pointwise struct{ ahead, back *kernel.Dense }
 
 func (f *pointwise) pack(set kernel.Set, _ *layer, w kernel.Weights) {
-	turned := kernel.Weights{In: w.Out, Out: w.In, Values: make([]float32, len(w.Values))}
-	for i := range w.In {
-		for j, v := range w.Values[i*w.Out:][:w.Out] {
-			turned.Values[j*w.In+i] = v
-		}
-	}
+	turned := kernel.Weights{In: w.Out, Out: w.In, Values: kernel.Transposed(w.Values, w.In, w.Out)}
 	f.ahead, f.back = set.NewDense(w), set.NewDense(turned)
 }
 
@@ -58,7 +53,12 @@ func (a area) withOnes(values []float32) kernel.Pixels {
 }
 
 // summedRows is the rows of the layer's tuning, rounded up for the kernel. The extra ones mean nothing.
-func (l *layer) summedRows() int { return (l.In + 1 + 3) &^ 3 }
+func (l *layer) summedRows() int {
+	if l.frozen {
+		return 0
+	}
+	return (l.In + 1 + 3) &^ 3
+}
 
 // depthwise is a 3×3 filter for each channel.
 type depthwise struct{ ahead, back *kernel.Depthwise }
@@ -71,7 +71,7 @@ func (f *depthwise) pack(set kernel.Set, l *layer, w kernel.Weights) {
 }
 
 func (f *depthwise) forward(p *Pass, l *layer, dst, src, _ []float32) {
-	p.filterRows(f.ahead, l.out, dst, l.in, src, l.Stride, l.pad)
+	p.filterRows(f.ahead, l.out, dst, l.in, src, l.Stride, l.Pad)
 }
 
 func (f *depthwise) backward(p *Pass, l *layer, dst, gradient []float32) {
@@ -82,7 +82,7 @@ func (f *depthwise) backward(p *Pass, l *layer, dst, gradient []float32) {
 		clear(spread[:l.in.pixels()*l.in.stride()])
 		for i := range l.out.pixels() {
 			x, y := i%l.out.side, i/l.out.side
-			copy(l.in.row(spread, x*l.Stride+1-l.pad, y*l.Stride+1-l.pad)[:l.Out], l.out.row(gradient, x, y))
+			copy(l.in.row(spread, x*l.Stride+1-l.Pad, y*l.Stride+1-l.Pad)[:l.Out], l.out.row(gradient, x, y))
 		}
 		gradient = spread
 	}
@@ -104,7 +104,7 @@ func (p *Pass) filterRows(k *kernel.Depthwise, out area, dst []float32, in area,
 func (*depthwise) learn(p *Pass, l *layer, sum, src, gradient []float32) {
 	for y := range l.out.side {
 		for tap := range 9 {
-			column, row := tap%3-l.pad, y*l.Stride+tap/3-l.pad
+			column, row := tap%3-l.Pad, y*l.Stride+tap/3-l.Pad
 			if row < 0 || row >= l.in.side {
 				continue
 			}
@@ -138,6 +138,44 @@ func (f *wholeMap) learn(p *Pass, l *layer, sum, src, gradient []float32) {
 		p.addProduct(sum[tap*f.Out:][:f.Out], src[tap*l.in.stride():], gradient)
 	}
 	p.addProduct(sum[f.In*f.Out:][:f.Out], p.ones, gradient)
+}
+
+// head is a fully connected layer. It stays as published: it holds half of the weights, and would learn the examples by heart.
+type head struct {
+	ahead, back *kernel.Matrix
+	bias        []float32
+}
+
+func newHead(w kernel.Weights) *head {
+	return &head{kernel.NewMatrix(w.Out, w.In, kernel.Transposed(w.Values, w.In, w.Out)), kernel.NewMatrix(w.In, w.Out, w.Values), w.Bias}
+}
+
+func (*head) pack(kernel.Set, *layer, kernel.Weights) {}
+
+func (*head) learn(*Pass, *layer, []float32, []float32, []float32) {}
+
+func (f *head) forward(_ *Pass, l *layer, dst, src, _ []float32) {
+	f.ahead.Apply(dst, l.in.compact(src))
+	for i, bias := range f.bias {
+		dst[i] += bias
+	}
+}
+
+func (f *head) backward(_ *Pass, l *layer, dst, gradient []float32) {
+	values := make([]float32, l.In)
+	f.back.Apply(values, gradient)
+	for i := range l.in.pixels() {
+		copy(dst[i*l.in.stride():][:l.in.channels], values[i*l.in.channels:])
+	}
+}
+
+// compact returns a copy of a map without its spare channels.
+func (a area) compact(strided []float32) []float32 {
+	values := make([]float32, 0, a.pixels()*a.channels)
+	for i := range a.pixels() {
+		values = append(values, strided[i*a.stride():][:a.channels]...)
+	}
+	return values
 }
 
 func (p *Pass) addProduct(sum, a, b []float32) {

@@ -22,8 +22,8 @@ type Network struct {
 type layer struct {
 	nn.Layer
 	in, out area
-	pad     int // pixels before the input, both ways
 	filter  filter
+	frozen  bool
 }
 
 // area is the shape of a square feature map, in which a pixel's channels lie together.
@@ -41,11 +41,7 @@ func (a area) stride() int { return (a.channels+15)&^15 + spareChannels }
 func New(layers []nn.Layer, side int) (*Network, error) {
 	n, in := &Network{set: kernel.Active()}, area{side, 3}
 	for i, published := range layers {
-		l := layer{Layer: published, in: in, out: area{(in.side-published.Size)/published.Stride + 1, published.Out}}
-		if l.Padded {
-			l.out.side = (in.side + l.Stride - 1) / l.Stride
-			l.pad = max((l.out.side-1)*l.Stride+l.Size-in.side, 0) / 2
-		}
+		l := layer{Layer: published, in: in, out: area{published.OutSide, published.Out}}
 		switch {
 		case l.Out%32 != 0, l.Depthwise && (i == 0 || l.Residual >= 0):
 		case i == 0:
@@ -53,16 +49,21 @@ func New(layers []nn.Layer, side int) (*Network, error) {
 			l.in, l.filter = area{l.out.side, l.In}, &pointwise{}
 		case !l.Depthwise && l.Size == 1 && l.Stride == 1:
 			l.filter = &pointwise{}
-		case l.Depthwise && l.Size == 3 && l.Stride <= 2 && l.Padded:
+		case l.Depthwise && l.Size == 3 && l.Stride <= 2 && l.Pad <= 1:
 			l.filter = &depthwise{}
-		case l.Depthwise && l.Size == in.side && !l.Padded:
+		case l.Depthwise && l.Size == in.side && l.OutSide == 1:
 			l.filter = &wholeMap{}
+		case l.Size == in.side && l.OutSide == 1 && l.Residual < 0:
+			l.filter, l.frozen = newHead(l.Weights), true
 		}
 		if l.filter == nil {
 			return nil, fmt.Errorf("layer %d of the network cannot be tuned", i)
 		}
-		n.layers, n.tuning, in = append(n.layers, l), append(n.tuning, make([]float32, (l.In+1)*l.Out)), l.out
-		n.pack(i)
+		n.layers, n.tuning, in = append(n.layers, l), append(n.tuning, nil), l.out
+		if !l.frozen {
+			n.tuning[i] = make([]float32, (l.In+1)*l.Out)
+			n.pack(i)
+		}
 	}
 	return n, nil
 }

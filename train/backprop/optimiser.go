@@ -29,7 +29,7 @@ type moments struct {
 func (l *layer) momentColumns() int { return (l.In + 1 + 31) &^ 31 }
 
 func (m *moments) add(p *Pass, l *layer, src, gradient []float32) {
-	if l.Depthwise {
+	if l.Depthwise || l.frozen {
 		return
 	}
 	columns, pixels := l.momentColumns(), l.out.pixels()
@@ -72,6 +72,9 @@ func (n *Network) NewOptimiser(survey func(*Pass) error) (*Optimiser, error) {
 	for i := range n.layers {
 		s, l := &o.states[i], &n.layers[i]
 		s.mean, s.square = make([]float32, len(n.tuning[i])), make([]float32, len(n.tuning[i]))
+		if l.frozen {
+			continue
+		}
 		if l.Depthwise {
 			s.scale = filterScales(l)
 		} else if err := s.whiten(l, &p.moments[i]); err != nil {
@@ -163,6 +166,9 @@ func (o *Optimiser) Step(passes []*Pass, rate float32) {
 
 func (o *Optimiser) stepLayer(i int, passes []*Pass, rate float32) {
 	l, s, change := &o.layers[i], &o.states[i], o.tuning[i]
+	if l.frozen {
+		return
+	}
 	step := make([]float32, len(change))
 	for _, p := range passes {
 		for k, v := range p.sums[i][:len(step)] {

@@ -67,7 +67,7 @@ func (p *Pass) gatherWindows(planes []float32, side int) {
 	for i := range l.out.pixels() {
 		window := p.windows[i*l.in.stride():][:l.In]
 		clear(window)
-		left, top := i%l.out.side*l.Stride-l.pad, i/l.out.side*l.Stride-l.pad
+		left, top := i%l.out.side*l.Stride-l.Pad, i/l.out.side*l.Stride-l.Pad
 		for y := max(top, 0); y < min(top+l.Size, side); y++ {
 			for x := max(left, 0); x < min(left+l.Size, side); x++ {
 				rgb, at := window[3*((y-top)*l.Size+x-left):], y*side+x
@@ -91,14 +91,10 @@ func (p *Pass) output(i int, room []float32) []float32 {
 }
 
 // Output returns a copy of a layer's values in the last Forward, pixel by pixel.
-func (p *Pass) Output(layer int) (values []float32) {
+func (p *Pass) Output(layer int) []float32 {
 	room := p.take()
 	defer p.give(room)
-	out, strided := p.layers[layer].out, p.output(layer, room)
-	for i := range out.pixels() {
-		values = append(values, strided[i*out.stride():][:out.channels]...)
-	}
-	return values
+	return p.layers[layer].out.compact(p.output(layer, room))
 }
 
 // Backward adds to the sums the gradient of a loss, given its gradients by the Output of some layers, the last among them.

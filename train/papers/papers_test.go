@@ -117,7 +117,7 @@ func likePoseSets(t *testing.T) string {
 }
 
 func TestPose(t *testing.T) {
-	p := testmodel.Pack(t)
+	p := testmodel.Graphs(t)
 	networks, err := face.Load(p.Detector, p.Mesh, nil)
 	must(t, err)
 	o := PoseOptions{Dir: likePoseSets(t), Find: testmodel.Load(t).Find, Networks: networks, Progress: silent}

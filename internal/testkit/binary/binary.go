@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	"edged/inference/builtin"
 	"edged/internal/disk"
 )
 
@@ -28,7 +29,7 @@ var build = sync.OnceValues(func() (string, error) {
 		return "", err
 	}
 	defer lock.Close()
-	command := exec.Command("go", "build", "-tags", "nodynamic", "-buildvcs=false", "-o", path, "./cmd/edged")
+	command := exec.Command("go", "build", "-tags", tags(), "-buildvcs=false", "-o", path, "./cmd/edged")
 	command.Dir, command.Env = root, append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := command.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("cannot build edged: %w\n%s", err, output)
@@ -45,4 +46,12 @@ func Path(t testing.TB) string {
 		t.Fatal(err)
 	}
 	return path
+}
+
+// tags give the program the built-in pack that this test has.
+func tags() string {
+	if builtin.StandIn {
+		return "nodynamic,standin"
+	}
+	return "nodynamic"
 }

@@ -9,13 +9,14 @@ import (
 	"testing"
 
 	"edged/inference"
+	"edged/inference/builtin"
 	"edged/inference/pack"
 	"edged/internal/testkit/testmodel"
 )
 
 // Version returns the built-in pack's version plus steps.
 func Version(steps int) int {
-	version, err := pack.BuiltInVersion()
+	version, err := builtin.Version()
 	if err != nil {
 		panic(err)
 	}
@@ -50,30 +51,42 @@ func Misshapen(tb testing.TB, version int) *pack.Pack {
 	return p
 }
 
-// Scrambled loads, but no longer gives the answers of its self-test.
+// Scrambled loads, but its embedder gives every face the same features, so it fails its self-test.
 func Scrambled(tb testing.TB, version int) *pack.Pack {
 	tb.Helper()
+	p := edited(tb, version, func(w *inference.Weights) { w.Tuning.Shares = [inference.Embedders]float32{1, 1, 1} })
+	first := p.Matrices["tuning/0"]
+	values := first.Floats()
+	for i := len(values) - 32; i < len(values); i++ {
+		values[i] = 300 // biases that drown the picture
+	}
+	p.Matrices["tuning/0"] = pack.NewMatrix(first.Rows, first.Cols, values, pack.Float32)
+	return p
+}
+
+func edited(tb testing.TB, version int, change func(*inference.Weights)) *pack.Pack {
+	tb.Helper()
 	p := Good(tb, version)
-	clear(p.Embedder.Weights[1<<20 : 2<<20])
+	var w inference.Weights
+	err := json.Unmarshal(p.Blobs[inference.SettingsBlob], &w)
+	if change(&w); err == nil {
+		p.Blobs[inference.SettingsBlob], err = json.Marshal(w)
+	}
+	if err != nil {
+		tb.Fatal(err)
+	}
 	return p
 }
 
 // Recalibrated has its calibration of every view changed, and a self-test that it passes.
 func Recalibrated(tb testing.TB, version int, change func(*inference.Calibration)) *pack.Pack {
 	tb.Helper()
-	p := Good(tb, version)
-	var w inference.Weights
-	err := json.Unmarshal(p.Blobs[inference.SettingsBlob], &w)
-	for i := range w.Views {
-		change(&w.Views[i].Variants[0].Calibration)
-	}
-	if err == nil {
-		p.Blobs[inference.SettingsBlob], err = json.Marshal(w)
-	}
-	if err == nil {
-		err = inference.Seal(p)
-	}
-	if err != nil {
+	p := edited(tb, version, func(w *inference.Weights) {
+		for i := range w.Views {
+			change(&w.Views[i].Variants[0].Calibration)
+		}
+	})
+	if err := inference.Seal(p); err != nil {
 		tb.Fatal(err)
 	}
 	return p
@@ -96,6 +109,6 @@ func NamesAnyone(tb testing.TB, version int) *pack.Pack {
 
 // Hollow is a sound container with no model in it, for the tests that never load one.
 func Hollow(version int) []byte {
-	blob := []byte(strings.Repeat(fmt.Sprint("version ", version), 10_000))
-	return (&pack.Pack{Trained: pack.Trained{Version: version, Blobs: map[string][]byte{"filler": blob}}}).Encode()
+	filler := pack.File{Name: "filler", Content: []byte(strings.Repeat(fmt.Sprint("version ", version), 10_000))}
+	return (&pack.Pack{Networks: pack.Networks{filler}, Trained: pack.Trained{Version: version}}).Encode()
 }

@@ -1,33 +1,70 @@
-// Package testmodel loads the built-in pack for tests.
+// Package testmodel loads packs for tests.
 package testmodel
 
 import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
 	"testing"
 
 	"edged/inference"
+	"edged/inference/builtin"
+	"edged/inference/networks"
 	"edged/inference/pack"
+	"edged/internal/testkit/standin"
 )
 
-// Pack returns the built-in pack, fetching the networks if this machine lacks them.
-func Pack(tb testing.TB) *pack.Pack {
-	tb.Helper()
-	networks, err := pack.FindNetworks(tb.Context(), pack.FetchOptions{Allow: true})
-	if err != nil {
-		tb.Fatal(err)
+func must[T any](value T, err error) func(testing.TB) T {
+	return func(tb testing.TB) T {
+		tb.Helper()
+		if err != nil {
+			tb.Fatal(err)
+		}
+		return value
 	}
-	p, err := pack.BuiltIn(networks)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return p
 }
 
-// Load returns the built-in model.
+// Pack returns the built-in pack, fetching the networks if this machine lacks them. The caller may change it.
+func Pack(tb testing.TB) *pack.Pack {
+	tb.Helper()
+	files, _, err := builtin.Networks().Find(tb.Context(), os.Stderr)
+	return must(builtin.Pack(must(files, err)(tb)))(tb)
+}
+
+var loaded struct {
+	sync.Mutex
+	model *inference.Model
+}
+
+// Load returns the built-in model. It is immutable, so all tests share one.
 func Load(tb testing.TB) *inference.Model {
 	tb.Helper()
-	m, err := inference.Load(Pack(tb), inference.Options{})
-	if err != nil {
-		tb.Fatal(err)
+	loaded.Lock()
+	defer loaded.Unlock()
+	if loaded.model == nil {
+		loaded.model = must(inference.Load(Pack(tb), inference.Options{}))(tb)
 	}
-	return m
+	return loaded.model
+}
+
+// Graphs returns the built-in pack's networks.
+func Graphs(tb testing.TB) networks.Graphs {
+	tb.Helper()
+	return must(networks.Read(Pack(tb).Networks))(tb)
+}
+
+// SkipOnStandIn skips a test of what only the real built-in pack can do.
+func SkipOnStandIn(tb testing.TB) {
+	tb.Helper()
+	if builtin.StandIn {
+		tb.Skip("the stand-in pack cannot show this")
+	}
+}
+
+// ReleasedFile returns the released pack of format 2.
+func ReleasedFile(tb testing.TB) []byte {
+	tb.Helper()
+	_, here, _, _ := runtime.Caller(0)
+	return must(standin.File(filepath.Join(here, "..", "..", "..", "..")))(tb)
 }

@@ -1,6 +1,0 @@
-//go:build !linux
-
-package pack
-
-// ReleaseBuiltIn does nothing on this system.
-func ReleaseBuiltIn() {}
