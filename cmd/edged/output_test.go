@@ -11,6 +11,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"edged/internal/event"
 )
 
 // unreadApp prints to a pipe that nobody reads until the test does.
@@ -72,8 +74,14 @@ func TestTheJournalGetsIDsAndNotNames(t *testing.T) {
 	// A desktop's terminal inherits the variable, but its output goes elsewhere.
 	for inode, want := range map[uint64]string{output.Ino: "a1", output.Ino + 1: "Ada"} {
 		t.Setenv("JOURNAL_STREAM", fmt.Sprintf("%d:%d", output.Dev, inode))
-		if got := printedName("Ada", "a1"); got != want {
-			t.Errorf("got %s, want %s", got, want)
+		for _, asJSON := range []bool{false, true} {
+			var printed strings.Builder
+			a := newApp(globals{JSON: asJSON}, &printed, io.Discard)
+			news := event.News{Change: event.Change{Name: "Ada", Person: "a1"}, Event: &event.Event{Name: "Ada", Person: "a1"}}
+			err := errors.Join(a.printEvent(news), a.printChange(news))
+			if got := printed.String(); err != nil || strings.Count(got, want) < 2 || want != "Ada" && strings.Contains(got, "Ada") {
+				t.Errorf("want only %s in %s (%v)", want, got, err)
+			}
 		}
 	}
 }

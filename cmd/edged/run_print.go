@@ -9,10 +9,11 @@ import (
 
 // printEvent prints the event of a change, if it has one.
 func (a *app) printEvent(n event.News) error {
-	e := n.Event
-	if e == nil {
+	if n.Event == nil {
 		return nil
 	}
+	e := *n.Event
+	e.Name = printedName(e.Name, e.Person)
 	place := e.Camera
 	if len(e.Zones) > 0 {
 		place += " (" + strings.Join(e.Zones, ", ") + ")"
@@ -23,6 +24,7 @@ func (a *app) printEvent(n event.News) error {
 
 // printChange gives the start of the visit's ID, by which the lines of people who are there together can be told apart.
 func (a *app) printChange(n event.News) error {
+	n.Name = printedName(n.Name, n.Person)
 	who := strings.TrimSpace(string(n.Decision) + " " + n.Name)
 	if n.Picture {
 		who += ", a picture"
