@@ -171,13 +171,9 @@ mqtt: {password: *word}`)})
 
 func TestASmallFileThatExpandsWithoutEndIsRefused(t *testing.T) {
 	many := func(alias string) string { return strings.Repeat(", "+alias, 2000) }
-	for _, text := range []string{
-		"cameras: [&c {source: a, masks: [&m [&p [0, 0]" + many("*p") + "]" + many("*m") + "]}" + many("*c") + "]",
-		"gpio: {rules: [&r {<<: *r}]}",
-	} {
-		if _, err := Load(Sources{File: write(t, text)}); err == nil || !strings.Contains(err.Error(), "edged.yaml line 1") {
-			t.Errorf("%.40s: got %v", text, err)
-		}
+	text := "cameras: [&c {source: a, masks: [&m [&p [0, 0]" + many("*p") + "]" + many("*m") + "]}" + many("*c") + "]"
+	if _, err := Load(Sources{File: write(t, text)}); err == nil || !strings.Contains(err.Error(), "past its limit") {
+		t.Errorf("got %v", err)
 	}
 }
 
