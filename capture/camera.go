@@ -88,8 +88,13 @@ func (c *Camera) Next(ctx context.Context) (picture.Frame, error) {
 		case err != nil:
 			return picture.Frame{}, err
 		case fresh:
-			if pic := c.decodeShown(ctx); pic != nil {
-				return picture.Frame{Picture: pic, Index: c.countFrame(pic), At: c.shown.at}, nil
+			pic := c.decodeShown(ctx)
+			if pic == nil {
+				continue
+			}
+			// Whoever is in a frozen picture would arrive anew with each connection.
+			if index := c.countFrame(pic); !errors.Is(c.signs.fault, errFrozen) {
+				return picture.Frame{Picture: pic, Index: index, At: c.shown.at}, nil
 			}
 		default:
 			select {
@@ -160,7 +165,7 @@ func (c *Camera) countFrame(pic *picture.Picture) int {
 	if !conn.isFile && c.signs.observe(pic, c.shown.at, first, conn.stillnessLimit(c.shown.format)) {
 		conn.end(errFrozen)
 	}
-	if first || c.signs.fault != before { //nolint:errorlint // neither is wrapped
+	if first || !errors.Is(c.signs.fault, before) {
 		c.showFault(conn, c.signs.fault)
 	}
 	return index

@@ -8,6 +8,9 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strings"
+
+	"edged/configs"
 )
 
 // toPictures picks a format that Y4M carries. Ordinary video passes through uncopied.
@@ -27,23 +30,33 @@ func ffmpeg(logLevel, filters string, input ...string) program {
 }
 
 // liveFFmpeg decodes a camera's stream, and drops surplus frames before they cross the pipe.
-func liveFFmpeg(fps float64, input ...string) program {
-	const (
-		// Until its first key frame, H.265 decodes to grey smears.
-		started = "st(0,ld(0)+key+eq(pict_type,I))"
-		// Some cameras' time stamps stand still. All their frames pass, to be thinned by the clock.
-		due = "not(gt(t,prev_t))+not(eq(round(t*%g),round(prev_selected_t*%[1]g)))"
-	)
-	// The muxer wants rising time stamps, though Y4M keeps none.
-	filters := fmt.Sprintf("select='"+started+"*("+due+")',setpts=N/TB,", fps) + toPictures
+func liveFFmpeg(s configs.Camera, input ...string) program {
+	// Some cameras' time stamps stand still. All their frames pass, to be thinned by the clock.
+	wanted := fmt.Sprintf("not(gt(t,prev_t))+not(eq(round(t*%g),round(prev_selected_t*%[1]g)))", s.FPS)
 	// One core of a small Pi falls behind a 1080p stream, and each further thread holds back a frame.
-	return ffmpeg("error", filters, append([]string{"-threads", "2", "-analyzeduration", "500000", "-fpsprobesize", "0"}, input...)...)
+	options := []string{"-threads", "2", "-analyzeduration", "500000", "-fpsprobesize", "0"}
+	if s.HardwareDecoder {
+		options = append(options, "-c:v", "h264_v4l2m2m")
+	} else {
+		// Until its first key frame, H.265 decodes to grey smears.
+		wanted = "st(0,ld(0)+key+eq(pict_type,I))*(" + wanted + ")"
+	}
+	// The muxer wants rising time stamps, though Y4M keeps none.
+	return ffmpeg("error", "select='"+wanted+"',setpts=N/TB,"+toPictures, append(options, input...)...)
+}
+
+// explainLive adds advice to a line that ffmpeg printed.
+func explainLive(line string) error {
+	if strings.Contains(line, "opening decoder") {
+		return fmt.Errorf("%s; hardware_decoder needs H.264 and a Pi 4 or older", line)
+	}
+	return explainConnection(errors.New(line))
 }
 
 // openFLV plays what Reolink cameras send over HTTP. Fetching it ourselves keeps one set of rules for passwords and certificates.
-func openFLV(ctx context.Context, stream io.Reader, fps float64) (driver, error) {
-	p := liveFFmpeg(fps, "-protocol_whitelist", "pipe", "-f", "flv", "-i", "pipe:0")
-	p.stdin = stream
+func openFLV(ctx context.Context, stream io.Reader, s configs.Camera) (driver, error) {
+	p := liveFFmpeg(s, "-protocol_whitelist", "pipe", "-f", "flv", "-i", "pipe:0")
+	p.stdin, p.explain = stream, explainLive
 	return decodeWith(ctx, p)
 }
 

@@ -30,11 +30,11 @@ type httpCamera struct {
 	client    http.Client
 	// basic is set once the camera has asked for Basic authentication. Until
 	// then the password is withheld, since Basic sends it in the clear.
-	basic   bool
-	fps     float64
-	asked   time.Time
-	body    io.ReadCloser // of the stream, if it is one
-	scanner jpegScanner
+	basic    bool
+	settings configs.Camera
+	asked    time.Time
+	body     io.ReadCloser // of the stream, if it is one
+	scanner  jpegScanner
 	// untyped is set if nothing says whether the body is a stream or a snapshot.
 	untyped bool
 	video   driver // of a stream that ffmpeg decodes
@@ -43,7 +43,7 @@ type httpCamera struct {
 func openHTTP(ctx context.Context, u *url.URL, s configs.Camera) driver {
 	bare := *u
 	bare.User = nil
-	c := &httpCamera{ctx: ctx, url: bare.String(), user: u.User, fps: s.FPS}
+	c := &httpCamera{ctx: ctx, url: bare.String(), user: u.User, settings: s}
 	c.transport = &http.Transport{
 		MaxResponseHeaderBytes: maxHeaderBytes,
 		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
@@ -99,7 +99,7 @@ func (c *httpCamera) ask(p *packet) error {
 	switch {
 	case bytes.HasPrefix(head, []byte("FLV\x01")):
 		c.body = response.Body
-		if c.video, err = openFLV(c.ctx, body, c.fps); err != nil {
+		if c.video, err = openFLV(c.ctx, body, c.settings); err != nil {
 			return err
 		}
 		return c.video.next(p)
@@ -131,7 +131,7 @@ func readSnapshot(p *packet, body io.Reader) error {
 
 // get asks no sooner than the frame rate allows, and returns only a success.
 func (c *httpCamera) get() (*http.Response, error) {
-	if !sleep(c.ctx, time.Until(c.asked.Add(streamTime(1, c.fps)))) {
+	if !sleep(c.ctx, time.Until(c.asked.Add(streamTime(1, c.settings.FPS)))) {
 		return nil, c.ctx.Err()
 	}
 	c.asked = time.Now()
@@ -176,7 +176,7 @@ func wantsBasic(r *http.Response) bool {
 	return r.StatusCode == http.StatusUnauthorized && !slices.ContainsFunc(r.Header.Values("WWW-Authenticate"), digest.IsDigest)
 }
 
-func (c *httpCamera) rate() float64 { return c.fps }
+func (c *httpCamera) rate() float64 { return c.settings.FPS }
 
 func (c *httpCamera) Close() error {
 	defer c.transport.CloseIdleConnections()

@@ -29,17 +29,17 @@ func openRTSP(ctx context.Context, a address, s configs.Camera, trust Trust) (dr
 	}
 	server := strings.Replace(a.url.Host, a.url.Hostname(), host, 1)
 	// UDP loses parts of pictures, so it is for cameras that know nothing else.
-	d, err := playRTSP(ctx, a, server, "tcp", s.FPS)
+	d, err := playRTSP(ctx, a, server, "tcp", s)
 	if errors.Is(err, errTransport) {
-		return playRTSP(ctx, a, server, "udp", s.FPS)
+		return playRTSP(ctx, a, server, "udp", s)
 	}
 	return d, err
 }
 
 // playRTSP hands ffmpeg the URL as a playlist on standard input, because
 // anyone on the machine can read a command line.
-func playRTSP(ctx context.Context, a address, server, transport string, fps float64) (driver, error) {
-	p := liveFFmpeg(fps, "-f", "concat", "-safe", "0", "-auto_convert", "0", "-protocol_whitelist", "pipe,rtsp,rtp,tcp,udp", "-i", "pipe:0")
+func playRTSP(ctx context.Context, a address, server, transport string, s configs.Camera) (driver, error) {
+	p := liveFFmpeg(s, "-f", "concat", "-safe", "0", "-auto_convert", "0", "-protocol_whitelist", "pipe,rtsp,rtp,tcp,udp", "-i", "pipe:0")
 	// What a request line cannot carry is escaped. The rest goes as typed, since few cameras undo escapes.
 	resource := regexp.MustCompile(`[^!-~]`).ReplaceAllStringFunc(a.resource, url.PathEscape)
 	location := (&url.URL{Scheme: "rtsp", User: a.url.User, Host: server}).String() + resource
@@ -71,7 +71,7 @@ func explainRTSP(line string) error {
 	case regexp.MustCompile(wrongTransport).MatchString(line):
 		return fmt.Errorf("%s; %w", line, errTransport)
 	}
-	return explainConnection(errors.New(line))
+	return explainLive(line)
 }
 
 // openRTSPS makes the encrypted connection itself and relays it to ffmpeg, which cannot hold a camera to its certificate.
@@ -86,7 +86,7 @@ func openRTSPS(ctx context.Context, a address, s configs.Camera, trust Trust) (d
 	}
 	r := &relayed{camera: camera, listener: listener}
 	r.running.Go(r.relay)
-	if r.driver, err = playRTSP(ctx, a, listener.Addr().String(), "tcp", s.FPS); err != nil {
+	if r.driver, err = playRTSP(ctx, a, listener.Addr().String(), "tcp", s); err != nil {
 		r.stop()
 		return nil, err
 	}

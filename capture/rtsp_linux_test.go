@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"edged/configs"
+	"edged/internal/testkit/lan"
 )
 
 // rtspCamera returns the address of a real RTSP server, and a function that starts it and returns its process.
@@ -72,6 +73,21 @@ func TestOddRTSPCamerasPlayAtTheFirstTry(t *testing.T) {
 		w.stop()
 		stopServer(server)
 	}
+}
+
+func TestCamerasAreReachedByLocalNames(t *testing.T) {
+	t.Parallel()
+	lan.Run(t, []string{"door.local"}, func() {
+		byName := strings.NewReplacer("127.0.0.1", "door.local").Replace
+		watch(t, at(byName(serveCamera(t, snapshot).Source.Reveal())), time.Minute).awaitFrames()
+		address, start := rtspCamera(t, "a.h264")
+		certificate, _ := ownCertificate(t)
+		for scheme, flags := range map[string][]string{"rtsp": nil, "rtsps": {"-certificate", certificate}} {
+			server := start(flags...)
+			watch(t, signedIn(scheme+"://"+byName(address)+"/live"), time.Minute).awaitFrames()
+			stopServer(server)
+		}
+	})
 }
 
 func TestH265BeginsWithATruePicture(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"edged/internal/picture"
@@ -72,6 +73,26 @@ func TestAFrozenCameraIsOfflineUntilItsPictureChanges(t *testing.T) {
 	if h := f.show(100, 1, time.Second); h.State != Online {
 		t.Errorf("got %+v", h)
 	}
+}
+
+func TestAFrozenPictureIsNotWatched(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := film(t, "rpicam")
+		ctx, stop := context.WithTimeout(t.Context(), time.Hour)
+		defer stop()
+		go func() {
+			for conn := f.newConnection(ctx); sleep(ctx, time.Second); f.publish(conn) {
+				f.filling.packet = packet{layout: layout{format: formatGrey, w: 1, h: 1, stride: 1}, data: []byte{100}}
+			}
+		}()
+		watched := 0
+		for _, err := f.Next(ctx); err == nil; _, err = f.Next(ctx) {
+			watched++
+		}
+		if watched != 60 {
+			t.Errorf("it was watched for %d s", watched)
+		}
+	})
 }
 
 func TestABlackCameraIsOfflineButNotRestarted(t *testing.T) {

@@ -19,8 +19,14 @@ import (
 	"time"
 
 	"edged/configs"
+	"edged/internal/photo"
 	"edged/internal/picture"
 )
+
+func TestMain(m *testing.M) {
+	photo.ServeAsChild()
+	os.Exit(m.Run())
+}
 
 func mustWork(t testing.TB, err error) {
 	t.Helper()

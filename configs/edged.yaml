@@ -42,6 +42,8 @@ cameras:
     width: 0
     height: 0
     fps: 0
+    # Have a Pi 4 or older decode a network camera's H.264, up to 1080p. Untried on a real Pi.
+    hardware_decoder: false
     # Degrees clockwise: 0, 90, 180 or 270.
     rotate: 0
     # Zones label events, and faces inside masks are ignored. Corners are [x, y]

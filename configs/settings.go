@@ -56,6 +56,8 @@ type Camera struct {
 	Width  int     `yaml:"width" range:"0 8192"`
 	Height int     `yaml:"height" range:"0 8192"`
 	FPS    float64 `yaml:"fps" range:"0 240"`
+	// HardwareDecoder has a Pi decode a network camera's H.264.
+	HardwareDecoder bool `yaml:"hardware_decoder"`
 	// Rotate turns frames clockwise, in degrees.
 	Rotate int            `yaml:"rotate" oneof:"0 90 180 270"`
 	Zones  []area.Zone    `yaml:"zones"`
