@@ -33,7 +33,7 @@ func CheckLasts(dir string) error {
 func looksLikeMemory(overlay *unix.Statfs_t) bool {
 	var machine unix.Sysinfo_t
 	return unix.Sysinfo(&machine) == nil && overlay.Bfree == overlay.Bavail &&
-		overlay.Blocks*uint64(overlay.Bsize) <= uint64(machine.Totalram)*uint64(machine.Unit)
+		overlay.Blocks*uint64(overlay.Bsize) <= uint64(machine.Totalram)*uint64(machine.Unit) //nolint:unconvert,nolintlint // Totalram has 32 bits on armv7.
 }
 
 // isTemporary reports whether a path lies in the system's temporary folder, where nothing is expected to last.

@@ -18,7 +18,7 @@ const ManifestFile = "manifest.json"
 const (
 	// ManifestFormat is the format that this binary writes, and the newest that it reads.
 	ManifestFormat = 1
-	// MaxManifestSize, in bytes, holds some 4,000 releases.
+	// MaxManifestSize is in bytes, and holds some 4,000 releases.
 	MaxManifestSize = 1 << 20
 )
 
