@@ -20,11 +20,15 @@ import (
 	"edged/daemon/service"
 	"edged/gallery"
 	"edged/internal/area"
+	"edged/internal/photo"
 	"edged/internal/picture"
 	"edged/internal/testkit/testmodel"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	photo.ServeAsChild()
+	goleak.VerifyTestMain(m)
+}
 
 func must[T any](value T, err error) T {
 	if err != nil {
