@@ -87,7 +87,7 @@ func (c *httpCamera) next(p *packet) (err error) {
 
 // ask reads the first frame of a new answer. Cameras label their answers loosely, so the content has a say.
 func (c *httpCamera) ask(p *packet) error {
-	response, err := c.get() //nolint:bodyclose // readSnapshot, next or Close does
+	response, err := c.get()
 	if err != nil {
 		return err
 	}

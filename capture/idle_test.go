@@ -100,7 +100,7 @@ func TestOnlyChangedRawFramesAreConverted(t *testing.T) {
 		formatPlanar: {decoder: decoder{proportions: proportions{aspect: 2}}}, formatGrey: {decoder: decoder{rotate: 180}}, formatYUYV: {}, formatNV12: {},
 	} {
 		p := packet{layout: layout{format: format, w: 32, h: 32, stride: 64, shiftX: 1, shiftY: 1, encoding: picture.YCbCrFull}}
-		converted := ""
+		var converted []byte
 		for i := range 20 {
 			// Noise of one level, and then a change.
 			level := byte(100 + i%2 + i/15*30)
@@ -108,9 +108,9 @@ func TestOnlyChangedRawFramesAreConverted(t *testing.T) {
 			at := time.Duration(i) * 100 * time.Millisecond
 			pic, err := d.decodeAt(t.Context(), &p, at)
 			mustWork(t, err)
-			converted += map[bool]string{true: "D", false: "."}[d.decodedAt == at && pic.Planes[0].Pix[0] == level]
+			converted = append(converted, map[bool]byte{true: 'D', false: '.'}[d.decodedAt == at && pic.Planes[0].Pix[0] == level])
 		}
-		if want := "DDDD.........D.DDDD."; converted != want {
+		if want := "DDDD.........D.DDDD."; string(converted) != want {
 			t.Errorf("format %d: got %s, want %s", format, converted, want)
 		}
 	}
