@@ -1,10 +1,10 @@
-// The frame of the page: its tabs, and the device's health.
+// The frame of the page: its tabs, the device's health, and the age of what is shown.
 
 import { send, takeTokenFromLink } from "./lib/api.js";
-import { button, confirmThen } from "./lib/controls.js";
-import { badge, fill, h, icon, redrawer } from "./lib/dom.js";
-import { Device } from "./lib/feeds.js";
-import { sentence } from "./lib/words.js";
+import { button, confirmThen, guardDoubleClicks } from "./lib/controls.js";
+import { badge, emptyState, fill, h, icon, redrawer } from "./lib/dom.js";
+import { Device, pageAge } from "./lib/feeds.js";
+import { duration, sentence } from "./lib/words.js";
 import { liveView } from "./live/view.js";
 import { peopleView } from "./people/view.js";
 import { systemView } from "./system/view.js";
@@ -18,9 +18,9 @@ const views = /** @type {const} */ ([
   { id: "system", title: "System", symbol: "sliders", draw: systemView },
 ]);
 
-/** @param {Device} device @returns {[import("./lib/dom.js").Tone, string]} */
-function healthOf({ reachable, status }) {
-  if (!reachable || !status) return ["bad", "No connection"];
+/** @param {Status | undefined} status @returns {[import("./lib/dom.js").Tone, string]} */
+function healthOf(status) {
+  if (!status) return ["neutral", "Connecting"];
   if (status.cameras?.some((camera) => !camera.online)) return ["bad", "Camera offline"];
   if (status.broker && !status.broker.connected) return ["warn", "Broker offline"];
   if (status.pins?.some((pin) => pin.error)) return ["warn", "Pin fault"];
@@ -29,10 +29,12 @@ function healthOf({ reachable, status }) {
 
 const device = new Device();
 const tabs = views.map(({ id, title, symbol }) => h("a", { className: "tab", href: `#${id}` }, icon(symbol), title));
-const deviceName = h("span", "grow end clip muted");
+const deviceName = h("p", "clip");
+const age = h("p", "age clip");
+const outdated = h("p", { className: "notice bad outdated", role: "status", hidden: true });
 const health = h("a", { className: "health", href: "#system" });
 const warnings = h("div", { className: "stack", hidden: true });
-const content = h("div");
+const content = h("div", "view");
 
 const showHealth = redrawer(health, (/** @type {ReturnType<typeof healthOf>} */ state) => [badge(...state)]);
 const showWarnings = redrawer(warnings, (/** @type {string[]} */ texts) => texts.map(warning));
@@ -49,9 +51,19 @@ function warning(text) {
   return h("div", { className: "notice warn row", role: "alert" }, h("p", "grow", sentence(text)), action);
 }
 
+function showAge() {
+  const { seconds, stale, problem } = pageAge();
+  const cause = sentence(problem ?? "the device does not answer");
+  age.textContent = seconds < 5 && !stale ? "updated just now" : `updated ${duration(seconds)} ago`;
+  outdated.textContent = stale ? `${cause} What you see is ${duration(seconds)} old. Trying again…` : "";
+  outdated.hidden = !stale;
+  document.body.classList.toggle("stale", stale);
+  showHealth(stale ? ["bad", "No connection"] : healthOf(device.status));
+}
+
 device.addEventListener("status", () => {
   deviceName.textContent = device.status?.device ?? "";
-  showHealth(healthOf(device));
+  showAge();
   showWarnings(device.status?.warnings ?? []);
   warnings.hidden = !warnings.hasChildNodes();
 });
@@ -72,8 +84,16 @@ function navigate() {
 }
 
 const logo = h("img", { src: "icon.svg", alt: "", width: 28, height: 28 });
-const bar = h("div", "bar", logo, h("span", "brand", "edged"), h("nav", "tabs", ...tabs), deviceName, health);
-fill(document.body, h("header", "top", bar), h("main", "stack", warnings, content));
+const about = h("div", "grow end muted", deviceName, age);
+const bar = h("div", "bar", logo, h("span", "brand", "edged"), h("nav", "tabs", ...tabs), about, health);
+fill(document.body, h("header", "top", bar), h("main", "stack", outdated, warnings, content));
 addEventListener("hashchange", navigate);
+addEventListener("signedout", () => {
+  shown.abort();
+  fill(document.body, h("main", "", emptyState("people", "Signed out", "Sign in again once the device is back.")));
+});
+document.addEventListener("visibilitychange", showAge);
+setInterval(showAge, 500);
+guardDoubleClicks();
 navigate();
 device.start();

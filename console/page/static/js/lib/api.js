@@ -18,27 +18,62 @@ export function url(parts, ...values) {
   return String.raw(parts, ...values.map(encodeURIComponent));
 }
 
-/** @typedef {{body?: Blob | object, signal?: AbortSignal, headers?: Record<string, string>}} Extras */
+/**
+ * @typedef {object} Extras
+ * @property {Blob | object} [body]
+ * @property {AbortSignal} [signal]
+ * @property {Record<string, string>} [headers]
+ * @property {number} [within] milliseconds for the whole answer, in place of the usual deadline
+ */
+
+/** The deadline for work that takes minutes on a small device. */
+export const longWork = 30 * 60_000;
+const slowestUpload = 20; // bytes a millisecond
+
+/** @param {string} method @param {Extras["body"]} body */
+function usualDeadline(method, body) {
+  if (body instanceof Blob) return 60_000 + Math.ceil(body.size / slowestUpload);
+  return method === "GET" ? 8000 : 30_000;
+}
+
+let contact = new AbortController();
+
+/** Fails every request under way, however far off its deadline is. */
+export function giveUpRequests() {
+  contact.abort();
+  contact = new AbortController();
+}
 
 /**
+ * @template Answer
  * @param {string} method
  * @param {string} path below api/
- * @param {Extras} [extras]
+ * @param {Extras} extras
+ * @param {(response: Response) => Answer | Promise<Answer>} read
  */
-export async function send(method, path, { body, signal, headers } = {}) {
-  const response = await fetch(`api/${path}`, {
-    method,
-    signal,
-    headers: { ...headers, Authorization: `Bearer ${localStorage.getItem("token") ?? ""}` },
-    body: body instanceof Blob ? body : JSON.stringify(body),
-  }).catch(() => {
+async function exchange(method, path, { body, signal, headers, within = usualDeadline(method, body) }, read) {
+  try {
+    const response = await fetch(`api/${path}`, {
+      method,
+      signal: AbortSignal.any([AbortSignal.timeout(within), contact.signal, ...(signal ? [signal] : [])]),
+      headers: { ...headers, Authorization: `Bearer ${localStorage.getItem("token") ?? ""}` },
+      body: body instanceof Blob ? body : JSON.stringify(body),
+    });
+    if (response.ok) return await read(response);
+    if (response.status === 401) leave();
+    const refusal = await response.json();
+    throw new ApiError(refusal.code, refusal.error);
+  } catch (problem) {
     signal?.throwIfAborted();
-    throw new ApiError("offline", "the device does not answer");
-  });
-  if (response.ok) return response;
-  if (response.status === 401) leave();
-  const refusal = await response.json().catch(() => ({ code: "offline", error: response.statusText }));
-  throw new ApiError(refusal.code, refusal.error);
+    if (problem instanceof ApiError) throw problem;
+    const doubt = method === "GET" ? "" : ", so this may not have been done";
+    throw new ApiError("offline", `the device does not answer${doubt}`);
+  }
+}
+
+/** @param {string} method @param {string} path @param {Extras} [extras] */
+export function send(method, path, extras = {}) {
+  return exchange(method, path, extras, (response) => response);
 }
 
 /**
@@ -48,17 +83,28 @@ export async function send(method, path, { body, signal, headers } = {}) {
  * @param {Extras} [extras]
  * @returns {Promise<Answer>}
  */
-export async function ask(method, path, extras) {
-  return (await send(method, path, extras)).json();
+export function ask(method, path, extras = {}) {
+  return exchange(method, path, extras, (response) => response.json());
 }
 
-/** @param {string} path @param {AbortSignal} [signal] */
-export async function download(path, signal) {
-  return (await send("GET", path, { signal })).blob();
+/** @param {string} path @param {AbortSignal} [signal] @param {number} [within] */
+export function download(path, signal, within = 30_000) {
+  return exchange("GET", path, { signal, within }, (response) => response.blob());
+}
+
+/** Signs out also while the device is away: the cookie that then stays opens nothing but the page's files. */
+export async function signOut() {
+  try {
+    await send("DELETE", "session", { within: 3000 });
+    leave();
+  } catch {
+    localStorage.removeItem("token");
+    dispatchEvent(new Event("signedout"));
+  }
 }
 
 /** Forgets the token and goes to the sign-in form. */
-export function leave() {
+function leave() {
   localStorage.removeItem("token");
   location.replace("signin");
 }

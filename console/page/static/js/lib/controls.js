@@ -50,6 +50,24 @@ export function button(label, action, { look = "", symbol, symbolOnly } = {}) {
   return control;
 }
 
+/** Keeps the second half of a double click from pressing a button that the first half put there. */
+export function guardDoubleClicks() {
+  /** @type {{control: Element | null, event: MouseEvent} | undefined} */
+  let first;
+  const guard = (/** @type {MouseEvent} */ event) => {
+    if (event.detail === 0) return; // the keyboard
+    const control = event.target instanceof Element ? event.target.closest("button") : null;
+    // Not by the click's count, which some phones do not keep.
+    const soon = first && event.timeStamp - first.event.timeStamp < 500;
+    const near = first && Math.hypot(event.x - first.event.x, event.y - first.event.y) < 12;
+    if (soon && near && first?.control && control && control !== first.control) {
+      event.preventDefault();
+      event.stopPropagation();
+    } else first = { control, event };
+  };
+  addEventListener("click", guard, { capture: true });
+}
+
 /** A modal dialog with a title, a body that can be redrawn, and a place for a problem. */
 export class Dialog {
   heading = h("h2", { className: "grow", dir: "auto" });

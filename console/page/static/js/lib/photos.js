@@ -1,6 +1,6 @@
 // Shows pictures that need the token, which an <img> cannot send by itself.
 
-import { download, url } from "./api.js";
+import { ApiError, download, url } from "./api.js";
 import { h, icon } from "./dom.js";
 
 const blank = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg'/%3E";
@@ -35,6 +35,8 @@ export function photo(path, alt, look = "") {
         await showBlob(image, await download(path));
       } catch (problem) {
         Object.assign(image, { src: blank, title: problem instanceof Error ? problem.message : "" });
+        const mayPass = problem instanceof ApiError && problem.code === "offline";
+        if (mayPass) setTimeout(() => image.isConnected && observer.observe(image), 2000);
       }
     },
     { rootMargin: "200px" },

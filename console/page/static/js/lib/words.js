@@ -5,10 +5,52 @@ export function capitalised(text) {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-/** @param {unknown} problem an error or a message */
+/** @type {Record<string, string>} */
+const settingWords = {
+  cameras: "camera",
+  zones: "zone",
+  masks: "mask",
+  rules: "pin rule",
+  webhooks: "notification",
+  mqtt: "the broker",
+  gpio: "",
+  url: "address",
+  polygon: "outline",
+  fps: "frame rate",
+  on: "kind of visit",
+  keep: "time to keep visits",
+  keep_pictures: "time to keep pictures",
+};
+const settingPath =
+  /(?<![\w./@-])(?:(?:cameras|zones|masks|webhooks|pause)\[\d+\]|(?:mqtt|gpio|history|recognition|updates|console|fleet)(?=\.[a-z]))(?:\.[a-z_]+|\[\d+\])*(?![\w/:-]|\.\w)/g;
+
+/** Turns cameras[0].zones[1].name into "camera 1’s zone 2’s name". @param {string} path */
+function settingInWords(path) {
+  if (/\.(local|lan|com|org|net|io|home|db)$/.test(path)) return path; // a host or a file
+  const parts = path.split(".").map((part) => {
+    const [key = "", index] = part.split(/[[\]]/);
+    const word = settingWords[key] ?? key.replaceAll("_", " ");
+    return index ? `${word} ${Number(index) + 1}` : word;
+  });
+  return parts.filter(Boolean).join("’s ");
+}
+
+/** Undoes the escapes with which the device quotes what someone typed. @param {string} quoted */
+function unescaped(quoted) {
+  const plain = quoted.slice(1, -1).replace(/\\(U\w{8}|u\w{4}|x\w{2}|.)/g, (_, /** @type {string} */ code) => {
+    if (code.length > 1) return String.fromCodePoint(Math.min(Number.parseInt(code.slice(1), 16) || 32, 0x10ffff));
+    return /[a-z]/.test(code) ? " " : code;
+  });
+  return `“${plain}”`;
+}
+
+/** Words a message of the device, which also serves the command line, for the page. @param {unknown} problem */
 export function sentence(problem) {
-  const text = problem instanceof Error ? problem.message : String(problem);
-  return capitalised(text).replace(/\.?$/, ".");
+  const text = (problem instanceof Error ? problem.message : String(problem))
+    .split(/("(?:[^"\\]|\\.)*")/)
+    .map((part, i) => (i % 2 ? unescaped(part) : part.replace(/`(.*?)`/g, "“$1”").replace(settingPath, settingInWords)))
+    .join("");
+  return (/^\S+:\/\//.test(text) ? text : capitalised(text)).replace(/\.?$/, ".");
 }
 
 /** @param {number} n @param {string} one @param {string} [many] */

@@ -54,9 +54,10 @@ export function addNaming(dialog, { name = "", before }, enrol) {
 /**
  * Asks for a photo, then goes on as enrolFromPicture.
  * @param {() => unknown} afterwards
- * @param {string} [name]
+ * @param {Person} [person] to whom it is added
  */
-export function enrolFromFile(afterwards, name) {
+export function enrolFromFile(afterwards, person) {
+  const name = person?.name;
   chooseFile("image/*,.heic,.heif", (file) => enrolFromPicture(async () => file, { name }).then(afterwards));
 }
 

@@ -59,7 +59,7 @@ export function showPerson(person, changed) {
   dialog.setActions(
     button("Remove", remove, { look: "danger" }),
     button("Rename", rename),
-    button("Add photo", () => enrolFromFile(reload, person.name), { symbol: "plus" }),
+    button("Add photo", () => enrolFromFile(reload, person), { symbol: "plus" }),
   );
   draw();
   dialog.closed.then(changed).catch(complain);

@@ -1,9 +1,11 @@
 // People: everyone who is enrolled, with backup and restore.
 
 import { ask } from "../lib/api.js";
-import { button, chooseFile, complain } from "../lib/controls.js";
+import { button, chooseFile } from "../lib/controls.js";
 import { emptyState, fill, h, redrawer } from "../lib/dom.js";
+import { keepFresh } from "../lib/feeds.js";
 import { noPhoto, photo, photoPath } from "../lib/photos.js";
+import { byName, matcher } from "../lib/search.js";
 import { count } from "../lib/words.js";
 import { backUp, restore } from "./backup.js";
 import { enrolFromFile } from "./enrol.js";
@@ -12,13 +14,8 @@ import { showPerson } from "./person.js";
 const pageSize = 60;
 const searchFrom = 12;
 
-/** Lets "zoe" find "Zoë". @param {string} text */
-function searchKey(text) {
-  return text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-}
-
-/** @param {import("../lib/feeds.js").Device} device @param {AbortSignal} signal */
-export function peopleView(device, signal) {
+/** @param {import("../lib/feeds.js").Device} _device @param {AbortSignal} signal */
+export function peopleView(_device, signal) {
   /** @type {Person[]} */
   let people = [];
   let shown = pageSize;
@@ -44,25 +41,21 @@ export function peopleView(device, signal) {
   /** @param {number} limit */
   function show(limit) {
     shown = limit;
-    const wanted = searchKey(search.value.trim());
-    const found = people.filter((person) => searchKey(person.name).includes(wanted));
+    const wanted = matcher(search.value);
+    const found = people.filter((person) => wanted(person.name));
     showTiles(people.length > 0 ? found.slice(0, shown) : null);
     more.hidden = found.length <= shown;
-    search.hidden = people.length < searchFrom && !wanted;
+    search.hidden = people.length < searchFrom && !search.value;
     total.textContent = `${count(people.length, "person", "people")} enrolled`;
   }
 
-  async function reload() {
+  const reload = keepFresh(signal, 3000, async () => {
     people = await ask("GET", "people", { signal });
+    people.sort(byName);
     show(shown);
-  }
+  });
 
   search.oninput = () => show(pageSize);
-  let counted = -1;
-  device.watch(signal, (status) => {
-    if (status.people !== counted) reload().catch(complain);
-    counted = status.people;
-  });
 
   const actions = h(
     "div",
@@ -81,7 +74,7 @@ function tile(person, reload) {
   return fill(
     h("button", { type: "button", className: "card tile", onclick: () => showPerson(person, reload) }),
     first ? photo(photoPath(person.id, first.id), "") : noPhoto(),
-    h("strong", { className: "tile-text clip", dir: "auto" }, person.name),
+    h("strong", { className: "tile-text", dir: "auto" }, person.name),
     h("span", "tile-text muted small", count(person.photos.length, "photo")),
   );
 }

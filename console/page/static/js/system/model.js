@@ -1,9 +1,9 @@
 // The model pack: its version, updates and rollback.
 
-import { ask, send } from "../lib/api.js";
+import { ask, longWork, send } from "../lib/api.js";
 import { button, confirmThen, field, toast } from "../lib/controls.js";
 import { badge, h, item, redrawer } from "../lib/dom.js";
-import { repeat } from "../lib/feeds.js";
+import { keepFresh } from "../lib/feeds.js";
 import { sentence, when } from "../lib/words.js";
 
 /** @type {Record<Model["state"], [import("../lib/dom.js").Tone, string]>} */
@@ -24,7 +24,7 @@ const origins = { "built-in": "Built in", update: "Installed as an update", file
 export function modelPanel(signal) {
   const panel = h("section", "card stack");
   const redraw = redrawer(panel, draw);
-  repeat(signal, 2000, async () => redraw(await ask("GET", "model", { signal })));
+  keepFresh(signal, 2000, async () => redraw(await ask("GET", "model", { signal })));
   return panel;
 }
 
@@ -49,7 +49,7 @@ function draw(model) {
 
 /** @param {Model} model */
 function actions({ state, installed, latest = 0, held, built_in, can_roll_back }) {
-  const update = () => ask("POST", "model/update").then(announce);
+  const update = () => ask("POST", "model/update", { within: longWork }).then(announce);
   const check = () => send("POST", "model/check").then(() => toast("Asking the update server…"));
   const offered = latest > installed;
   const buttons = [
@@ -79,13 +79,13 @@ async function changePack(question, change) {
 function rollBack() {
   const body = ["The previous pack returns. Everyone stays enrolled, and recognition goes on meanwhile."];
   const question = { title: "Roll back the model?", body, verb: "Roll back" };
-  return changePack(question, (signal) => ask("POST", "model/rollback", { signal }));
+  return changePack(question, (signal) => ask("POST", "model/rollback", { signal, within: longWork }));
 }
 
 function useBuiltIn() {
   const body = ["Your installed packs are removed from this device. Everyone stays enrolled."];
   const question = { title: "Use the built-in pack?", body, verb: "Use it" };
-  return changePack(question, (signal) => ask("POST", "model/built-in", { signal }));
+  return changePack(question, (signal) => ask("POST", "model/built-in", { signal, within: longWork }));
 }
 
 function installFromFile() {
@@ -95,6 +95,6 @@ function installFromFile() {
   return changePack({ title: "Install a pack", body, verb: "Install" }, async (signal) => {
     const bytes = new Uint8Array((await signature.files?.[0]?.slice(0, 8192).arrayBuffer()) ?? new ArrayBuffer(0));
     const headers = { "Edged-Signature": btoa(String.fromCharCode(...bytes)) };
-    return ask("PUT", "model", { body: pack.files?.[0], headers, signal });
+    return ask("PUT", "model", { body: pack.files?.[0], headers, signal, within: longWork });
   });
 }

@@ -1,6 +1,6 @@
 // System: the machine, cameras, broker, pins and model.
 
-import { leave, send, url } from "../lib/api.js";
+import { send, signOut, url } from "../lib/api.js";
 import { button, toast } from "../lib/controls.js";
 import { badge, h, item, redrawer } from "../lib/dom.js";
 import { count, duration, sentence } from "../lib/words.js";
@@ -30,11 +30,10 @@ export function systemView(device, signal) {
     (status) => `${status.device} · edged ${status.version}`,
     (text) => [text],
   );
-  const signOut = button("Sign out", () => send("DELETE", "session").then(leave));
   return h(
     "div",
     "stack",
-    h("div", "row", h("div", "grow", h("h1", "", "System"), about), signOut),
+    h("div", "row", h("div", "grow", h("h1", "", "System"), about), button("Sign out", signOut)),
     following("figures", (status) => status, figures),
     h(
       "div",
@@ -82,8 +81,12 @@ function alerts({ armed, pins }, device) {
     return item(name, error ? sentence(error) : purpose, error && badge("bad", "fault"), button("Test", test));
   };
   const arming = armed
-    ? item("Armed", "Visits set off alerts.", button("Disarm", toggle))
-    : item("Disarmed", "Visits set off no alerts.", button("Arm", toggle, { look: "primary" }));
+    ? item("Armed", "Visits drive the pins.", button("Disarm", toggle))
+    : item(
+        "Disarmed",
+        "Visits drive no pins. They are still recognised and reported.",
+        button("Arm", toggle, { look: "primary" }),
+      );
   const none = pins.length === 0 && h("li", "muted", "No pins are set up. Add rules under gpio in edged.yaml.");
   return [h("h2", "", "Alerts and pins"), h("ul", "list", arming, ...pins.map(line), none)];
 }
