@@ -44,7 +44,7 @@ func (r *rig) announce(name string) { r.monitor.Receive(event.News{Event: &event
 
 // visit records a visit of the picture's largest face.
 func (r *rig) visit(id string, p *picture.Picture) {
-	sightings := visit.Identify(r.store.Index(), p, "normal")
+	sightings := visit.Identify(r.store.Index(), p, visit.Rules{})
 	seen := sightings[0]
 	for _, other := range sightings {
 		if other.Box.W > seen.Box.W {
@@ -98,7 +98,7 @@ func TestEnrollingAVisitorTakesTheirFaceAndNotTheNeighbours(t *testing.T) {
 	canvas := people.Ben.Picture(people.Front).Canvas()
 	neighbour := people.Cleo.Picture(people.Front)
 	canvas.Paste(image.Rect(20, 130, 125, 235), neighbour.Crop(neighbour.Bounds().Inset(60)))
-	if n := len(visit.Identify(r.store.Index(), canvas.Picture(), "normal")); n != 2 {
+	if n := len(visit.Identify(r.store.Index(), canvas.Picture(), visit.Rules{})); n != 2 {
 		t.Fatalf("the scene has %d faces", n)
 	}
 	r.visit("pair", canvas.Picture())

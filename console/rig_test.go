@@ -61,7 +61,7 @@ func start(t testing.TB, changes ...func(*console.Options)) *rig {
 	r.device = &device{store: r.store, asked: make(chan any, 100)}
 	options := console.Options{
 		DataDir: r.keys.DataDir, Board: r.keys.Board, Settings: configs.Console{Listen: "127.0.0.1:0"},
-		Gallery: service.NewGallery(r.store, "normal", 8), Models: r.device, Device: r.device, Monitor: r.monitor, Log: log,
+		Gallery: service.NewGallery(r.store, configs.Default().Recognition, 8), Models: r.device, Device: r.device, Monitor: r.monitor, Log: log,
 	}
 	for _, change := range changes {
 		change(&options)

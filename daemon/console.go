@@ -12,7 +12,6 @@ import (
 	"edged/console/api"
 	"edged/daemon/service"
 	"edged/device"
-	"edged/gallery"
 	"edged/internal/area"
 	"edged/internal/picture"
 )
@@ -25,7 +24,7 @@ func (d *daemon) startConsole() (link string, err error) {
 	if d.gallery == nil {
 		return "", nil
 	}
-	people := service.NewGallery(d.gallery, gallery.Strictness(d.Settings.Recognition.Strictness), photosAtOnce)
+	people := service.NewGallery(d.gallery, d.Settings.Recognition, photosAtOnce)
 	options := console.Options{
 		DataDir:  d.Settings.Data,
 		Board:    device.Name(),

@@ -53,12 +53,15 @@ func TestFromCameraFileToBrokerAndPins(t *testing.T) {
 	// Ada comes back within the cooldown, so the broker and the chime hear of her once.
 	heard.WaitFor("/status", "offline")
 	var published []string
-	snapshots := 0
+	snapshots, decided := 0, 0
 	for _, message := range heard.All() {
 		if message.Topic == "edged/porch/event" {
 			var e event.Event
 			must(t, json.Unmarshal([]byte(message.Payload), &e))
 			published = append(published, e.ID)
+		}
+		if message.Topic == "edged/porch/visit" && strings.Contains(message.Payload, `"decided"`) {
+			decided++
 		}
 		if strings.HasPrefix(message.Payload, "\xff\xd8") {
 			snapshots++
@@ -66,6 +69,9 @@ func TestFromCameraFileToBrokerAndPins(t *testing.T) {
 	}
 	if want := []string{printed[0].ID, printed[1].ID}; !slices.Equal(published, want) || snapshots == 0 {
 		t.Errorf("the broker got %v and %d snapshots, want %v with snapshots", published, snapshots, want)
+	}
+	if decided != len(printed) {
+		t.Errorf("the cooldown left %d of %d decided changes", decided, len(printed))
 	}
 	if got := r.pins.Levels(chime); !slices.Equal(got, []bool{false, true, false}) {
 		t.Errorf("the chime went %v", got)

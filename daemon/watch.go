@@ -12,7 +12,6 @@ import (
 	"edged/configs"
 	"edged/console/monitor"
 	"edged/device"
-	"edged/gallery"
 	"edged/internal/event"
 	"edged/internal/picture"
 	"edged/visit"
@@ -64,7 +63,7 @@ func (d *daemon) setAwake(awake bool) {
 }
 
 func (d *daemon) optionsOf(c *camera) visit.Options {
-	return visit.Options{Areas: d.areas.of(c.settings), Rules: visit.Rules{Strictness: gallery.Strictness(d.Settings.Recognition.Strictness), PictureCheck: d.Settings.Recognition.PictureCheck}}
+	return visit.Options{Areas: d.areas.of(c.settings), Rules: visit.RulesOf(d.Settings.Recognition)}
 }
 
 func (d *daemon) startWatching(watchdog *device.Watchdog) {

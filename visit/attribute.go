@@ -8,14 +8,17 @@ import (
 
 // A claim is what speaks for a look being of one visit's person.
 type claim struct {
-	person   string // whom the visit has named, if anyone
-	followed bool   // the track has held the visit without a gap, a crossing or a misfit
-	blank    bool   // the visit has no look to compare with
+	person   string        // whom the visit has named, if anyone
+	match    gallery.Match // of the visit's evidence
+	followed bool          // the track has held the visit without a gap, a crossing or a misfit
+	distant  bool          // the face is too far from where the visit's was, or too unlike in size, to have got there
+	blank    bool          // the visit has no look to compare with
 
 	likeness float32 // to the visit's most similar look
 	// frontalLikeness is that among its frontal looks. It counts if the new look is frontal too.
 	frontalLikeness float32
 	bothFrontal     bool
+	small           bool // the new look is of a face too small to call a stranger
 }
 
 // fit is how well a look suits a visit.
@@ -28,7 +31,7 @@ const (
 	earned
 )
 
-// judge takes the look's own match with the gallery as a second witness to a name.
+// judge takes the look's own match with the gallery as a second witness.
 func (c claim) judge(alone gallery.Match, bars inference.LikenessBars) fit {
 	named := c.person != ""
 	switch {
@@ -40,20 +43,41 @@ func (c claim) judge(alone gallery.Match, bars inference.LikenessBars) fit {
 		return tolerated
 	case c.blank:
 		return doubtful
-	case c.likeness >= bars.Same && named && !c.followed && alone.Decision == event.Unknown:
-		return doubtful // a look-alike
-	case c.likeness >= bars.Same:
+	case c.likeness >= bars.Same && (c.followed || c.earnsBack(alone, bars)):
 		return earned
-	case c.likeness < bars.OtherTurned, c.bothFrontal && c.frontalLikeness < bars.Other:
+	case c.likeness < bars.OtherTurned, c.likeness < bars.Same && c.bothFrontal && c.frontalLikeness < bars.Other:
 		return foreign
-	case !c.followed:
-		return doubtful
-	case !named:
+	case c.followed && !named:
 		return tolerated
-	case alone.Person == c.person && alone.Score >= confirmingScore:
+	case c.followed && leansTo(alone) == c.person:
 		return earned
 	}
 	return doubtful
+}
+
+// earnsBack reports whether a resemblance is enough where position proves nothing. Relatives resemble each other, and
+// so do many turned or small faces.
+func (c claim) earnsBack(alone gallery.Match, bars inference.LikenessBars) bool {
+	now, before := leansTo(alone), leansTo(c.match)
+	switch {
+	case c.distant:
+		return false
+	case c.person != "":
+		return now == c.person
+	case now != "" && before != "":
+		return now == before
+	case c.bothFrontal && !c.small && c.frontalLikeness >= bars.Same:
+		return true
+	}
+	return c.likeness >= bars.Same+poorLookMargin*(1-bars.Same)
+}
+
+// leansTo returns the person whom a match speaks for, also if too weakly for a name.
+func leansTo(m gallery.Match) string {
+	if m.Score < confirmingScore {
+		return ""
+	}
+	return m.Person
 }
 
 // noOwner is attribute's answer for a look that no visit gets.

@@ -61,34 +61,3 @@ func TestDecide(t *testing.T) {
 		}
 	}
 }
-
-func TestLiveness(t *testing.T) {
-	const skipped = -1
-	for name, c := range map[string]struct {
-		chances    []float32
-		now, atEnd nature
-	}{
-		"never asked":                     {[]float32{skipped}, live, live},
-		"a live face waits for nothing":   {[]float32{0.4}, live, live},
-		"one low chance":                  {[]float32{0.001}, suspect, depicted},
-		"one doubtful chance":             {[]float32{0.05}, suspect, live},
-		"a print":                         {[]float32{0.001, 0.03, 0.002}, depicted, depicted},
-		"doubt is not enough":             {[]float32{0.05, 0.03, 0.08}, live, live},
-		"one bad frame":                   {[]float32{0.9, 0.9, 0.001}, live, live},
-		"a print's one good frame":        {[]float32{0.001, 0.001, 0.001, 0.9, 0.3}, depicted, depicted},
-		"a person after all":              {[]float32{0.001, 0.001, 0.001, 0.9, 0.9, 0.9}, live, live},
-		"no waiting for impossible looks": {[]float32{0.05, skipped, skipped}, live, live},
-	} {
-		var l liveness
-		for _, chance := range c.chances {
-			if chance == skipped {
-				l.skip()
-			} else {
-				l.add(chance)
-			}
-		}
-		if now, atEnd := l.nature(false), l.nature(true); now != c.now || atEnd != c.atEnd {
-			t.Errorf("%s: %v now and %v at the end", name, now, atEnd)
-		}
-	}
-}

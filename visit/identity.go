@@ -52,25 +52,30 @@ func (w *Watcher) place(t *track, looks []inference.Look) {
 	var claims []claim
 	for _, v := range w.visits {
 		if w.available(v, t) {
-			open, claims = append(open, v), append(claims, v.claim(looks[0], v == t.visit && t.followed()))
+			c := v.claim(looks[0], v == t.visit && t.followed())
+			c.distant = !v.reaches(t.detection.Box, w.frame.At)
+			open, claims = append(open, v), append(claims, c)
 		}
 	}
 	var alone gallery.Match
-	if slices.ContainsFunc(claims, func(c claim) bool { return c.person != "" }) {
+	if slices.ContainsFunc(claims, func(c claim) bool { return c.person != "" || !c.followed }) {
 		alone = w.matchAlone(looks)
 	}
-	switch owner, misfit := attribute(claims, alone, w.index.Model().LikenessBars()); {
+	bars := w.index.Model().LikenessBars()
+	switch owner, misfit := attribute(claims, alone, bars); {
 	case owner != noOwner:
 		w.adopt(t, open[owner])
 	case misfit:
 		t.contest(w.frame)
+	case t.state == contested && t.draft.evidence.Looks == 0 && t.visit.claim(looks[0], false).judge(alone, bars) == foreign:
+		t.draft.steadyFrom = leastSteadiness // plainly somebody else
 	default:
 		t.presume(w.frame)
 	}
 	v := t.subject()
 	v.add(looks, w.frame, t.detection.Box)
 	v.rematch(w.index, w.options.Strictness)
-	w.checkLiveness(v, t, looks[0])
+	w.checkLiveness(v, t.detection.Box, looks[0])
 }
 
 func (w *Watcher) matchAlone(looks []inference.Look) gallery.Match {
@@ -113,7 +118,7 @@ func (w *Watcher) adopt(t *track, v *visit) {
 func (w *Watcher) advanceDraft(t *track) {
 	d := t.draft
 	switch {
-	case t.state == crossing, t.overlap > 0 && !t.isFace():
+	case t.state == crossing, !t.credible(), t.overlap > 0 && t.face.Presence < crediblePresence:
 		// Parts of another face are nobody new.
 	case t.face.Certain():
 		d.steadiness += certainSteadiness
@@ -158,10 +163,12 @@ func (w *Watcher) retireDraft(t *track) {
 	decision := d.facts(true).weigh()
 	wasPresumed := t.state == presumed || t.state == lost && t.beforeLoss == presumed
 	steady := d.steadiness >= d.steadyFrom && !wasPresumed
-	// Two looks make a stranger only of a face that cannot be an earlier visit's.
+	// Two looks make a stranger only of a face that is not an earlier visit's.
 	decided := decision == event.Known || decision == event.Unknown && d.steadyFrom == leastSteadiness && !wasPresumed
 	if (steady || decided) && w.namesake(t, decision) == nil && !w.resemblesPortrait(d) {
 		t.visit = w.begin(d)
+	} else if !wasPresumed {
+		t.glimpses = d.steadiness
 	}
 	t.draft = nil
 }

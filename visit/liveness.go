@@ -2,8 +2,11 @@ package visit
 
 import (
 	"math"
+	"time"
 
 	"edged/inference"
+	"edged/inference/face"
+	"edged/internal/picture"
 )
 
 // nature says whether a face is a person's or a picture's.
@@ -64,4 +67,51 @@ func (l *liveness) nature(ending bool) nature {
 	return live
 }
 
-func (w *Watcher) checkLiveness(*visit, *track, inference.Look) {}
+// checkLiveness asks about a visit's first looks, and about its best ones after that.
+func (w *Watcher) checkLiveness(v *visit, box face.Box, l inference.Look) {
+	if !w.options.PictureCheck || v.liveness.checks >= pictureChecks && box.Size() < checkedShare*v.largest {
+		return
+	}
+	defer timed(&w.spent.Describe, time.Now())
+	if chance, ok := liveChance(w.index.Model(), w.frame.Picture, box, l.Flaw); ok {
+		v.liveness.add(chance)
+	} else {
+		v.liveness.skip()
+	}
+}
+
+// liveChance asks the network only where it can tell. It judges by colour and by what surrounds the face, and so
+// takes many live faces in a night camera's pictures for prints.
+func liveChance(m *inference.Model, p *picture.Picture, box face.Box, flaw inference.Flaw) (chance float32, ok bool) {
+	if box.Size() < leastCheckedSize || float32(min(p.W, p.H)) < leastSurround*box.Size() || flaw == inference.Dark {
+		return 0, false
+	}
+	// A grey print in a coloured scene is asked about, and so is a face before a grey wall.
+	if colour(p, box) < leastColour && colour(p, face.Box{W: float32(p.W), H: float32(p.H)}) < leastColour {
+		return 0, false
+	}
+	return m.LiveChance(p, box)
+}
+
+// colour returns by how many levels red and blue differ, in a region, from what green and one tint would make them.
+func colour(p *picture.Picture, region face.Box) float64 {
+	const side = 16
+	var sampler picture.Sampler
+	var patch picture.Floats
+	patch.Resize(side, side)
+	sampler.Warp(&patch, p, picture.Affine{A: region.W / side, C: region.X, E: region.H / side, F: region.Y}, picture.Range{Scale: 1})
+	green := patch.Plane(1)
+	return math.Sqrt((unexplained(patch.Plane(0), green) + unexplained(patch.Plane(2), green)) / 2)
+}
+
+// unexplained is the variance of y around the best straight line in x.
+func unexplained(y, x []float32) float64 {
+	var sx, sy, xx, xy, yy float64
+	for i := range x {
+		a, b := float64(x[i]), float64(y[i])
+		sx, sy, xx, xy, yy = sx+a, sy+b, xx+a*a, xy+a*b, yy+b*b
+	}
+	n := float64(len(x))
+	xx, xy, yy = xx-sx*sx/n, xy-sx*sy/n, yy-sy*sy/n
+	return max(yy-xy*xy/(xx+1), 0) / n
+}

@@ -10,7 +10,9 @@ const (
 	// A cell has moved when its mean brightness is this far from what it was when it last moved. Averaging over the
 	// cell removes most sensor noise, and slow movement adds up until it counts.
 	leastChange = 10
-	blockSide   = 16 // frame pixels; movement is remembered by block
+	// In a dark frame everything changes less.
+	leastDarkChange = 5
+	blockSide       = 16 // frame pixels; movement is remembered by block
 	// The detector needs to see around a face, and the inside of a plain face may not have changed.
 	searchMargin = 16
 )
@@ -22,6 +24,7 @@ type motion struct {
 	sampler            picture.Sampler
 	current, reference picture.Plane
 	change             []uint8
+	dusk               dusk
 	moved              blocks // in the last frame
 }
 
@@ -30,19 +33,24 @@ func (m *motion) update(p *picture.Picture) (resized bool) {
 	if bounds := image.Rect(0, 0, p.W, p.H); bounds != m.bounds {
 		m.restart(bounds)
 		m.sampler.Shrink(&m.reference, p, m.factor)
+		m.dusk.measure(m.reference.Pix, p.Encoding)
 		m.moved.set(bounds, true)
 		return true
 	}
 	clear(m.moved.marked)
 	m.sampler.Shrink(&m.current, p, m.factor)
-	if picture.Difference(m.change, m.current.Pix, m.reference.Pix) < leastChange {
+	least := uint8(leastChange)
+	if m.dusk.measure(m.current.Pix, p.Encoding); m.dusk.gain > 1 {
+		least = leastDarkChange
+	}
+	if picture.Difference(m.change, m.current.Pix, m.reference.Pix) < least {
 		return false
 	}
 	for y := range p.H / m.factor {
 		from, to := y*m.current.Stride, y*m.current.Stride+p.W/m.factor
 		blockRow := m.moved.marked[y*m.factor/blockSide*m.moved.columns:]
 		for x, change := range m.change[from:to] {
-			if change >= leastChange {
+			if change >= least {
 				m.reference.Pix[from+x] = m.current.Pix[from+x]
 				blockRow[x*m.factor/blockSide] = true
 			}

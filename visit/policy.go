@@ -29,16 +29,26 @@ const (
 	reach = 3
 )
 
+// Dark frames.
+const (
+	// A frame's highlight is the level that one part in highlightShare exceeds.
+	highlightShare = 20
+	// Under darkHighlight it is brightened towards brightenedHighlight, by at most mostGain.
+	darkHighlight, brightenedHighlight, mostGain = 48, 160, 8
+)
+
 // Presence: what makes a visit.
 const (
 	// Linger is how long a visit outlasts the last sight of its face.
 	Linger = 1500 * time.Millisecond
-	// The detector's score at which a box is followed although the mesh sees no face in it.
-	leastLoneScore = 0.5
-	// Each frame in sight adds one to a draft's steadiness, or certainSteadiness if it is certainly a face.
+	// A box is credible if the detector's score or the mesh's belief is this high.
+	credibleScore, crediblePresence = 0.5, 0.5
+	// It is followed down to this score although the mesh sees no face in it.
+	leastLoneScore = 0.45
+	// Each frame in which it is credible adds one to a draft's steadiness, or certainSteadiness if it is certainly a face.
 	certainSteadiness = 2
 	// A draft is a visit from this steadiness on, or from the second if it may be an earlier visit's bad moment.
-	leastSteadiness, leastRivalSteadiness = 6, 14
+	leastSteadiness, leastRivalSteadiness = 6, 12
 	// A visit that is in sight for this long without a decision is unclear.
 	unclearAfter = 3 * time.Second
 )
@@ -53,8 +63,12 @@ const (
 	longestPresumption = 10 * time.Second
 	// A look goes to another visit than its track's only if it is that much more like it.
 	followedBonus = 0.1
-	// A face that was followed all along keeps its name with this score. One stranger in 800 reaches it.
+	// A look bears a name out with this score. One stranger in 800 reaches it.
 	confirmingScore = 2.9
+	// After a gap, a turned or small face must be more alike than others, by this share of the way to being identical.
+	poorLookMargin = 0.25
+	// Nobody moves by more sizes a second than this, beyond their reach, or comes back larger or smaller by more than this factor.
+	fastestWalk, mostResizing = 8, 3
 	// A visit remembers this many of its latest looks, and its best one, to tell whether the next is of the same person.
 	rememberedLooks = 4
 )

@@ -110,7 +110,9 @@ func (w *Watcher) recallPortrait(t *track) bool {
 
 // hang remembers where and how a visit's face stands still, in place of where it stood before.
 func (w *Watcher) hang(t *track, still time.Duration) {
-	i := slices.IndexFunc(w.hangings, func(h *hanging) bool { return h.visit == t.visit && (h.since == t.stillness.since || !h.holds(t.detection.Box)) })
+	i := slices.IndexFunc(w.hangings, func(h *hanging) bool {
+		return h.visit == t.visit && (h.since == t.stillness.since || !h.holds(t.detection.Box))
+	})
 	if i < 0 {
 		if len(w.hangings) == mostPortraits {
 			briefest := slices.MinFunc(w.hangings, func(a, b *hanging) int { return cmp.Compare(a.shown, b.shown) })

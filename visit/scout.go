@@ -64,8 +64,8 @@ func (s *scout) mask(areas area.Set) {
 }
 
 // search notes a frame's movement and returns proposals, valid until the next call.
-func (s *scout) search(model *inference.Model, p *picture.Picture, at time.Duration, moved *blocks) []face.Detection {
-	for i, marked := range moved.marked {
+func (s *scout) search(model *inference.Model, p *picture.Picture, at time.Duration, m *motion) []face.Detection {
+	for i, marked := range m.moved.marked {
 		if marked && !s.masked.marked[i] {
 			s.fine.pending.marked[i], s.coarse.pending.marked[i] = true, true
 		}
@@ -74,14 +74,14 @@ func (s *scout) search(model *inference.Model, p *picture.Picture, at time.Durat
 		w.credit = min(pixelsIn(p.Bounds()), w.credit+w.rate*float32((at-s.at).Seconds()))
 	}
 	s.at, s.proposals = at, s.proposals[:0]
-	s.run(&s.fine, model, p)
+	s.run(&s.fine, model, p, &m.dusk)
 	if s.fine.last < at-sweepPause || s.coarse.last < at-2*sweepPause {
-		s.run(&s.coarse, model, p)
+		s.run(&s.coarse, model, p, &m.dusk)
 	}
 	return slices.DeleteFunc(s.proposals, func(d face.Detection) bool { return d.Score < leastProposal })
 }
 
-func (s *scout) run(w *sweep, model *inference.Model, p *picture.Picture) {
+func (s *scout) run(w *sweep, model *inference.Model, p *picture.Picture, d *dusk) {
 	if s.at-w.last < sweepPause {
 		return
 	}
@@ -96,7 +96,7 @@ func (s *scout) run(w *sweep, model *inference.Model, p *picture.Picture) {
 			continue
 		}
 		allowance, w.credit, w.last = allowance-pixelsIn(r), w.credit-pixelsIn(r), s.at
-		s.proposals = model.Search(s.proposals, p, r, w.shrink)
+		s.proposals = model.Search(s.proposals, d.brighten(p), r, w.shrink)
 		// A search includes all coarser scales.
 		w.pending.set(r, false)
 		s.coarse.pending.set(r, false)

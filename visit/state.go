@@ -34,7 +34,7 @@ func (t *track) prove(v *visit, at time.Duration) {
 // presume hides a name until a look confirms it. A visit without looks has nothing to confirm.
 func (t *track) presume(f picture.Frame) {
 	if t.state == proven && t.visit.evidence.Looks > 0 {
-		t.draft = newDraft(f)
+		t.draft = newDraft(f, true)
 		t.enter(presumed, f.At)
 	}
 }
@@ -42,14 +42,14 @@ func (t *track) presume(f picture.Frame) {
 // contest follows a gap, a crossing or a misfit.
 func (t *track) contest(f picture.Frame) {
 	if t.draft == nil {
-		t.draft = newDraft(f)
+		t.draft = newDraft(f, t.visit != nil)
+		t.draft.steadiness, t.glimpses = t.glimpses, 0
 	}
 	if t.visit == nil {
 		t.enter(newcomer, f.At)
-		return
+	} else {
+		t.enter(contested, f.At)
 	}
-	t.draft.steadyFrom = leastRivalSteadiness
-	t.enter(contested, f.At)
 }
 
 // cross follows a meeting with another face. A visit without looks could never be earned back, and has no name to lose.

@@ -26,31 +26,38 @@ func (s Sighting) Rounded() (box [4]int, yaw int) {
 	return [4]int{r.Min.X, r.Min.Y, r.Dx(), r.Dy()}, int(math.Round(float64(s.Yaw)))
 }
 
-// Identify decides on each face of a still, the surest detection first.
-func Identify(ix *gallery.Index, p *picture.Picture, s gallery.Strictness) []Sighting {
+// Identify decides on each face of a still, the surest detection first. It is given photos on purpose, so a picture
+// is marked and keeps its decision.
+func Identify(ix *gallery.Index, p *picture.Picture, r Rules) []Sighting {
 	faces := ix.Model().Find(p)
 	sightings := make([]Sighting, len(faces))
 	var group sync.WaitGroup
 	for i := range faces {
-		group.Go(func() { sightings[i] = identifyFace(ix, p, &faces[i], s) })
+		group.Go(func() { sightings[i] = identifyFace(ix, p, &faces[i], r) })
 	}
 	group.Wait()
 	return sightings
 }
 
 // identifyFace also looks at the mirror image, unless the first look is too far from the threshold for that to matter.
-func identifyFace(ix *gallery.Index, p *picture.Picture, f *face.Face, s gallery.Strictness) (sighting Sighting) {
+func identifyFace(ix *gallery.Index, p *picture.Picture, f *face.Face, r Rules) (sighting Sighting) {
 	var e inference.Evidence
+	var flaw inference.Flaw
 	for _, flipped := range [...]bool{false, true} {
 		e.Add(ix.Model().Look(p, f, flipped))
 		d := ix.Model().Conclude(&e)
-		m := ix.Match(d, s)
+		flaw = d.Flaw
+		m := ix.Match(d, r.Strictness)
 		if sighting = (Sighting{Box: f.Box, Yaw: f.Yaw, Match: m}); m.Decision == event.Unclear {
 			sighting.Reason = reason(m, d.Flaw)
 		}
 		if m.Decision == event.Known && m.Spare >= ampleSpare || m.Score < hopelessScore {
 			break
 		}
+	}
+	if r.PictureCheck {
+		chance, ok := liveChance(ix.Model(), p, f.Box, flaw)
+		sighting.Picture = ok && chance < pictureChance
 	}
 	return sighting
 }

@@ -20,6 +20,7 @@ type track struct {
 	face      face.Face // as last inspected
 	stillness stillness
 	overlap   float32 // with the face that it is passing; 0 if none
+	glimpses  int     // the steadiness of a draft that a gap cut short, since a faint face comes and goes
 
 	bornAt, enteredAt, seenAt, lostAt          time.Duration
 	movedAt, followedAt, inspectedAt, lookedAt time.Duration
@@ -29,29 +30,36 @@ type track struct {
 	spent Spent
 }
 
+// A scene is what a track works on.
+type scene struct {
+	picture.Frame
+	bright *picture.Picture // for finding faces; see dusk
+	model  *inference.Model
+}
+
 func newTrack(d face.Detection, f picture.Frame) *track {
 	return &track{detection: d, state: lost, bornAt: f.At, seenAt: f.At, lostAt: f.At, movedAt: f.At}
 }
 
 // follow moves the track to its face in a new frame.
-func (t *track) follow(model *inference.Model, f picture.Frame) {
+func (t *track) follow(s scene) {
 	defer timed(&t.spent.Detect, time.Now())
-	guess, since := t.detection, f.At-t.followedAt
+	guess, since := t.detection, s.At-t.followedAt
 	if t.state != lost {
 		step := t.velocity * complex(float32(min(since, longestPrediction).Seconds()), 0)
 		guess = guess.Moved(picture.Affine{A: 1, C: real(step), E: 1, F: imag(step)})
 	}
-	found, ok := model.Focus(f.Picture, guess)
-	if t.followedAt = f.At; ok {
+	found, ok := s.model.Focus(s.bright, guess)
+	if t.followedAt = s.At; ok {
 		t.moveTo(found, since)
 	}
 	switch {
-	case !ok || t.detection.Inside(f.Picture) < leastInside:
-		t.lose(f.At)
+	case !ok || t.detection.Inside(s.Picture) < leastInside:
+		t.lose(s.At)
 	case t.state == lost:
-		t.resume(f)
+		t.resume(s.Frame)
 	case length(offset(guess.Box, found.Box)) > jump*found.Box.Size():
-		t.presume(f)
+		t.presume(s.Frame)
 	}
 }
 
@@ -75,40 +83,40 @@ func (t *track) resume(f picture.Frame) {
 }
 
 // inspect runs the mesh if the track is due for a look or a check, and takes the look.
-func (t *track) inspect(model *inference.Model, f picture.Frame) {
-	wanted, since := t.wantsLook(f.At), f.At-t.inspectedAt
+func (t *track) inspect(s scene) {
+	wanted, since := t.wantsLook(s.At), s.At-t.inspectedAt
 	if !wanted && since < meshSpacing {
 		return
 	}
 	began, yaw, wasFace := time.Now(), t.face.Yaw, t.isFace()
-	model.Inspect(&t.face, f.Picture, t.detection)
+	s.model.Inspect(&t.face, s.bright, t.detection)
 	if wasFace && t.state != contested && since <= meshSpacing {
 		// A profile that is misread as frontal once would outweigh all the other looks.
 		t.face.Yaw = (t.face.Yaw + yaw) / 2
 	}
 	timed(&t.spent.Mesh, began)
-	t.inspectedAt = f.At
+	t.inspectedAt = s.At
 	switch {
-	case !t.isFace() && t.score < leastLoneScore:
-		t.lose(f.At)
+	case !t.isFace() && t.detection.Score < leastLoneScore:
+		t.lose(s.At)
 	case !t.isFace():
-		t.presume(f)
-	case wanted && (t.bornAt != f.At || t.face.Certain()):
+		t.presume(s.Frame)
+	case wanted && (t.face.Certain() || t.bornAt != s.At && t.credible()):
 		// What may be no face must still be there in the next frame before the embedder is spent on it.
-		t.look(model, f)
+		t.look(s)
 	}
 }
 
-func (t *track) look(model *inference.Model, f picture.Frame) {
+func (t *track) look(s scene) {
 	defer timed(&t.spent.Describe, time.Now())
 	if taken := t.subject().evidence.Looks; taken == 0 && t.visit == nil {
-		pair := model.LookTwice(f.Picture, &t.face)
+		pair := s.model.LookTwice(s.Picture, &t.face)
 		t.looks = append(t.looks, pair[:]...)
 	} else {
 		// Every other look is at the mirror image.
-		t.looks = append(t.looks, model.Look(f.Picture, &t.face, taken%2 == 1))
+		t.looks = append(t.looks, s.model.Look(s.Picture, &t.face, taken%2 == 1))
 	}
-	t.lookedAt = f.At
+	t.lookedAt = s.At
 }
 
 // subject is the visit that the track's looks are for. A portrait has none.
@@ -121,6 +129,10 @@ func (t *track) subject() *visit {
 
 // isFace reports whether the mesh accepted the box when last asked.
 func (t *track) isFace() bool { return t.face.Presence > 0 && t.face.Present() }
+
+func (t *track) credible() bool {
+	return t.score >= credibleScore || t.face.Presence >= crediblePresence
+}
 
 // covers reports whether a box holds the same thing as the track's. What is no face hides none of another size.
 func (t *track) covers(b face.Box) bool {
@@ -141,7 +153,7 @@ func (t *track) wantsLook(at time.Duration) bool {
 	switch stirred := t.movedAt > t.lookedAt; {
 	case t.state == lost || t.state == portrait || t.state == crossing:
 		return false
-	case !t.isFace():
+	case !t.isFace() || !t.credible():
 		// The mesh is asked again only about something new.
 		return t.movedAt > t.inspectedAt && at-t.inspectedAt >= promisingLook
 	case t.state == contested && stirred && at-t.lookedAt >= promisingLook:

@@ -4,9 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"edged/inference"
 	"edged/inference/face"
-	"edged/internal/picture"
 )
 
 // followTracks follows the faces that may have moved: all of them, or those that are due. One that stands still
@@ -30,7 +28,7 @@ func (w *Watcher) addTracks() {
 		}
 	}
 	began := time.Now()
-	proposals := w.scout.search(w.index.Model(), w.frame.Picture, w.frame.At, &w.motion.moved)
+	proposals := w.scout.search(w.index.Model(), w.frame.Picture, w.frame.At, &w.motion)
 	timed(&w.spent.Detect, began)
 	for _, d := range proposals {
 		w.addTrack(d)
@@ -44,12 +42,11 @@ func (w *Watcher) addTracks() {
 }
 
 func (w *Watcher) addTrack(d face.Detection) {
-	taken := func(t *track) bool { return t.covers(d.Box) }
-	if w.masked(d.Box) || slices.ContainsFunc(w.tracks, taken) {
+	if w.masked(d.Box) || w.giveToTrack(d) {
 		return
 	}
 	// It may be the face of a track that was left to wait, and has sped up since.
-	if w.followTracks(true); slices.ContainsFunc(w.tracks, taken) {
+	if w.followTracks(true); w.giveToTrack(d) {
 		return
 	}
 	if w.full() {
@@ -57,7 +54,8 @@ func (w *Watcher) addTrack(d face.Detection) {
 		return
 	}
 	t := newTrack(d, w.frame)
-	if t.follow(w.index.Model(), w.frame); t.state == lost {
+	t.follow(w.scene())
+	if t.score = max(t.score, d.Score); t.state == lost {
 		w.spent.Detect += t.spent.Detect
 	} else if earlier := w.lostNear(t.detection.Box); earlier != nil {
 		earlier.detection, earlier.score = t.detection, t.score
@@ -66,6 +64,21 @@ func (w *Watcher) addTrack(d face.Detection) {
 	} else {
 		w.tracks = append(w.tracks, t)
 	}
+}
+
+// giveToTrack reports whether a proposal is of a face that is followed. The search sees more around a face than
+// following does, and so helps a track that has only a faint hold.
+func (w *Watcher) giveToTrack(d face.Detection) bool {
+	for _, t := range w.tracks {
+		if !t.covers(d.Box) {
+			continue
+		}
+		if t.score < credibleScore && d.Score > t.score {
+			t.detection, t.score = d, d.Score
+		}
+		return true
+	}
+	return false
 }
 
 func (w *Watcher) full() bool {
@@ -131,7 +144,7 @@ func (w *Watcher) markCrossings() {
 		}
 		var overlap float32
 		for _, other := range w.tracks {
-			if other != t && other.state != lost && (other.isFace() || other.visit != nil) {
+			if other != t && other.state != lost && (other.face.Presence >= crediblePresence || other.followed()) {
 				overlap = max(overlap, t.detection.Box.Overlap(other.detection.Box))
 			}
 		}
@@ -158,15 +171,20 @@ func (w *Watcher) inspectTracks() {
 	w.eachBusy((*track).inspect)
 }
 
+func (w *Watcher) scene() scene {
+	return scene{w.frame, w.motion.dusk.brighten(w.frame.Picture), w.index.Model()}
+}
+
 // eachBusy runs a step on the busy tracks, side by side.
-func (w *Watcher) eachBusy(step func(*track, *inference.Model, picture.Frame)) {
+func (w *Watcher) eachBusy(step func(*track, scene)) {
 	if len(w.busy) == 0 {
 		return
 	}
+	s := w.scene()
 	for _, t := range w.busy[1:] {
-		w.group.Go(func() { step(t, w.index.Model(), w.frame) })
+		w.group.Go(func() { step(t, s) })
 	}
-	step(w.busy[0], w.index.Model(), w.frame)
+	step(w.busy[0], s)
 	w.group.Wait()
 }
 

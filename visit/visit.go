@@ -37,8 +37,12 @@ type visit struct {
 	cropWeight float32
 }
 
-func newDraft(f picture.Frame) *visit {
+// newDraft starts a draft. A rival is one whose track had a visit.
+func newDraft(f picture.Frame, rival bool) *visit {
 	v := &visit{firstFrame: f.Index, firstAt: f.At, seenAt: f.At, steadyFrom: leastSteadiness}
+	if rival {
+		v.steadyFrom = leastRivalSteadiness
+	}
 	v.forget()
 	v.latest = Sighting{Match: v.match, Reason: string(v.flaw)}
 	return v
@@ -103,6 +107,7 @@ func (v *visit) show(decision event.Decision, n nature) {
 // wantsLook reports whether another look is worth its cost. The face is stirred if it has moved since the last.
 func (v *visit) wantsLook(at time.Duration, d *face.Detection, stirred bool) bool {
 	since, looks, clearLooks := at-v.lookedAt, v.evidence.Looks, v.evidence.ClearLooks
+	stranger := v.said == event.Unknown || v.match.Decision == event.Unknown && v.match.Score < hopelessScore
 	switch n := v.liveness.nature(false); {
 	case looks == 0 || n == suspect:
 		return true
@@ -112,18 +117,25 @@ func (v *visit) wantsLook(at time.Duration, d *face.Detection, stirred bool) boo
 		return true
 	case clearLooks < leastClearLooks && v.memory.last().Flaw.Clear():
 		return true
-	case v.said != event.Unknown && clearLooks > 0 && looks < 2*ampleLooks && clearLooks < ampleLooks:
+	case !stranger && clearLooks > 0 && looks < 2*ampleLooks && clearLooks < ampleLooks:
 		// A near miss is where one more good look changes the outcome.
 		return since >= promisingLook || v.match.Score >= hopelessScore
 	case v.memory.last().Turned && d.SeemsFrontal() && stirred:
 		return since >= promisingLook
-	case v.said == event.Unknown:
+	case stranger:
 		return since >= strangerLook && stirred
 	case looks > eagerLooks && v.match.Score < hopelessScore:
 		return since >= slowestLook && stirred
 	default:
 		return since >= min(time.Duration(looks-2)*lookBackoff, slowestLook) && (stirred || looks < ampleLooks)
 	}
+}
+
+// reaches reports whether the visit's face can have got to a box by now.
+func (v *visit) reaches(b face.Box, at time.Duration) bool {
+	last := v.latest.Box
+	larger, smaller := max(last.Size(), b.Size()), min(last.Size(), b.Size())
+	return larger < mostResizing*smaller && length(offset(last, b)) < larger*(reach+fastestWalk*float32((at-v.seenAt).Seconds()))
 }
 
 // memory holds the looks by which a visit knows its person again.
@@ -147,7 +159,10 @@ func (m *memory) last() inference.Look { return m.recent[len(m.recent)-1] }
 
 // claim compares a look with the visit's.
 func (v *visit) claim(l inference.Look, followed bool) claim {
-	c := claim{person: v.person, followed: followed, blank: len(v.memory.recent) == 0, likeness: -1, frontalLikeness: -1}
+	c := claim{
+		person: v.person, match: v.match, followed: followed, blank: len(v.memory.recent) == 0,
+		likeness: -1, frontalLikeness: -1, small: l.Flaw == inference.Small,
+	}
 	if c.blank {
 		return c
 	}

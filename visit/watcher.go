@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"edged/configs"
 	"edged/gallery"
 	"edged/inference/face"
 	"edged/internal/area"
@@ -21,6 +22,11 @@ import (
 type Rules struct {
 	Strictness   gallery.Strictness
 	PictureCheck bool // prints and screens are looked for
+}
+
+// RulesOf reads the settings.
+func RulesOf(r configs.Recognition) Rules {
+	return Rules{Strictness: gallery.Strictness(r.Strictness), PictureCheck: r.PictureCheck}
 }
 
 // Options are a camera's settings.
@@ -175,7 +181,11 @@ func (w *Watcher) expireTracks() {
 		}
 	}
 	w.tracks = slices.DeleteFunc(w.tracks, func(t *track) bool {
-		return t.state == lost && t.visit == nil && (t.draft == nil || t.draft.steadiness == 0)
+		if t.state != lost || t.visit != nil {
+			return false
+		}
+		glimpsed := t.glimpses > 0 || t.draft != nil && t.draft.steadiness > 0
+		return !glimpsed || w.frame.At-t.seenAt >= Linger
 	})
 }
 

@@ -114,9 +114,6 @@ func TestTenFacesAtOnceAllGetADecision(t *testing.T) {
 }
 
 func TestZonesLabelAndMasksHide(t *testing.T) {
-	strip := func(from, to float32) area.Polygon {
-		return area.Polygon{{from, 0}, {to, 0}, {to, 1}, {from, 1}}
-	}
 	s := newStage(t, visit.Options{Areas: area.Set{
 		Zones: []area.Zone{{Name: "steps", Polygon: strip(0, 0.4)}, {Name: "gate", Polygon: strip(0.4, 0.6)}},
 		Masks: []area.Polygon{strip(0.6, 1)},

@@ -100,7 +100,7 @@ func (c *identifyCmd) identifier(ctx context.Context, app *app) (_ identifier, w
 		return nil, 0, err
 	}
 	workers = runtime.GOMAXPROCS(0)
-	return service.NewIdentifier(func() *gallery.Index { return index }, app.strictness(), workers), workers, nil
+	return service.NewIdentifier(func() *gallery.Index { return index }, app.loaded.Recognition, workers), workers, nil
 }
 
 // String gives a line for each face.
@@ -111,6 +111,9 @@ func (r identified) String() string {
 	lines := make([]string, len(r.Faces))
 	for i, f := range r.Faces {
 		lines[i] = fmt.Sprintf("%s: %s", oneLine(r.File), verdict(cmp.Or(f.Name, f.Decision), f.Reason, f.Score, f.Box, f.Yaw))
+		if f.Picture {
+			lines[i] += "; looks like a print or a screen"
+		}
 	}
 	return strings.Join(lines, "\n")
 }

@@ -110,7 +110,7 @@ func (a *app) withPeople(ctx context.Context, want purpose, use func(api.Gallery
 				return err
 			}
 		}
-		return use(service.NewGallery(store, a.strictness(), runtime.GOMAXPROCS(0)))
+		return use(service.NewGallery(store, a.loaded.Recognition, runtime.GOMAXPROCS(0)))
 	})
 	if err == nil && !readOnly {
 		a.warnUnlessLasting()
@@ -119,10 +119,6 @@ func (a *app) withPeople(ctx context.Context, want purpose, use func(api.Gallery
 }
 
 const refitting = "Fitting the gallery to this model"
-
-func (a *app) strictness() gallery.Strictness {
-	return gallery.Strictness(a.loaded.Recognition.Strictness)
-}
 
 // deviceName is the configured name, or else one made from the board's serial number. The settings must be loaded.
 func (a *app) deviceName() string { return cmp.Or(a.loaded.Device, device.Name()) }

@@ -36,6 +36,7 @@ func runScripts(t *testing.T, dir string) {
 			env.Setenv("EDGED_CONFIG", os.DevNull)
 			env.Setenv("EDGED_DATA", filepath.Join(env.WorkDir, "data"))
 			env.Setenv("EDGED_CONSOLE_LISTEN", "off")
+			env.Setenv("EDGED_RECOGNITION_PICTURE_CHECK", "off") // the scenes are made of photos
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"photo": photoCommand, "scene": sceneCommand, "await": awaitCommand},

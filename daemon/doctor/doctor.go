@@ -134,8 +134,7 @@ func (e *examination) checkPackAndGallery(ctx context.Context) {
 		people++
 	}
 	e.notePeople(people)
-	strictness := gallery.Strictness(e.Settings.Recognition.Strictness)
-	e.identify = service.NewIdentifier(func() *gallery.Index { return index }, strictness, runtime.GOMAXPROCS(0)).Identify
+	e.identify = service.NewIdentifier(func() *gallery.Index { return index }, e.Settings.Recognition, runtime.GOMAXPROCS(0)).Identify
 }
 
 func (e *examination) checkUpdates(ctx context.Context) {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"edged/configs"
 	"edged/console/api"
 	"edged/gallery"
 	"edged/internal/photo"
@@ -20,8 +21,8 @@ type Gallery struct {
 }
 
 // NewGallery serves store. It holds at most photos decoded photos at a time.
-func NewGallery(store *gallery.Gallery, strictness gallery.Strictness, photos int) *Gallery {
-	return &Gallery{Identifier: NewIdentifier(store.Index, strictness, photos), store: store}
+func NewGallery(store *gallery.Gallery, recognition configs.Recognition, photos int) *Gallery {
+	return &Gallery{Identifier: NewIdentifier(store.Index, recognition, photos), store: store}
 }
 
 // People implements [api.Gallery].

@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"edged/configs"
 	"edged/console/api"
 	"edged/console/monitor"
 	"edged/gallery"
@@ -21,14 +22,14 @@ const largePhoto = 4_000_000
 
 // Identifier names the faces in photos. It needs only an index, not an open gallery.
 type Identifier struct {
-	index      func() *gallery.Index
-	strictness gallery.Strictness
-	slots      chan struct{}
+	index func() *gallery.Index
+	rules visit.Rules
+	slots chan struct{}
 }
 
 // NewIdentifier returns an Identifier that holds at most photos decoded photos at a time.
-func NewIdentifier(index func() *gallery.Index, strictness gallery.Strictness, photos int) *Identifier {
-	return &Identifier{index: index, strictness: strictness, slots: make(chan struct{}, photos)}
+func NewIdentifier(index func() *gallery.Index, recognition configs.Recognition, photos int) *Identifier {
+	return &Identifier{index: index, rules: visit.RulesOf(recognition), slots: make(chan struct{}, photos)}
 }
 
 // Identify implements [api.Gallery].
@@ -38,7 +39,7 @@ func (id *Identifier) Identify(ctx context.Context, file io.Reader) ([]api.Face,
 		return nil, err
 	}
 	defer release()
-	sightings := visit.Identify(id.index(), p, id.strictness)
+	sightings := visit.Identify(id.index(), p, id.rules)
 	slices.SortFunc(sightings, func(a, b visit.Sighting) int { return cmp.Compare(a.Box.Centre().X, b.Box.Centre().X) })
 	faces := make([]api.Face, len(sightings))
 	for i, seen := range sightings {

@@ -86,6 +86,7 @@ func (s *site) start() {
 	}
 	defer log.Close()
 	daemon := exec.Command(binary.Path(s.t), "run", "--json", "--config", s.path("edged.yaml"))
+	daemon.Env = append(os.Environ(), "EDGED_RECOGNITION_PICTURE_CHECK=off") // the scenes are made of photos
 	daemon.Stderr = log
 	output, err := daemon.StdoutPipe()
 	if err == nil {

@@ -4,7 +4,7 @@
 # Stands in for what the rest of the system occupies.
 dd if=/dev/zero of=/tmp/ballast bs=1M count=64 2>/dev/null
 ip link set lo up
-EDGED_CAMERAS='[{source: /disk/smiling.jpg, fps: 1}]' edged run >events 2>log &
+EDGED_RECOGNITION_PICTURE_CHECK=off EDGED_CAMERAS='[{source: /disk/smiling.jpg, fps: 1}]' edged run >events 2>log &
 daemon=$!
 until grep -qs msg=ready log; do kill -0 $daemon && sleep 1; done
 

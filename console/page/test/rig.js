@@ -86,6 +86,7 @@ export async function startDaemon(cameraURL) {
     cameras: [{ name: "front", source: cameraURL }],
     console: { listen: "127.0.0.1:0" },
     log: { level: "warn" },
+    recognition: { picture_check: "off" }, // the scene is made of photos
   };
   writeFileSync(config, JSON.stringify(settings));
   const binary = process.env.EDGED_BINARY ?? inRepository("bin/edged");
