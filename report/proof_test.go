@@ -2,8 +2,10 @@ package report
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -59,9 +61,11 @@ func TestEventsThatAnACLDropsWaitUntilItIsMended(t *testing.T) {
 			}
 			allow(everything)
 			g.drain()
-			for _, id := range ids {
-				live.WaitFor("", id)
-			}
+			// In any order: while the broker refuses, a live event does not wait for older ones.
+			eventually(t, "every event", func() bool {
+				heard := fmt.Sprint(live.All())
+				return !slices.ContainsFunc(ids, func(id string) bool { return !strings.Contains(heard, id) })
+			})
 			eventually(t, "health and state", func() bool { return g.Health().Connected && b.Retained()["edged/porch/person/a1"] != "" })
 			if g.logged("ACL") != 1 || g.logged("connected") != 1 {
 				t.Errorf("the cause was logged %d times, in %d connections", g.logged("ACL"), g.logged("connected"))
