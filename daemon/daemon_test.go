@@ -154,7 +154,7 @@ func TestARuleThatCannotMatchIsPointedOut(t *testing.T) {
 	r.start()
 	var status api.Status
 	r.call(http.MethodGet, "/api/system", nil, &status)
-	if len(status.Warnings) != 2 || !strings.Contains(status.Warnings[0], `"Bne"`) || !strings.Contains(status.Warnings[1], `"steps"`) {
+	if len(status.Warnings) != 2 || !strings.Contains(status.Warnings[0], "name 2 under people") || strings.Contains(status.Warnings[0], "Bne") || !strings.Contains(status.Warnings[1], `"steps"`) {
 		t.Errorf("the warnings are %q", status.Warnings)
 	}
 }
