@@ -155,6 +155,10 @@ func (s *Settings) checkGPIO() *fault {
 			return faultf(at+"pin", "is missing")
 		case rule.On != "known" && len(rule.People) > 0:
 			return faultf(at+"people", "can never match, because only a known visit has a name; use \"on: known\"")
+		case rule.On != "known" && len(rule.Groups) > 0:
+			return faultf(at+"groups", "can never match, because only a known visit has groups; use \"on: known\"")
+		case slices.Contains(rule.Groups, ""):
+			return faultf(at+"groups", "may not list an empty name")
 		case slices.Contains(rule.People, "") || slices.Contains(rule.Zones, ""):
 			return faultf(at+"people", "and zones may not list an empty name")
 		case strings.EqualFold(rule.Pin, led) || strings.EqualFold(rule.Pin, input):

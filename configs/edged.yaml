@@ -60,7 +60,8 @@ cameras:
 gpio:
   rules:
     # - on: known          # or unknown, unclear, anyone
-    #   people: [Ada]      # these three narrow the rule; left out, they match everything
+    #   people: [Ada]      # these four narrow the rule; left out, they match everything
+    #   groups: [family]
     #   cameras: [camera]
     #   zones: [steps]
     #   pin: GPIO17

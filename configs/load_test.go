@@ -80,6 +80,7 @@ func TestSampleShowsEverySetting(t *testing.T) {
 
 	want := DefaultRule()
 	want.On, want.Pin, want.People, want.Cameras, want.Zones = "known", "GPIO17", []string{"Ada"}, []string{"camera"}, []string{"steps"}
+	want.Groups = []string{"family"}
 	if got := settings.GPIO.Rules[0]; !reflect.DeepEqual(got, want) {
 		t.Errorf("the example rule is %+v, want the defaults, %+v", got, want)
 	}

@@ -78,6 +78,7 @@ func (g GPIO) Used() bool { return len(g.Rules) > 0 || g.StatusLED.Pin != "" || 
 type Rule struct {
 	On      string   `yaml:"on" oneof:"known unknown unclear anyone"`
 	People  []string `yaml:"people"`
+	Groups  []string `yaml:"groups"`
 	Cameras []string `yaml:"cameras"`
 	Zones   []string `yaml:"zones"`
 
@@ -93,7 +94,7 @@ type Rule struct {
 
 // Filter returns the part of the rule that picks visits.
 func (r Rule) Filter() event.Filter {
-	return event.Filter{On: r.On, People: r.People, Cameras: r.Cameras, Zones: r.Zones}
+	return event.Filter{On: r.On, People: r.People, Groups: r.Groups, Cameras: r.Cameras, Zones: r.Zones}
 }
 
 // LED shows the daemon's health.

@@ -113,12 +113,12 @@ paths:
     patch:
       operationId: rename
       tags: [people]
-      summary: Rename a person
+      summary: Change a person's name, groups, end date or muting
       parameters:
         - $ref: "#/components/parameters/who"
       requestBody:
         required: true
-        content: { application/json: { schema: { $ref: "#/components/schemas/Naming" } } }
+        content: { application/json: { schema: { $ref: "#/components/schemas/Amendment" } } }
       responses:
         "200":
           description: The person as they are now.
@@ -132,6 +132,22 @@ paths:
         - $ref: "#/components/parameters/who"
       responses:
         "204": { description: Done. }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/people/{who}/merge:
+    post:
+      operationId: merge
+      tags: [people]
+      summary: Merge this entry into another, which gains its photos, groups and visits
+      parameters:
+        - $ref: "#/components/parameters/who"
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/Merging" } } }
+      responses:
+        "200":
+          description: The entry that stays.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Person" } } }
         default: { $ref: "#/components/responses/Failure" }
 
   /api/people/{who}/counter-examples:
@@ -585,6 +601,22 @@ components:
         name: { type: string }
         photos: { type: array, items: { $ref: "#/components/schemas/Photo" } }
         counter_examples: { type: array, items: { $ref: "#/components/schemas/Photo" } }
+        groups: { type: array, items: { type: string } }
+        until: { type: string, format: date-time, description: "When the person is erased." }
+        muted: { type: boolean }
+    Amendment:
+      type: object
+      description: What is absent stays as it is.
+      properties:
+        name: { type: string }
+        groups: { type: array, maxItems: 16, items: { type: string }, description: "All their groups." }
+        until: { type: string, description: "A time in RFC 3339, a date for the end of that day on the device, or `never`." }
+        muted: { type: boolean, description: "A muted person sets off no pin or notification." }
+    Merging:
+      type: object
+      required: [into]
+      properties:
+        into: { type: string, description: "The ID or name of the entry that stays." }
     Naming:
       type: object
       required: [name]
@@ -658,6 +690,8 @@ components:
         first_frame: { type: integer, description: "The visit's." }
         name: { type: string }
         person: { type: string }
+        groups: { type: array, items: { type: string } }
+        muted: { type: boolean }
         score: { type: number }
         box: { $ref: "#/components/schemas/Box" }
         yaw: { type: integer }
@@ -680,6 +714,8 @@ components:
         decision: { $ref: "#/components/schemas/Decision" }
         name: { type: string }
         person: { type: string }
+        groups: { type: array, items: { type: string } }
+        muted: { type: boolean }
         picture: { type: boolean, description: "It is a print or a screen." }
         zone: { type: string, description: "The one that was entered." }
         zones: { type: array, items: { type: string }, description: "All that the visit has entered so far." }

@@ -78,6 +78,7 @@ func wireTypes() map[string]any {
 		"Naming": api.Naming{}, "Imported": api.Imported{}, "Face": api.Face{}, "Identified": api.Identified{},
 		"View": api.View{}, "Visit": api.Visit{}, "Event": event.Event{}, "Change": event.Change{}, "Zone": area.Zone{}, "Areas": area.Set{},
 		"Camera": api.Camera{}, "Broker": api.Broker{}, "Pin": api.Pin{}, "Status": api.Status{},
+		"Amendment": api.Amendment{}, "Merging": api.Merging{},
 		"Arming": api.Arming{}, "Model": api.Model{},
 	}
 }

@@ -56,15 +56,6 @@ func (h *handlers) addCounterExample(w http.ResponseWriter, r *http.Request) err
 	return sendJSON(w, person, err)
 }
 
-func (h *handlers) rename(w http.ResponseWriter, r *http.Request) error {
-	naming, err := readJSON[api.Naming](w, r)
-	if err != nil {
-		return err
-	}
-	person, err := h.Gallery.Rename(r.Context(), r.PathValue("who"), naming.Name)
-	return sendJSON(w, person, err)
-}
-
 func (h *handlers) remove(w http.ResponseWriter, r *http.Request) error {
 	defer h.forgetRemoved(r.Context())
 	return sendNothing(w, h.Gallery.Remove(r.Context(), r.PathValue("who")))

@@ -62,13 +62,15 @@ func (d *daemon) newsOf(c *camera, change visit.Change) event.News {
 		At: c.frameTime, FirstSeen: c.frameTime.Add(change.FirstAt - change.At), LastSeen: c.frameTime.Add(change.SeenAt - change.At),
 	}
 	if n.Decision == event.Known {
-		n.Name, n.Person = match.Name, match.Person
+		traits := d.index().Traits(match.Person)
+		n.Name, n.Person, n.Groups, n.Muted = match.Name, match.Person, traits.Groups, traits.Muted
 	}
 	if n.Step == event.Decided {
 		n.Event = &event.Event{
 			Type: n.Decision, ID: n.ID, Time: n.Time, ClockSynced: event.ClockSynced(), Device: d.Settings.Device, Camera: n.Camera,
 			Visit: n.Visit, Frame: n.Frame, FirstFrame: n.FirstFrame, Name: n.Name, Person: n.Person, Score: match.Score,
 			Box: box, Yaw: yaw, Zones: n.Zones, Reason: change.Reason, Picture: n.Picture, Model: change.Model,
+			Groups: n.Groups, Muted: n.Muted,
 		}
 	}
 	return n

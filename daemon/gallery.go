@@ -79,6 +79,7 @@ func (d *daemon) startGalleryWork() {
 	}
 	d.parts.start("updates", d.updater.Run)
 	d.parts.start("rebuild", neverFails(d.tendGallery))
+	d.parts.start("end dates", neverFails(d.expirePeople))
 }
 
 // tendGallery computes whatever templates are missing: after a change of model, after a recovery,

@@ -63,6 +63,7 @@ func (d *daemon) listProblems(naming bool) []string {
 	if len(status.Unusable) > 0 && naming {
 		problems = append(problems, "the model finds no face in the photos of "+strings.Join(status.Unusable, ", ")+"; enrol a new photo")
 	}
+	problems = append(problems, d.expiryProblems()...)
 	for _, rule := range d.Settings.GPIO.Rules {
 		problems = append(problems, d.deadEnds(rule)...)
 	}
@@ -75,6 +76,11 @@ func (d *daemon) deadEnds(rule configs.Rule) (problems []string) {
 		if _, err := d.gallery.Find(name); err != nil {
 			// It may be a removed person's name, which the broker must not retain.
 			problems = append(problems, fmt.Sprintf("name %d under people in the rule for %s is of nobody enrolled", i+1, rule.Pin))
+		}
+	}
+	for _, group := range rule.Groups {
+		if !d.gallery.HasGroup(group) {
+			problems = append(problems, fmt.Sprintf("the rule for %s names the group %q, which nobody is in", rule.Pin, group))
 		}
 	}
 	for _, name := range rule.Zones {

@@ -36,10 +36,14 @@ func (f *folder) setAside() (paths []string, err error) {
 // erasure says what must not remain in the files that were set aside. They may
 // be all that is left of someone else, so the rest of their intact records stay.
 type erasure struct {
-	everyone     bool
-	person, face string // IDs
-	// name also covers whoever had it when the file was damaged, and is not enrolled under another now.
-	name string
+	everyone      bool
+	people, faces []string // IDs
+	// names also cover whoever had one when the file was damaged, and is not enrolled under another now.
+	names []string
+}
+
+func (e *erasure) cover(r *Record) {
+	e.people, e.names = append(e.people, r.ID), append(e.names, r.Name)
 }
 
 // eraseFromCopies applies an erasure to every copy that recovery left. enrolled are the people before it.
@@ -86,9 +90,9 @@ func (e erasure) sift(path string, enrolled *roster) (anyoneLeft bool, err error
 	if err != nil {
 		return false, err
 	}
-	erased := append(found.lostAs(e.name, enrolled), e.person)
+	erased := append(found.lostAs(enrolled, e.names...), e.people...)
 	stays := func(person, face string) bool {
-		stays := person != "" && !slices.Contains(erased, person) && (face == "" || face != e.face)
+		stays := person != "" && !slices.Contains(erased, person) && !slices.Contains(e.faces, face)
 		anyoneLeft = anyoneLeft || stays
 		return stays
 	}
@@ -101,7 +105,7 @@ func (e erasure) sift(path string, enrolled *roster) (anyoneLeft bool, err error
 		)
 		switch {
 		case decodes(payload, headerKind, &h):
-			return !h.Damage.lists(e.name)
+			return !slices.ContainsFunc(e.names, h.Damage.lists)
 		case decodes(payload, personKind, &p):
 			return stays(p.ID, "")
 		case decodes(payload, cropKind, &f):
@@ -142,9 +146,9 @@ func takeStock(file *os.File) (stock, error) {
 }
 
 // lostAs returns the IDs of those who had a name and are not enrolled.
-func (s stock) lostAs(name string, enrolled *roster) (ids []string) {
+func (s stock) lostAs(enrolled *roster, wanted ...string) (ids []string) {
 	for _, p := range s.people {
-		if _, back := enrolled.byID[p.ID]; !back && names.Same(p.Name, name) {
+		if !enrolled.records[MarkOf(p.ID)].lives() && names.Contain(wanted, p.Name) {
 			ids = append(ids, p.ID)
 		}
 	}
@@ -163,7 +167,7 @@ func (f *folder) holdsLost(name string, enrolled *roster) (bool, error) {
 			return false, err
 		}
 		found, err := takeStock(file)
-		if err = errors.Join(err, file.Close()); err != nil || len(found.lostAs(name, enrolled)) > 0 {
+		if err = errors.Join(err, file.Close()); err != nil || len(found.lostAs(enrolled, name)) > 0 {
 			return err == nil, err
 		}
 	}

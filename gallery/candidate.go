@@ -85,7 +85,7 @@ func (g *Gallery) catchUp(ctx context.Context, model *inference.Model, progress 
 // where the candidate is worse does it count, so that twins, or a face
 // enrolled twice by force, do not block every update.
 func (g *Gallery) try(ctx context.Context, staged state) error {
-	people := staged.people.sorted()
+	people := slices.DeleteFunc(staged.people.sorted(), func(p Person) bool { return len(p.Faces) == 0 })
 	var sample []Person
 	for i := range min(len(people), trialPeople) {
 		sample = append(sample, people[i*len(people)/min(len(people), trialPeople)])

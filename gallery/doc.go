@@ -5,6 +5,9 @@
 // template, which is valid for one model only and is computed again from the
 // crop whenever it is missing.
 //
+// People are stored as records, which count their edits and leave tombstones, so
+// that the galleries of several devices can be joined: see [Record].
+//
 // A [Gallery] makes each change durable first and then publishes a new
 // immutable [Index]. Recognition reads the index without a lock and never
 // touches the disk, so it goes on when the disk is full or read-only.

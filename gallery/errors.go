@@ -10,14 +10,16 @@ import (
 
 // The kinds of failure, for errors.Is. The errors returned say more.
 var (
-	ErrNotFound  = errors.New("not in the gallery")
-	ErrBadName   = errors.New("not a usable name")
-	ErrNameTaken = errors.New("the name is taken")
-	ErrLastFace  = errors.New("a person needs at least one photo")
-	ErrFull      = errors.New("a limit of the gallery is reached")
-	ErrBadExport = errors.New("not a usable gallery export")
-	ErrNotAgreed = errors.New("the import would lose something else than was agreed")
-	ErrPoorModel = errors.New("the model recognises the enrolled people badly")
+	ErrNotFound   = errors.New("not in the gallery")
+	ErrBadName    = errors.New("not a usable name")
+	ErrBadDate    = errors.New("not a usable end date")
+	ErrSamePerson = errors.New("the two are one person")
+	ErrNameTaken  = errors.New("the name is taken")
+	ErrLastFace   = errors.New("a person needs at least one photo")
+	ErrFull       = errors.New("a limit of the gallery is reached")
+	ErrBadExport  = errors.New("not a usable gallery export")
+	ErrNotAgreed  = errors.New("the import would lose something else than was agreed")
+	ErrPoorModel  = errors.New("the model recognises the enrolled people badly")
 	// ErrBusy means that another process, usually the daemon, has the gallery open.
 	ErrBusy = disk.ErrBusy
 	// ErrStorage means that the disk is full, read-only or failing.

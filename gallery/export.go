@@ -19,7 +19,7 @@ import (
 //
 // It has no templates, so any pack can import it.
 const (
-	exportFormat = 1
+	exportFormat = 2
 	manifestName = "edged-gallery.json"
 	personName   = "person.json"
 	endName      = "end.json"
@@ -71,6 +71,8 @@ func (g *Gallery) Export(ctx context.Context, w io.Writer) error {
 }
 
 func (g *Gallery) exportPerson(out *exportWriter, p Person) error {
+	// Only devices that added photos apart can exceed the limit, and a backup past it could not be imported.
+	p.Faces, p.CounterExamples = p.Faces[:min(len(p.Faces), MaxFacesPerPerson)], p.CounterExamples[:min(len(p.CounterExamples), MaxFacesPerPerson)]
 	var crops []storedCrop
 	for _, f := range p.owned() {
 		switch jpeg, err := g.readCrop(f); {

@@ -106,6 +106,9 @@ func (in *exportReader) next() (p Person, crops []storedCrop, err error) {
 	if p.Name, err = CleanName(p.Name); err != nil {
 		return p, nil, badExport("%v", err)
 	}
+	if p.Traits, err = p.clean(); err != nil {
+		return p, nil, badExport("%v", err)
+	}
 	_, sameID := in.seen.byID[p.ID]
 	if _, sameName := in.seen.named(p.Name); sameID || sameName {
 		return p, nil, badExport("it lists %q twice", p.Name)
@@ -121,7 +124,7 @@ func (in *exportReader) next() (p Person, crops []storedCrop, err error) {
 			return p, nil, err
 		}
 		// The ID is the crop's checksum, which a plain tar file lacks.
-		if newFace(p.ID, f.Counter, jpeg, f.Added).ID != f.ID {
+		if !f.matches(jpeg) {
 			return p, nil, badExport("a photo of %q is damaged", p.Name)
 		}
 		crops = append(crops, storedCrop{face: f, jpeg: jpeg})

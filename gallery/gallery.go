@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -25,6 +26,8 @@ type Options struct {
 	ReadOnly bool
 	// Frozen, unless nil, is why every change to the people is refused, as an ErrStorage.
 	Frozen error
+	// Shared says that the gallery is part of a fleet, even if no daemon has noted that in it yet.
+	Shared bool
 	// Wait is how long to wait for another process before giving ErrBusy.
 	Wait time.Duration
 	// Log hears of damage, and of people whom the model cannot see. It may be nil.
@@ -36,6 +39,7 @@ type Options struct {
 type Gallery struct {
 	log       *slog.Logger
 	frozen    error
+	shared    bool
 	published atomic.Pointer[state]
 	// rebuilding is full while a Rebuild runs.
 	rebuilding chan struct{}
@@ -50,7 +54,7 @@ type Gallery struct {
 type state struct {
 	store  *store
 	people *roster
-	damage *Damage
+	standing
 	search
 	changed chan struct{} // closed when the next state is published
 }
@@ -64,8 +68,10 @@ type Status struct {
 	Pending int `json:"pending"`
 	// Unusable names the people in whose photos the model finds no face. They need a new photo.
 	Unusable []string `json:"unusable,omitempty"`
-	Model    string   `json:"model,omitempty"`
-	Damage   *Damage  `json:"damage,omitempty"`
+	// Contested names the people who were given one name at different devices of a fleet.
+	Contested []string `json:"contested,omitempty"`
+	Model     string   `json:"model,omitempty"`
+	Damage    *Damage  `json:"damage,omitempty"`
 	// Unwritable, unless empty, is why the gallery could be opened only for reading.
 	Unwritable string `json:"unwritable,omitempty"`
 }
@@ -75,7 +81,7 @@ var errNoModel = errors.New("the gallery was opened without a model")
 // Open reads the people and their templates, but no crops, and computes nothing: see Rebuild.
 // It recovers a damaged file, and opens a gallery that it cannot write to for reading.
 func Open(o Options) (*Gallery, error) {
-	g := &Gallery{log: o.Log, frozen: o.Frozen, rebuilding: make(chan struct{}, 1), folder: folder{path: filepath.Join(o.Dir, folderName), readOnly: o.ReadOnly}}
+	g := &Gallery{log: o.Log, frozen: o.Frozen, shared: o.Shared, rebuilding: make(chan struct{}, 1), folder: folder{path: filepath.Join(o.Dir, folderName), readOnly: o.ReadOnly}}
 	if g.log == nil {
 		g.log = slog.New(slog.DiscardHandler)
 	}
@@ -106,6 +112,7 @@ func (g *Gallery) load(db *store, problem error, previous search) error {
 	if s.damage != nil {
 		g.log.Warn(s.damage.Nameless())
 	}
+	s.shared = s.shared || g.shared
 	g.publish(s)
 	return nil
 }
@@ -113,7 +120,7 @@ func (g *Gallery) load(db *store, problem error, previous search) error {
 // readState closes the store if it fails.
 func readState(db *store, previous search) (s state, err error) {
 	s = state{store: db, search: previous}
-	if s.people, s.damage, err = db.people(); err == nil {
+	if s.people, s.standing, err = db.people(); err == nil {
 		s.search, err = s.searchWith(s.model, s.unsaved)
 	}
 	if err != nil {
@@ -177,6 +184,12 @@ func (g *Gallery) Status() Status {
 		status.Faces += len(p.Faces)
 		status.CounterExamples += len(p.CounterExamples)
 	}
+	for _, ids := range s.people.contested {
+		for _, id := range ids {
+			status.Contested = append(status.Contested, s.people.byID[id].Name)
+		}
+	}
+	slices.Sort(status.Contested)
 	if err := s.store.unwritable; err != nil && !errors.Is(err, errReadOnly) {
 		status.Unwritable = err.Error()
 	}
@@ -235,12 +248,19 @@ func (g *Gallery) commit(next state, c change) error {
 
 // save stores the change that leads to s.
 func (s *state) save(c change) error {
+	if len(c.people)+len(c.remove)+len(c.records) > 0 {
+		c.records, c.replaced = s.people.recordsFor(c, s.shared), s.people.records
+		s.people = rosterOf(c.replaced.with(c.records))
+	}
+	if c.keepOnly != nil {
+		c.keepOnly = s.people
+	}
 	// A lost name leaves the report once it is enrolled again, so that a later removal leaves no trace.
 	s.damage = s.damage.withoutLost(func(name string) bool {
 		_, back := s.people.named(name)
 		return back
 	})
-	c.report = func(*Damage) *Damage { return s.damage }
+	c.standing = &s.standing
 	if s.model != nil {
 		c.inUse = s.model.ID()
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	"edged/internal/picture"
 )
@@ -19,6 +20,8 @@ type ImportOptions struct {
 	// Replace makes the gallery match the file. Otherwise the file is merged
 	// in: nothing is removed, and people here keep their names.
 	Replace bool
+	// BringBack also takes those who were erased from a fleet's gallery, or whose end date has passed there.
+	BringBack bool
 	// DryRun only says what would happen.
 	DryRun bool
 	// Agreed, unless empty, is the Plan of a dry run. The import is refused if it would now lose anything else.
@@ -28,6 +31,10 @@ type ImportOptions struct {
 // Imported says what an import did to the people, or would do.
 type Imported struct {
 	Added, Updated, Unchanged, Removed int
+	// LeftOut names the people of the file who stay erased.
+	LeftOut []string
+	// Shared means that the changes reach every device of a fleet.
+	Shared bool
 	// Losses are sorted by name.
 	Losses []Loss
 	// SetAside counts the damaged files that are deleted, since they may hold whoever is erased.
@@ -41,6 +48,8 @@ type Loss struct {
 	Erased bool
 	// RenamedTo is the file's name for them, if it differs.
 	RenamedTo string
+	// Reset means that they get the file's groups, end date and muting in place of others.
+	Reset bool
 }
 
 // Plan stands for all that the import loses.
@@ -85,10 +94,10 @@ func (g *Gallery) Import(ctx context.Context, r io.Reader, o ImportOptions) (res
 
 // prepareImport returns the people as they will be, and the one commit that is left to make.
 func (g *Gallery) prepareImport(ctx context.Context, s state, r io.Reader, o ImportOptions) (people *roster, c change, result Imported, err error) {
-	im := importer{before: s, people: s.people.clone(), dryRun: o.DryRun}
+	im := importer{before: s, people: s.people.clone(), options: o}
 	var setAside []string
 	if o.Replace {
-		im.people = newRoster()
+		im.people = s.people.emptied()
 		setAside, err = g.folder.setAside()
 	}
 	if err == nil {
@@ -96,9 +105,11 @@ func (g *Gallery) prepareImport(ctx context.Context, s state, r io.Reader, o Imp
 	}
 	if err == nil {
 		c, result = im.difference()
-		result.SetAside = len(setAside)
+		result.SetAside, result.LeftOut, result.Shared = len(setAside), im.leftOut, s.shared
 		if err = ctx.Err(); o.Agreed != "" && o.Agreed != result.Plan() {
 			err = refuse(ErrNotAgreed, "the people have changed since you were shown what would be lost, so nothing was imported; try again")
+		} else if s.shared && !o.DryRun && o.Agreed == "" && len(result.Losses) > 0 {
+			err = refuse(ErrNotAgreed, "what this import loses would be lost on every device of the fleet, so it must be confirmed; nothing was imported")
 		}
 	}
 	if err != nil && im.staged {
@@ -110,9 +121,10 @@ func (g *Gallery) prepareImport(ctx context.Context, s state, r io.Reader, o Imp
 // importer stores crops as they come, so that memory stays small. They count
 // for nothing until the last commit gives them to people.
 type importer struct {
-	before state
-	people *roster // as they will be
-	dryRun bool
+	before  state
+	people  *roster // as they will be
+	options ImportOptions
+	leftOut []string
 
 	crops     []storedCrop // not stored yet
 	cropBytes int
@@ -145,16 +157,27 @@ func (im *importer) readAll(ctx context.Context, r io.Reader) error {
 
 // take merges a person of the file with the one who has their ID, or else their name.
 func (im *importer) take(incoming Person, crops []storedCrop) error {
-	p, known := im.people.byID[incoming.ID]
+	id, wanted := im.identity(incoming.ID)
+	if !wanted {
+		im.leftOut = append(im.leftOut, incoming.Name)
+		return nil
+	}
+	if im.options.BringBack && !incoming.Until.After(now()) {
+		incoming.Until = time.Time{}
+	}
+	p, known := im.people.byID[id]
 	if !known {
 		if p, known = im.people.named(incoming.Name); !known {
-			p = Person{ID: incoming.ID, Name: incoming.Name, Added: incoming.Added}
+			p = Person{ID: id, Name: incoming.Name, Added: incoming.Added, Traits: incoming.Traits}
 		} else if err := im.checkNamesake(p, crops[len(crops)-1].jpeg); err != nil {
 			return err
 		}
 	}
 	for _, crop := range crops {
 		f := newFace(p.ID, crop.face.Counter, crop.jpeg, crop.face.Added)
+		if here, found := im.before.people.byID[p.ID].face(crop.face.ID); found {
+			f.Face = here // It may have come with a merge.
+		}
 		if p.has(f.ID) {
 			continue
 		}
@@ -165,12 +188,30 @@ func (im *importer) take(incoming Person, crops []storedCrop) error {
 		if _, err := decodeImported(incoming, crop.jpeg); err != nil {
 			return err
 		}
-		if !im.dryRun {
+		if !im.options.DryRun {
 			im.crops = append(im.crops, storedCrop{face: f, jpeg: crop.jpeg})
 			im.cropBytes += len(crop.jpeg)
 		}
 	}
 	return im.people.admit(p)
+}
+
+// identity returns the ID that a person of the file has here, and whether to take them. An erasure that may have
+// travelled is final, so whoever comes back after one gets a new ID, the same on every device.
+func (im *importer) identity(id string) (_ string, wanted bool) {
+	records, erased := im.before.people.records, false
+	for {
+		mark := MarkOf(id)
+		switch r := records[mark]; {
+		case r.lives() && im.options.Replace:
+			return id, true
+		case r.lives():
+			return records[records.root(mark)].ID, true
+		case r == nil || r.Local && r.Until.IsZero():
+			return id, !erased && r == nil || !im.before.shared || im.options.BringBack
+		}
+		id, erased = MarkOf(id+" again"), true
+	}
 }
 
 func decodeImported(p Person, jpeg []byte) (*picture.Picture, error) {
@@ -209,7 +250,7 @@ func (im *importer) difference() (c change, result Imported) {
 		switch old, known := im.before.people.byID[p.ID]; {
 		case !known:
 			result.Added++
-		case old.Name != p.Name || !slices.EqualFunc(old.owned(), p.owned(), sameID):
+		case old.Name != p.Name || !old.equal(p.Traits) || !slices.EqualFunc(old.owned(), p.owned(), sameID):
 			result.Updated++
 		default:
 			result.Unchanged++
@@ -223,14 +264,14 @@ func (im *importer) difference() (c change, result Imported) {
 		if !kept {
 			c.remove = append(c.remove, old.ID)
 		}
-		loss := Loss{Person: old, Erased: !kept}
+		loss := Loss{Person: old, Erased: !kept, Reset: kept && !old.equal(p.Traits)}
 		for _, f := range p.owned() {
 			loss.Person = loss.without(f.ID)
 		}
 		if p.Name != old.Name {
 			loss.RenamedTo = p.Name
 		}
-		if loss.faceCount() > 0 || loss.RenamedTo != "" {
+		if loss.faceCount() > 0 || loss.RenamedTo != "" || loss.Erased || loss.Reset {
 			result.Losses = append(result.Losses, loss)
 		}
 	}

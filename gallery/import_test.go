@@ -161,7 +161,7 @@ func TestABadFileChangesNothing(t *testing.T) {
 		{bytes.SplitN(plain, []byte(endName), 2)[0], "cut short"},
 		{wrongSum, "damaged"},
 		{flip(traces["crop 0"])(plain), `a photo of "Ben" is damaged`},
-		{bytes.Replace(plain, []byte(`"format": 1`), []byte(`"format": 2`), 1), "install a newer edged"},
+		{bytes.Replace(plain, []byte(`"format": 2`), []byte(`"format": 3`), 1), "install a newer edged"},
 		{bytes.Replace(plain, []byte(`"Cleo"`), []byte(`"ben "`), 1), "twice"},
 		{bytes.Replace(plain, []byte(`"people": 2`), []byte(`"people": 3`), 1), "missing"},
 	} {

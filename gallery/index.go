@@ -12,6 +12,7 @@ type Entry struct {
 	Person, Name string
 	Counter      bool // the photo shows somebody who is not Person
 	Template     inference.Template
+	Traits       *Traits // nil if there are none
 }
 
 // Index is an immutable snapshot of the templates, laid out for search. It holds the model that made them, so that
@@ -28,6 +29,7 @@ type Index struct {
 type label struct {
 	person, name string
 	counter      bool
+	traits       *Traits
 }
 
 // NewIndex returns the index of the entries. Unless they are the complete gallery, it calls nobody unknown.
@@ -57,7 +59,7 @@ func (ix *Index) add(e Entry) {
 	if e.Counter {
 		ix.counters = append(ix.counters, len(ix.labels))
 	}
-	ix.labels = append(ix.labels, label{e.Person, e.Name, e.Counter})
+	ix.labels = append(ix.labels, label{e.Person, e.Name, e.Counter, e.Traits})
 }
 
 func (ix *Index) photos() int { return len(ix.labels) - len(ix.counters) }

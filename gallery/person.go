@@ -1,6 +1,7 @@
 package gallery
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
@@ -31,12 +32,18 @@ type Person struct {
 	Faces []Face    `json:"faces"`
 	// CounterExamples are faces that were taken for this person and are someone else's.
 	CounterExamples []Face `json:"counter_examples,omitempty"`
+	Traits
+	// Contested is the name that was given, while someone else has it too and Name stands in for it.
+	// That happens when two devices of a fleet give one name to different faces.
+	Contested string `json:"-"`
 }
 
 // Face stands for one stored crop.
 type Face struct {
 	ID    string    `json:"id"`
 	Added time.Time `json:"added"`
+	// Origin is the ID under which the face was enrolled, if that was merged into this person.
+	Origin string `json:"origin,omitempty"`
 }
 
 // ownedFace is a face together with its place in the gallery.
@@ -59,6 +66,11 @@ func newPerson(name string) Person {
 func newFace(person string, counter bool, jpeg []byte, added time.Time) ownedFace {
 	sum := sha256.Sum256(append(fmt.Appendf(nil, "%s %t ", person, counter), jpeg...))
 	return ownedFace{Face: Face{ID: hex.EncodeToString(sum[:idBytes]), Added: added}, Person: person, Counter: counter}
+}
+
+// matches reports whether a crop is the one that the face's ID was made from.
+func (f ownedFace) matches(jpeg []byte) bool {
+	return newFace(cmp.Or(f.Origin, f.Person), f.Counter, jpeg, f.Added).ID == f.ID
 }
 
 func isID(s string) bool {

@@ -12,8 +12,9 @@ import (
 	"edged/internal/boltfile"
 )
 
-// storeFormat is the version of the database's layout.
-const storeFormat = 1
+// storeFormat is the version of the database's layout. Format 1 is format 2 without traits, merges, edits and
+// tombstones, so it is read as it is, and becomes format 2 with its next commit.
+const storeFormat = 2
 
 // Every stored value is a boltfile record whose payload is a kind, a label in
 // JSON, a newline and a body. The label says all that recovery needs to put
@@ -37,6 +38,8 @@ type header struct {
 	// Models are the IDs that have templates, most recently used first.
 	Models []string `json:"models,omitempty"`
 	Damage *Damage  `json:"damage,omitempty"`
+	// Shared means that the daemon last ran as part of a fleet.
+	Shared bool `json:"shared,omitempty"`
 }
 
 func (h header) checkFormat() error {
@@ -47,14 +50,14 @@ func (h header) checkFormat() error {
 }
 
 type personLabel struct {
-	Person
+	Record
 	// Revision is the header's when the record was written.
 	Revision uint64 `json:"revision"`
 }
 
 func (p personLabel) digest() uint64 {
 	sum := fnv.New64a()
-	_, _ = fmt.Fprint(sum, p.Revision, p.ID)
+	_, _ = fmt.Fprint(sum, p.Revision, p.storeKey())
 	return sum.Sum64()
 }
 

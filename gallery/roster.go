@@ -1,6 +1,7 @@
 package gallery
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -9,19 +10,89 @@ import (
 )
 
 // roster is the people, without crops or templates. A published roster never
-// changes; a change works on a clone.
+// changes; a change works on a clone, and saving it makes a new one from the records.
 type roster struct {
 	byID  map[string]Person
 	byKey map[string]string // names.Key to ID
 	faces int
+
+	// These are as stored, whatever has been put or removed since.
+	records   ledger
+	merged    map[string][]string // ID to the marks of the records that were merged into it
+	contested map[string][]string // names.Key to the IDs that were given that name, if several were
 }
 
-func newRoster() *roster {
-	return &roster{byID: map[string]Person{}, byKey: map[string]string{}}
+func newRoster() *roster { return rosterOf(nil) }
+
+func rosterOf(records ledger) *roster {
+	r := &roster{
+		byID: make(map[string]Person, len(records)), byKey: make(map[string]string, len(records)),
+		records: records, merged: map[string][]string{}, contested: map[string][]string{},
+	}
+	for mark, record := range records {
+		if !record.lives() {
+			continue
+		}
+		r.faces += record.faceCount()
+		if root := records.root(mark); root != mark {
+			r.merged[records[root].ID] = append(r.merged[records[root].ID], mark)
+			continue
+		}
+		if other, taken := r.byKey[record.nameKey]; taken {
+			r.contested[record.nameKey] = append(r.contested[record.nameKey], other)
+		}
+		r.byID[record.ID], r.byKey[record.nameKey] = record.Person, record.ID
+	}
+	for id, marks := range r.merged {
+		slices.Sort(marks)
+		for _, mark := range marks {
+			for _, f := range records[mark].owned() {
+				f.Origin = f.Person
+				r.byID[id] = r.byID[id].with(f)
+			}
+		}
+	}
+	for key, others := range r.contested {
+		r.contested[key] = slices.Sorted(slices.Values(append(others, r.byKey[key])))
+		delete(r.byKey, key)
+		for _, id := range r.contested[key] {
+			r.standIn(r.byID[id])
+		}
+	}
+	return r
 }
+
+// standIn tells a person from their namesakes. None keeps the name, so that no rule or removal meets the wrong one.
+func (r *roster) standIn(p Person) {
+	const idDigits, kept = 4, MaxNameLength - 2*idBytes - len(" ()")
+	p.Contested, p.Name = p.Name, fmt.Sprintf("%.*s (%.*s)", kept, p.Name, idDigits, p.ID)
+	for n := 2; r.byKey[names.Key(p.Name)] != ""; n++ {
+		p.Name = fmt.Sprintf("%.*s (%.*s-%d)", kept, p.Contested, idDigits, p.ID, n)
+	}
+	r.byID[p.ID], r.byKey[names.Key(p.Name)] = p, p.ID
+}
+
+func (r *roster) checkUncontested(name string) error {
+	if ids := r.contested[names.Key(name)]; len(ids) > 0 {
+		return refuse(ErrNameTaken, "%q and %q were both enrolled as %q; rename or merge them first", r.byID[ids[0]].Name, r.byID[ids[1]].Name, name)
+	}
+	return nil
+}
+
+// marksOf lists the records that make up a stored person.
+func (r *roster) marksOf(id string) []string { return append(slices.Clip(r.merged[id]), MarkOf(id)) }
 
 func (r *roster) clone() *roster {
-	return &roster{byID: maps.Clone(r.byID), byKey: maps.Clone(r.byKey), faces: r.faces}
+	copied := *r
+	copied.byID, copied.byKey = maps.Clone(r.byID), maps.Clone(r.byKey)
+	return &copied
+}
+
+// emptied returns a clone without people.
+func (r *roster) emptied() *roster {
+	empty := newRoster()
+	empty.records, empty.merged = r.records, r.merged
+	return empty
 }
 
 // put adds a person, or replaces the one with that ID.
@@ -34,6 +105,9 @@ func (r *roster) put(p Person) {
 // admit is put within the limits.
 func (r *roster) admit(p Person) error {
 	old, known := r.byID[p.ID]
+	if err := r.checkUncontested(p.Name); err != nil {
+		return err
+	}
 	switch {
 	case !known && len(r.byID) >= MaxPeople:
 		return refuse(ErrFull, "a gallery holds at most %d people; remove someone first", MaxPeople)

@@ -97,6 +97,7 @@ type salvage struct {
 	records iter.Seq[[]byte]
 	people  *roster
 	models  []string
+	shared  bool
 	// whole means that the records found are those of one commit, with none missing.
 	whole  bool
 	damage Damage
@@ -122,8 +123,8 @@ func survey(file *os.File) (*salvage, error) {
 		switch {
 		case decodes(payload, headerKind, &h) && h.Revision >= newest.Revision:
 			newest = h
-		case decodes(payload, personKind, &p) && p.Revision >= labels[p.ID].Revision:
-			labels[p.ID] = p
+		case decodes(payload, personKind, &p) && p.Revision >= labels[p.Mark()].Revision:
+			labels[p.Mark()] = p
 		case decodes(payload, cropKind, &f):
 			crops[f.ID] = f
 		}
@@ -131,7 +132,7 @@ func survey(file *os.File) (*salvage, error) {
 	if err := newest.checkFormat(); err != nil {
 		return nil, err
 	}
-	found := &salvage{records: records, people: newRoster(), models: newest.Models}
+	found := &salvage{records: records, models: newest.Models, shared: newest.Shared}
 	var digest uint64
 	for _, p := range labels {
 		digest += p.digest()
@@ -151,45 +152,61 @@ func decodes(payload []byte, kind recordKind, label any) bool {
 	return err == nil
 }
 
-// assemble gives each person the faces whose crops survive.
+// assemble gives each person the faces whose crops survive. What is lost leaves no tombstone and counts as no
+// edit, so a fleet puts it back rather than losing it too.
 func (s *salvage) assemble(labels map[string]personLabel, crops map[string]ownedFace) {
-	people := map[string]Person{}
-	for id, label := range labels {
-		p := label.Person
-		for _, f := range p.owned() {
+	records := ledger{}
+	for _, label := range labels {
+		r := label.Record
+		for _, f := range r.owned() {
 			if _, intact := crops[f.ID]; !intact {
-				p, s.whole = p.without(f.ID), false
+				r.Person, s.whole = r.without(f.ID), false
 			}
 		}
-		people[id] = p
+		records.add(r)
 	}
 	if !s.whole { // Otherwise a crop that nobody lists is from a change that was never committed.
-		for _, id := range slices.Sorted(maps.Keys(crops)) {
-			f := crops[id]
-			p, known := people[f.Person]
-			if !known {
-				p = Person{ID: f.Person, Name: placeholderName(f.Person), Added: f.Added}
-			}
-			if !p.has(id) {
-				people[p.ID] = p.with(f)
+		adoptCrops(records, crops)
+		// A stale record may bear a name that has passed to someone else since.
+		for _, ids := range rosterOf(records).contested {
+			slices.SortStableFunc(ids, func(a, b string) int { return cmp.Compare(labels[MarkOf(b)].Revision, labels[MarkOf(a)].Revision) })
+			for _, id := range ids[1:] {
+				records.add(nameless(*records[MarkOf(id)]))
 			}
 		}
 	}
-	// A stale record may bear a name that has passed to someone else since.
-	newestFirst := func(a, b Person) int {
-		return cmp.Or(cmp.Compare(labels[b.ID].Revision, labels[a.ID].Revision), cmp.Compare(a.ID, b.ID))
-	}
-	for _, p := range slices.SortedFunc(maps.Values(people), newestFirst) {
-		if _, taken := s.people.named(p.Name); taken {
-			p.Name = placeholderName(p.ID)
-		}
-		if len(p.Faces) == 0 {
+	found := rosterOf(records)
+	for _, p := range found.sorted() {
+		if len(p.Faces) == 0 && !s.whole {
 			s.damage.Lost = append(s.damage.Lost, p.Name)
-		} else {
-			s.people.put(p)
+			for _, mark := range found.marksOf(p.ID) {
+				delete(records, mark)
+			}
 		}
 	}
+	s.people = rosterOf(records)
 	s.damage.Recovered = len(s.people.byID)
+}
+
+// adoptCrops gives crops that no record lists to their people.
+func adoptCrops(records ledger, crops map[string]ownedFace) {
+	for _, id := range slices.Sorted(maps.Keys(crops)) {
+		f := crops[id]
+		r := nameless(Record{Person: Person{ID: f.Person, Added: f.Added}})
+		if known := records[MarkOf(f.Person)]; known != nil {
+			r = *known
+		}
+		if r.lives() && !r.has(id) && !r.Removed(id) {
+			r.Person = r.with(f)
+			records.add(r)
+		}
+	}
+}
+
+// nameless gives a record a name that any other beats.
+func nameless(r Record) Record {
+	r.Name, r.Edits.Name = placeholderName(r.ID), -1
+	return r
 }
 
 // placeholderName stands for a name that is lost, until the owner renames the person.
@@ -205,7 +222,7 @@ func (s *salvage) write(path, setAside string) (*store, error) {
 	damage := s.damage
 	damage.SetAside = setAside
 	if err = s.copyFaces(fresh); err == nil {
-		err = fresh.commit(change{people: s.people.sorted(), report: func(*Damage) *Damage { return &damage }})
+		err = fresh.commit(change{records: s.people.records, standing: &standing{&damage, s.shared}})
 	}
 	if err != nil {
 		return nil, errors.Join(err, fresh.close())

@@ -67,5 +67,9 @@ func (s *search) include(p Person, stored, unsaved templates) {
 }
 
 func entryOf(p Person, f ownedFace, t inference.Template) Entry {
-	return Entry{Person: p.ID, Name: p.Name, Counter: f.Counter, Template: t}
+	e := Entry{Person: p.ID, Name: p.Name, Counter: f.Counter, Template: t}
+	if !p.equal(Traits{}) {
+		e.Traits = new(p.Traits)
+	}
+	return e
 }

@@ -11,7 +11,7 @@ import (
 	"edged/internal/boltfile"
 )
 
-// The buckets. People are keyed by their ID, crops by the face's. The bucket of
+// The buckets. People are keyed by their ID, tombstones by its mark, crops by the face's. The bucket of
 // templates holds one bucket for each model ID, keyed by face.
 const (
 	metaBucket      = "meta"
@@ -42,8 +42,12 @@ type store struct {
 // change is what one commit does.
 type change struct {
 	people []Person // to add or replace
-	remove []string // IDs of people
-	crops  []storedCrop
+	remove []string // IDs of people whom the owner erases
+	// records are written, or dropped where nil. Saving adds those that the two lists above come to.
+	records ledger
+	// replaced is the ledger before the change.
+	replaced ledger
+	crops    []storedCrop
 	// templates were made by model. The templates of inUse are never dropped to make room.
 	templates    templates
 	model, inUse string
@@ -52,8 +56,14 @@ type change struct {
 	// keepOnly, unless nil, deletes the crops and templates of every face
 	// outside it, and erases from the disk all that was ever deleted.
 	keepOnly *roster
-	// report, unless nil, replaces the damage report.
-	report func(*Damage) *Damage
+	// standing, unless nil, replaces that in the header.
+	standing *standing
+}
+
+// standing is what the header says of the gallery as a whole.
+type standing struct {
+	damage *Damage
+	shared bool
 }
 
 type storedCrop struct {
@@ -120,10 +130,10 @@ func (s *store) view(fn func(*bbolt.Tx) error) error {
 }
 
 // people reads and verifies everyone's record.
-func (s *store) people() (*roster, *Damage, error) {
-	people := newRoster()
+func (s *store) people() (*roster, standing, error) {
+	records := ledger{}
 	if s.file == nil {
-		return people, nil, nil
+		return newRoster(), standing{}, nil
 	}
 	var h header
 	err := s.file.View(func(tx *bbolt.Tx) (err error) {
@@ -136,10 +146,10 @@ func (s *store) people() (*roster, *Damage, error) {
 			if _, err := decodeRecord(record, personKind, &p); err != nil {
 				return err
 			}
-			if p.ID != string(id) {
+			if p.storeKey() != string(id) {
 				return errMisplaced
 			}
-			people.put(p.Person)
+			records.add(p.Record)
 			digest += p.digest()
 			return nil
 		})
@@ -148,7 +158,7 @@ func (s *store) people() (*roster, *Damage, error) {
 		}
 		return err
 	})
-	return people, h.Damage, err
+	return rosterOf(records), standing{h.Damage, h.Shared}, err
 }
 
 func (s *store) crop(faceID string) (jpeg []byte, err error) {
@@ -216,9 +226,9 @@ func (c change) apply(tx *bbolt.Tx) error {
 	if err != nil {
 		return err
 	}
-	h.Revision++
-	if c.report != nil {
-		h.Damage = c.report(h.Damage)
+	h.Format, h.Revision = storeFormat, h.Revision+1
+	if c.standing != nil {
+		h.Damage, h.Shared = c.standing.damage, c.standing.shared
 	}
 	for _, step := range []func(*bbolt.Tx, *header) error{c.writePeople, c.writeCrops, c.writeTemplates, c.dropModels, c.sweep} {
 		if err := step(tx, &h); err != nil {
@@ -242,18 +252,18 @@ func (c change) writePeople(tx *bbolt.Tx, h *header) error {
 		h.Digest -= old.digest()
 		return b.Delete([]byte(id))
 	}
-	for _, id := range c.remove {
-		if err := remove(id); err != nil {
-			return err
+	for mark, r := range c.records {
+		if old := c.replaced[mark]; old != nil {
+			if err := remove(old.storeKey()); err != nil {
+				return err
+			}
 		}
-	}
-	for _, p := range c.people {
-		if err := remove(p.ID); err != nil {
-			return err
+		if r == nil {
+			continue
 		}
-		label := personLabel{Person: p, Revision: h.Revision}
+		label := personLabel{Record: *r, Revision: h.Revision}
 		h.Digest += label.digest()
-		if err := putRecord(b, p.ID, personKind, label, nil); err != nil {
+		if err := putRecord(b, r.storeKey(), personKind, label, nil); err != nil {
 			return err
 		}
 	}

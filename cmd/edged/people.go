@@ -9,13 +9,17 @@ import (
 	"time"
 
 	"edged/console/api"
-	"edged/internal/names"
 )
 
 type peopleCmd struct {
 	List           peopleListCmd           `cmd:"" default:"1" help:"List everyone."`
 	Show           peopleShowCmd           `cmd:"" help:"List one person's photos and counter-examples."`
 	Rename         peopleRenameCmd         `cmd:"" help:"Give a person another name."`
+	Group          peopleGroupCmd          `cmd:"" help:"Set a person's groups, which events carry and rules select."`
+	Until          peopleUntilCmd          `cmd:"" help:"Set the date after which a person is erased."`
+	Mute           peopleMuteCmd           `cmd:"" help:"Keep a person from setting off pins and notifications."`
+	Unmute         peopleUnmuteCmd         `cmd:"" help:"Let a muted person set them off again."`
+	Merge          peopleMergeCmd          `cmd:"" help:"Make two entries one person."`
 	Remove         peopleRemoveCmd         `cmd:"" help:"Erase a person and all their photos."`
 	CounterExample peopleCounterExampleCmd `cmd:"" help:"Record that a face is not this person, to stop a repeated mistake."`
 	RemovePhoto    peopleRemovePhotoCmd    `cmd:"" help:"Erase one photo or counter-example."`
@@ -36,7 +40,7 @@ func (*peopleListCmd) Run(ctx context.Context, app *app) error {
 			fmt.Fprintln(app.stderr, nobodyEnrolled)
 		}
 		for _, person := range everyone {
-			if err := app.printf(person, "%-24s  %s", person.Name, photoCounts(person)); err != nil {
+			if err := app.printf(person, "%-24s  %s", person.Name, photoCounts(person)+traitsText(person)); err != nil {
 				return err
 			}
 		}
@@ -64,7 +68,7 @@ func (c *peopleShowCmd) Run(ctx context.Context, app *app) error {
 		if err != nil {
 			return err
 		}
-		return app.printf(person, "%s (ID %s)%s%s", person.Name, person.ID,
+		return app.printf(person, "%s (ID %s)%s%s%s", person.Name, person.ID, traitsText(person),
 			photoLines("photo", person.Photos), photoLines("counter-example", person.CounterExamples))
 	})
 }
@@ -75,30 +79,6 @@ func photoLines(kind string, photos []api.Photo) string {
 		fmt.Fprintf(&lines, "\n  %s  %s  %s", photo.ID, photo.Added.Local().Format(time.DateTime), kind)
 	}
 	return lines.String()
-}
-
-type peopleRenameCmd struct {
-	Name    string `arg:"" help:"A name or an ID."`
-	NewName string `arg:"" help:"The new name."`
-}
-
-func (c *peopleRenameCmd) Run(ctx context.Context, app *app) error {
-	return app.withPeople(ctx, toChange, func(people api.Gallery) error {
-		before, err := people.Person(ctx, c.Name)
-		if err != nil {
-			return err
-		}
-		after, err := people.Rename(ctx, before.ID, c.NewName)
-		if err != nil {
-			return err
-		}
-		for _, rule := range app.loaded.GPIO.Rules {
-			if names.Contain(rule.People, before.Name) && !names.Same(before.Name, after.Name) {
-				fmt.Fprintf(app.stderr, "The GPIO rule for %s still says %s; change it in the settings.\n", rule.Pin, before.Name)
-			}
-		}
-		return app.printf(after, "Renamed %s to %s", before.Name, after.Name)
-	})
 }
 
 type peopleRemoveCmd struct {

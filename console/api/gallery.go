@@ -20,6 +20,10 @@ type Gallery interface {
 	// too. For face, see [EnrollOptions].
 	AddCounterExample(ctx context.Context, who string, photo io.Reader, face int) (Person, error)
 	Rename(ctx context.Context, who, name string) (Person, error)
+	// Amend changes a person's name, groups, end date or muting, all at once.
+	Amend(ctx context.Context, who string, a Amendment) (Person, error)
+	// Merge makes two entries one person, who keeps the second's ID and name.
+	Merge(ctx context.Context, who, into string) (Person, error)
 	// Remove erases a person with all their photos.
 	Remove(ctx context.Context, who string) error
 	// Photo returns the stored crop of a photo or counter-example, as an image file.
@@ -63,10 +67,14 @@ type ImportOptions struct {
 
 // Person is someone enrolled.
 type Person struct {
-	ID              string  `json:"id"`
-	Name            string  `json:"name"`
-	Photos          []Photo `json:"photos"`
-	CounterExamples []Photo `json:"counter_examples,omitempty"`
+	ID              string   `json:"id"`
+	Name            string   `json:"name"`
+	Photos          []Photo  `json:"photos"`
+	CounterExamples []Photo  `json:"counter_examples,omitempty"`
+	Groups          []string `json:"groups,omitempty"`
+	// Until is when the person is erased.
+	Until time.Time `json:"until,omitzero"`
+	Muted bool      `json:"muted,omitempty"`
 }
 
 // Photo stands for one stored crop.

@@ -3,7 +3,6 @@ package client
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -46,11 +45,7 @@ func (c *Client) AddCounterExample(ctx context.Context, who string, photo io.Rea
 
 // Rename implements [api.Gallery].
 func (c *Client) Rename(ctx context.Context, who, name string) (api.Person, error) {
-	body, err := json.Marshal(api.Naming{Name: name})
-	if err != nil {
-		return api.Person{}, err
-	}
-	return ask[api.Person](ctx, c, request{method: http.MethodPatch, path: personPath(who), body: bytes.NewReader(body)})
+	return c.Amend(ctx, who, api.Amendment{Name: &name})
 }
 
 // Remove implements [api.Gallery].

@@ -41,6 +41,9 @@ interface Person {
   name: string;
   photos: Photo[];
   counter_examples?: Photo[];
+  groups?: string[];
+  until?: string;
+  muted?: boolean;
 }
 
 interface Imported {

@@ -54,6 +54,9 @@ func describeLoss(loss gallery.Loss) string {
 	if loss.RenamedTo != "" {
 		parts = append(parts, "renamed to "+loss.RenamedTo)
 	}
+	if loss.Reset {
+		parts = append(parts, "given the groups, end date and muting of the file")
+	}
 	if n := len(loss.Faces); n > 0 {
 		parts = append(parts, fmt.Sprintf("%d of their photos erased", n))
 	}

@@ -23,7 +23,7 @@ func refusal(err error) error {
 		{api.CodeNotFound, []error{gallery.ErrNotFound}},
 		{api.CodeConflict, []error{gallery.ErrNameTaken, gallery.ErrLastFace, gallery.ErrFull, gallery.ErrNotAgreed}},
 		{api.CodeTooLarge, []error{photo.ErrTooLarge}},
-		{api.CodeInvalid, []error{gallery.ErrBadName, gallery.ErrBadExport, photo.ErrNotPhoto, photo.ErrDamaged}},
+		{api.CodeInvalid, []error{gallery.ErrBadName, gallery.ErrBadDate, gallery.ErrSamePerson, gallery.ErrBadExport, photo.ErrNotPhoto, photo.ErrDamaged}},
 	} {
 		for _, cause := range kind.causes {
 			if errors.Is(err, cause) {

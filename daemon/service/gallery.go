@@ -151,7 +151,10 @@ func (g *Gallery) EnrollAll(ctx context.Context, batch []Enrolment, o api.Enroll
 }
 
 func personOf(p gallery.Person) api.Person {
-	return api.Person{ID: p.ID, Name: p.Name, Photos: photosOf(p.Faces), CounterExamples: photosOf(p.CounterExamples)}
+	return api.Person{
+		ID: p.ID, Name: p.Name, Photos: photosOf(p.Faces), CounterExamples: photosOf(p.CounterExamples),
+		Groups: p.Groups, Until: p.Until, Muted: p.Muted,
+	}
 }
 
 func photosOf(faces []gallery.Face) []api.Photo {

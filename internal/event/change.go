@@ -30,6 +30,8 @@ type Change struct {
 	Decision   Decision  `json:"decision"`          // Unclear until there is a better one
 	Name       string    `json:"name,omitempty"`    // only when Known
 	Person     string    `json:"person,omitempty"`  // only when Known
+	Groups     []string  `json:"groups,omitempty"`  // the person's
+	Muted      bool      `json:"muted,omitempty"`   // the owner wants no notification of this person
 	Picture    bool      `json:"picture,omitempty"` // a print or a screen
 	Zone       string    `json:"zone,omitempty"`    // only when Entered
 	Zones      []string  `json:"zones,omitempty"`   // all that it has entered so far

@@ -36,6 +36,8 @@ type Event struct {
 	FirstFrame  int      `json:"first_frame"`      // the visit's
 	Name        string   `json:"name,omitempty"`   // only when Known
 	Person      string   `json:"person,omitempty"` // the gallery's id for Name; only when Known
+	Groups      []string `json:"groups,omitempty"` // the person's
+	Muted       bool     `json:"muted,omitempty"`  // the owner wants no notification of this person
 	Score       float32  `json:"score"`
 	Box         [4]int   `json:"box"` // x, y, width, height
 	Yaw         int      `json:"yaw"` // degrees

@@ -74,7 +74,7 @@ func TestWhenAFilterMatches(t *testing.T) {
 			now.Step, now.Decision, now.Said = Decided, Decision(word), Decision(word)
 		}
 		if now.ID = word; now.Decision == Known {
-			now.Name = "Ada"
+			now.Name, now.Groups = "Ada", []string{"family", "staff"}
 		}
 		life = append(life, now)
 	}
@@ -86,6 +86,8 @@ func TestWhenAFilterMatches(t *testing.T) {
 		{Filter{On: Anyone, Zones: []string{"Gate", "door"}}, "gate door"},
 		{Filter{On: Anyone, Cameras: []string{"back"}}, ""},
 		{Filter{On: "unclear"}, "unclear"},
+		{Filter{On: "known", Groups: []string{"courier", "Staff"}}, "known"},
+		{Filter{On: "known", Groups: []string{"courier"}}, ""},
 		{Filter{On: "unclear", Zones: []string{"path"}}, "unclear"},
 		{Filter{On: "unknown"}, "unknown"},
 		{Filter{On: "unknown", Zones: []string{"gate"}}, "gate"},
@@ -105,6 +107,17 @@ func TestWhenAFilterMatches(t *testing.T) {
 		}
 		if strings.Join(got, " ") != c.want {
 			t.Errorf("%+v matches at %v, want %s", c.filter, got, c.want)
+		}
+	}
+}
+
+func TestAMutedPersonMatchesNoFilter(t *testing.T) {
+	for _, muted := range []bool{false, true} {
+		n := News{Change: Change{Step: Entered, Zone: "door", Decision: Known, Muted: muted}, Said: Known}
+		for _, on := range []string{"known", Anyone} {
+			if (Filter{On: on, Zones: []string{"door"}}).Matches(n) == muted {
+				t.Errorf("on %s, muted %v: wrong", on, muted)
+			}
 		}
 	}
 }

@@ -12,14 +12,14 @@ const Anyone = "anyone"
 // Filter picks the moments at which an owner's rule acts. An empty list allows everything.
 type Filter struct {
 	// On is a Decision, or Anyone.
-	On                     string
-	People, Cameras, Zones []string
+	On                             string
+	People, Groups, Cameras, Zones []string
 }
 
 // Matches reports whether a change is such a moment: the visit is decided after entering a listed zone, or enters
-// one after being decided. A picture is nobody, and matches no filter.
+// one after being decided. A picture is nobody, and matches no filter; nor does a muted person, once known.
 func (f Filter) Matches(n News) bool {
-	if n.Picture || !allows(f.People, n.Name) || !allows(f.Cameras, n.Camera) {
+	if n.Picture || n.Muted || !allows(f.People, n.Name) || !allows(f.Groups, n.Groups...) || !allows(f.Cameras, n.Camera) {
 		return false
 	}
 	decidedSo := f.On == string(n.Decision) && n.Said == n.Decision

@@ -1,4 +1,4 @@
-// One person: their photos and counter-examples, renaming and removal.
+// One person: their photos and counter-examples, their name and traits, and removal.
 
 import { ask, send, url } from "../lib/api.js";
 import { button, complain, confirmThen, Dialog, field, toast } from "../lib/controls.js";
@@ -6,6 +6,7 @@ import { fill, h } from "../lib/dom.js";
 import { photo, photoPath } from "../lib/photos.js";
 import { when } from "../lib/words.js";
 import { enrolFromFile } from "./enrol.js";
+import { editTraits, mergeAway, traitBadges } from "./traits.js";
 
 /** @param {Person} person @param {() => Promise<void>} changed */
 export function showPerson(person, changed) {
@@ -32,7 +33,10 @@ export function showPerson(person, changed) {
   function draw() {
     const counters = person.counter_examples ?? [];
     dialog.heading.textContent = person.name;
-    fill(dialog.body, thumbs(person.photos, "photo", person.photos.length > 1));
+    const edit = button("Groups and dates", () => editTraits(person).then(reload));
+    const merge = button("Merge", async () => (await mergeAway(person)) && dialog.close());
+    const photos = thumbs(person.photos, "photo", person.photos.length > 1);
+    fill(dialog.body, traitBadges(person), photos, h("div", "row wrap", edit, merge));
     if (counters.length === 0) return;
     const explanation = h("p", "muted small", "Counter-examples: faces like these never get this name.");
     dialog.body.append(
