@@ -40,6 +40,9 @@ func (f Fingerprint) Valid() bool {
 // Equal ignores how the two are written.
 func (f Fingerprint) Equal(other Fingerprint) bool { return f.digits() == other.digits() }
 
+// IsPush reports whether a source is that of a camera whose pictures are posted to the API.
+func IsPush(source string) bool { return strings.EqualFold(source, "push") }
+
 func (c *Camera) checkForms(at string) *fault {
 	scheme, _, _ := strings.Cut(strings.ToLower(c.Source.Reveal()), "://")
 	switch {

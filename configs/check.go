@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"edged/internal/area"
+	"edged/internal/event"
 	"edged/internal/names"
 )
 
@@ -55,7 +56,7 @@ func (s *Settings) tidy() {
 
 // check finds what no single value shows: missing settings, and ones that contradict each other.
 func (s *Settings) check() *fault {
-	return cmp.Or(checkWord("device", s.Device), s.checkCameras(), s.checkGPIO(), s.MQTT.check(), s.Console.check(), s.Updates.check())
+	return cmp.Or(checkWord("device", s.Device), s.checkCameras(), s.checkGPIO(), s.MQTT.check(), s.checkWebhooks(), s.Pause.check(), s.Console.check(), s.Updates.check())
 }
 
 var plainWord = regexp.MustCompile(`^[A-Za-z0-9_-]{0,64}$`)
@@ -89,6 +90,8 @@ func (s *Settings) checkCameras() *fault {
 			return faultf(at+"source", "is missing")
 		case c.Name != "" && slices.ContainsFunc(s.Cameras[:i], func(o Camera) bool { return names.Same(o.Name, c.Name) }):
 			return faultf(at+"name", "is %q, like an earlier camera's; give each its own", c.Name)
+		case c.OnDemand && !s.MQTT.Commands && !s.GPIO.Input.Wakes():
+			return faultf(at+"on_demand", "is on, but nothing could wake the camera; turn on mqtt.commands")
 		case (c.Width == 0) != (c.Height == 0):
 			return faultf(at+"width", "and height must be given together")
 		}
@@ -153,26 +156,36 @@ func (s *Settings) checkGPIO() *fault {
 			return faultf(at+"on", "is missing; it is known, unknown, unclear or anyone")
 		case rule.Pin == "":
 			return faultf(at+"pin", "is missing")
-		case rule.On != "known" && len(rule.People) > 0:
-			return faultf(at+"people", "can never match, because only a known visit has a name; use \"on: known\"")
-		case rule.On != "known" && len(rule.Groups) > 0:
-			return faultf(at+"groups", "can never match, because only a known visit has groups; use \"on: known\"")
-		case slices.Contains(rule.Groups, ""):
-			return faultf(at+"groups", "may not list an empty name")
-		case slices.Contains(rule.People, "") || slices.Contains(rule.Zones, ""):
-			return faultf(at+"people", "and zones may not list an empty name")
 		case strings.EqualFold(rule.Pin, led) || strings.EqualFold(rule.Pin, input):
 			return faultf(at+"pin", "is %s, which the status LED or the input already uses", rule.Pin)
 		case slices.ContainsFunc(s.GPIO.Rules[:i], contradicts):
 			return faultf(at+"active_low", "differs from an earlier rule's for %s", rule.Pin)
 		}
-		for j, name := range rule.Cameras {
-			k := slices.IndexFunc(s.Cameras, func(c Camera) bool { return names.Same(c.Name, name) })
-			if k < 0 {
-				return faultf(fmt.Sprintf("%scameras[%d]", at, j), "is %q, but no camera has that name", name)
-			}
-			rule.Cameras[j] = s.Cameras[k].Name
+		if f := s.checkFilter(at, rule.Filter()); f != nil {
+			return f
 		}
+	}
+	return nil
+}
+
+// checkFilter also spells the cameras' names as the cameras do.
+func (s *Settings) checkFilter(at string, rule event.Filter) *fault {
+	switch {
+	case rule.On != "known" && len(rule.People) > 0:
+		return faultf(at+"people", "can never match, because only a known visit has a name; use \"on: known\"")
+	case rule.On != "known" && len(rule.Groups) > 0:
+		return faultf(at+"groups", "can never match, because only a known visit has groups; use \"on: known\"")
+	case slices.Contains(rule.Groups, ""):
+		return faultf(at+"groups", "may not list an empty name")
+	case slices.Contains(rule.People, "") || slices.Contains(rule.Zones, ""):
+		return faultf(at+"people", "and zones may not list an empty name")
+	}
+	for j, name := range rule.Cameras {
+		k := slices.IndexFunc(s.Cameras, func(c Camera) bool { return names.Same(c.Name, name) })
+		if k < 0 {
+			return faultf(fmt.Sprintf("%scameras[%d]", at, j), "is %q, but no camera has that name", name)
+		}
+		rule.Cameras[j] = s.Cameras[k].Name
 	}
 	return nil
 }

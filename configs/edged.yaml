@@ -26,6 +26,7 @@ recognition:
 #   rpicam                          Raspberry Pi camera
 #   rtsp://192.168.1.20/stream      network camera, through ffmpeg
 #   http://192.168.1.20/video.mjpg  MJPEG or FLV stream, or snapshot address
+#   push                            a doorbell that posts its pictures to the API
 #   /srv/clip.mp4, /srv/frames      video file or folder of pictures
 cameras:
   - name: camera
@@ -44,6 +45,8 @@ cameras:
     fps: 0
     # Have a Pi 4 or older decode a network camera's H.264, up to 1080p. Untried on a real Pi.
     hardware_decoder: false
+    # For a battery camera: stay closed until the MQTT command wake, and for gpio.input.hold after.
+    on_demand: false
     # Degrees clockwise: 0, 90, 180 or 270.
     rotate: 0
     # Zones label events, and faces inside masks are ignored. Corners are [x, y]
@@ -105,13 +108,33 @@ mqtt:
   backlog_after: 5s
   # How many events may wait while the broker is away.
   outbox_limit: 10000
-  # Take arm, disarm and test commands from the broker.
+  # Take commands from the broker: arm, disarm, pause, resume, wake and test.
   commands: false
   # Publish a picture of each visitor's face.
   snapshots: false
   home_assistant:
     discovery: true
     prefix: homeassistant
+
+# Notifications without Home Assistant. Only url is needed.
+webhooks:
+    # - url: https://ntfy.sh/a-topic-that-nobody-can-guess
+    #   format: json           # or ntfy
+    #   token: ""              # sent as a Bearer token
+    #   snapshots: false       # send the visitor's picture to that server
+    #   on: known              # as in a GPIO rule; left out, every decision
+    #   people: [Ada]
+    #   groups: [family]
+    #   cameras: [camera]
+    #   zones: [steps]
+    #   cooldown: 30s          # for each person and camera
+    #   while_disarmed: false
+
+# When not to look at all, in the device's local time. Without days, every day; without times, the whole day.
+pause:
+    # - days: [mon-fri, sun]
+    #   from: "22:00"
+    #   to: "07:00"
 
 console:
   # Where the web page listens, or off. Any address beyond loopback, such as

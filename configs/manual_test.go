@@ -68,6 +68,7 @@ func TestTheManualListsEverySettingWithItsDefault(t *testing.T) {
 	}
 	settings := Default()
 	settings.GPIO.Rules = []Rule{DefaultRule()}
+	settings.Webhooks = []Webhook{DefaultWebhook()}
 	walk(target{value: reflect.ValueOf(&settings).Elem()})
 	for setting := range listed {
 		t.Errorf("docs/configuration.md lists %s, which is no setting", setting)

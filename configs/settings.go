@@ -25,6 +25,8 @@ type Settings struct {
 	Cameras     []Camera    `yaml:"cameras"`
 	GPIO        GPIO        `yaml:"gpio"`
 	MQTT        MQTT        `yaml:"mqtt"`
+	Webhooks    []Webhook   `yaml:"webhooks"`
+	Pause       Schedule    `yaml:"pause"`
 	Console     Console     `yaml:"console"`
 	Updates     Updates     `yaml:"updates"`
 	Log         Log         `yaml:"log"`
@@ -58,6 +60,8 @@ type Camera struct {
 	FPS    float64 `yaml:"fps" range:"0 240"`
 	// HardwareDecoder has a Pi decode a network camera's H.264.
 	HardwareDecoder bool `yaml:"hardware_decoder"`
+	// OnDemand keeps the camera closed, as a battery needs, until it is woken.
+	OnDemand bool `yaml:"on_demand"`
 	// Rotate turns frames clockwise, in degrees.
 	Rotate int            `yaml:"rotate" oneof:"0 90 180 270"`
 	Zones  []area.Zone    `yaml:"zones"`
@@ -112,6 +116,9 @@ type Input struct {
 	// Hold is how long the cameras stay awake after the sensor falls idle.
 	Hold time.Duration `yaml:"hold" range:"1s 24h"`
 }
+
+// Wakes reports whether there is a motion sensor that the cameras wait for.
+func (i Input) Wakes() bool { return i.Pin != "" && i.Action == "wake" }
 
 // MQTT describes the broker and what is said to it. An empty URL turns MQTT off.
 type MQTT struct {
