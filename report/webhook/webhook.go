@@ -1,0 +1,133 @@
+// Package webhook posts notices of visits to web servers: as JSON, or in the form that ntfy takes.
+//
+// Each webhook has its own queue in memory and its own goroutine, so a dead server delays neither a camera nor
+// another webhook, and no picture touches the disk.
+package webhook
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+
+	"edged/configs"
+	"edged/internal/event"
+	"edged/report/notice"
+)
+
+// mostWaiting bounds a webhook's queue. The oldest go first.
+const mostWaiting = 100
+
+// Options connect a Hook to the daemon.
+type Options struct {
+	Settings configs.Webhook
+	// Number counts the webhooks of the settings from 1.
+	Number int
+	Device string
+	Armed  func() bool
+	Log    *slog.Logger
+}
+
+// Hook is one webhook. Its methods are safe for concurrent use, and none but Run waits for the network.
+type Hook struct {
+	options  Options
+	name     string
+	client   *http.Client
+	timing   timing
+	patience *notice.Patience
+	cooldown *event.Cooldown
+	wake     chan struct{}
+
+	mu      sync.Mutex
+	queue   []*letter // the first may be on its way
+	lost    int       // since the last delivery
+	problem string
+}
+
+// letter is a notice that waits.
+type letter struct {
+	notice.Notice
+	snapshot []byte
+	added    time.Time
+}
+
+// New returns a Hook that Run has yet to serve. The settings have been checked.
+func New(o Options) *Hook {
+	h := &Hook{
+		options: o, name: fmt.Sprint("webhook ", o.Number), client: newClient(), timing: timing{firstRetry, lastRetry, longestWait, farewell},
+		cooldown: event.NewCooldown(o.Settings.Cooldown), wake: make(chan struct{}, 1),
+	}
+	// The path is as good as a password, for ntfy and for most others.
+	if address, err := url.Parse(o.Settings.URL.Reveal()); err == nil {
+		h.name += " (" + address.Host + ")"
+	}
+	h.patience = notice.NewPatience(notice.Wait, h.consider)
+	return h
+}
+
+// Name tells the webhook from the others, and holds no secret.
+func (h *Hook) Name() string { return h.name }
+
+// Receive queues a visit's change if the webhook asks for it. A program gets an unclear visit at once, as a pin does;
+// a phone gets it only if it stays so.
+func (h *Hook) Receive(n event.News) {
+	if s := h.options.Settings; s.Format == formatNtfy && s.On != event.Anyone {
+		h.patience.Receive(n)
+	} else {
+		h.consider(n)
+	}
+}
+
+func (h *Hook) consider(n event.News) {
+	s := h.options.Settings
+	filter := s.Filter()
+	filter.On = cmp.Or(filter.On, string(n.Decision))
+	// The next visitor without a name may be another one.
+	key := cmp.Or(n.Person, n.Visit+string(n.Decision)) + "/" + n.Camera
+	if !filter.Matches(n) || !s.WhileDisarmed && !h.options.Armed() || !h.cooldown.Allow(key, n.At) {
+		return
+	}
+	l := &letter{Notice: notice.Of(n, h.options.Device), added: time.Now()}
+	if s.Snapshots {
+		l.snapshot = notice.Snapshot(n.Crop)
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if len(h.queue) == mostWaiting {
+		h.queue = slices.Delete(h.queue, 0, 1)
+		h.lost++
+	}
+	h.queue = append(h.queue, l)
+	select {
+	case h.wake <- struct{}{}:
+	default:
+	}
+}
+
+// Forget drops the waiting notices of people who were removed, and the pictures of those who were not recognised,
+// which may be theirs.
+func (h *Hook) Forget(removed map[string]bool) {
+	h.patience.DropPictures()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.queue = slices.DeleteFunc(h.queue, func(l *letter) bool { return removed[l.Person] })
+	for _, l := range h.queue {
+		if l.Person == "" {
+			l.snapshot = nil
+		}
+	}
+}
+
+// Problem says why the latest delivery failed. It is empty if that went well.
+func (h *Hook) Problem() string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.problem == "" {
+		return ""
+	}
+	return h.name + " " + h.problem
+}
