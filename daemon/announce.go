@@ -58,7 +58,7 @@ func (d *daemon) newsOf(c *camera, change visit.Change) event.News {
 			Frame: change.Frame, FirstFrame: change.FirstFrame, Box: box,
 			Decision: match.Decision, Picture: change.Picture, Zone: change.Zone, Zones: change.Zones,
 		},
-		Said: change.Said, Candidate: match.Person, Crop: change.Crop,
+		Said: change.Said, Candidate: match.Person, Score: match.Score, Crop: change.Crop,
 		At: c.frameTime, FirstSeen: c.frameTime.Add(change.FirstAt - change.At), LastSeen: c.frameTime.Add(change.SeenAt - change.At),
 	}
 	if n.Decision == event.Known {

@@ -33,7 +33,7 @@ type visit struct {
 	largest, grownTo                  float32 // face size at a look
 	steadiness, steadyFrom            int     // a draft's, and what it needs
 
-	crop       *picture.Picture // of the best look, until the name is settled
+	crop       *picture.Picture // of the best look
 	cropWeight float32
 }
 
@@ -65,7 +65,7 @@ func (v *visit) add(looks []inference.Look, f picture.Frame, box face.Box) {
 	if size > growth*v.grownTo {
 		v.grownTo, v.grewAt = size, f.At
 	}
-	if weight := looks[0].Weight * size; weight > growth*v.cropWeight && v.said != event.Known {
+	if weight := looks[0].Weight * size; weight > growth*v.cropWeight {
 		v.crop, v.cropWeight = inference.Crop(f.Picture, box), weight
 	}
 }

@@ -44,8 +44,9 @@ type News struct {
 	Event *Event
 	// Said is the type of the visit's last event, this one included. It is empty before the first.
 	Said Decision
-	// Candidate is the ID of the nearest person, whatever the decision.
+	// Candidate is the ID of the nearest person, whatever the decision, and Score is theirs.
 	Candidate string
+	Score     float32
 	// Crop is the face at its best look, as inference.Crop cuts it.
 	Crop *picture.Picture
 
