@@ -13,7 +13,8 @@ import (
 )
 
 // checkValue holds text to its setting's type and tags, and returns it as YAML spells that type.
-// The tag oneof lists the choices, range gives the least and the most, path marks a file or folder, and key a public key.
+// The tag oneof lists the choices, range gives the least and the most, off lets that word mean zero,
+// path marks a file or folder, and key a public key.
 func checkValue(t target, text, base string) (yamlTag, value string, err error) {
 	if t.value.Type() != reflect.TypeFor[Secret]() {
 		text = strings.TrimSpace(text)
@@ -78,6 +79,9 @@ func checkNumber(t target, text string) (yamlTag, value string, err error) {
 	case t.value.CanInt():
 		parse, want, yamlTag = parseWhole, "a whole number, in digits only", "!!int"
 	}
+	if _, mayBeOff := t.tag.Lookup("off"); mayBeOff && strings.EqualFold(text, "off") {
+		text = "0s"
+	}
 	number, err := parse(text)
 	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
 		return "", "", fmt.Errorf("must be %s, not %q", want, text)
@@ -100,7 +104,7 @@ func parseWhole(text string) (float64, error) {
 }
 
 func parseDuration(text string) (float64, error) {
-	d, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
+	d, err := ParseDuration(text)
 	return float64(d), err
 }
 
