@@ -102,14 +102,6 @@ func (s *Settings) checkCameras() *fault {
 	return nil
 }
 
-// CheckShapes holds zones and masks from elsewhere, such as the console, to the rules of the file.
-func CheckShapes(s area.Set) error {
-	if f := checkShapes("", s.Zones, s.Masks); f != nil {
-		return f
-	}
-	return nil
-}
-
 func checkShapes(at string, zones []area.Zone, masks []area.Polygon) *fault {
 	if len(zones) > MaxShapes || len(masks) > MaxShapes {
 		return faultf(at+"zones", "and masks are limited to %d each for a camera", MaxShapes)

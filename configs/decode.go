@@ -18,10 +18,13 @@ type decoder struct {
 	where   func(line int) string // "edged.yaml line 3", a variable or a flag
 	base    string                // the folder that relative paths start from
 	origins map[string]string     // by setting
+	fixed   map[string]string     // the variable or flag, by the setting that it gives
 	values  int                   // respelled so far
 }
 
-func newDecoder() *decoder { return &decoder{origins: map[string]string{}} }
+func newDecoder() *decoder {
+	return &decoder{origins: map[string]string{}, fixed: map[string]string{}}
+}
 
 // target is a setting to be filled in.
 type target struct {
@@ -112,9 +115,9 @@ func syntaxError(file string, text []byte, err error) error {
 }
 
 // originOf tells where a setting was given or, if it was left out, the nearest section around it.
-func (d *decoder) originOf(setting string) string {
+func originOf(origins map[string]string, setting string) string {
 	for setting != "" {
-		if origin, ok := d.origins[setting]; ok {
+		if origin, ok := origins[setting]; ok {
 			return origin
 		}
 		setting = setting[:max(0, strings.LastIndexAny(setting, ".["))]

@@ -53,21 +53,30 @@ func FindFile() string {
 	return ""
 }
 
-// Load layers the sources over the defaults and checks the result.
-// An error names the line, variable or flag at fault.
+// Load is [Open] for those who only read the settings.
 func Load(from Sources) (Settings, error) {
+	layers, err := Open(from)
+	if err != nil {
+		return Settings{}, err
+	}
+	return layers.Settings(), nil
+}
+
+// Open layers the file, what the console saved, the variables and the flags over the defaults, and checks the result.
+// An error names the line, variable or flag at fault.
+func Open(from Sources) (*Layers, error) {
 	settings := Default()
 	settings.File = from.File
 	d := newDecoder()
 	root := reflect.ValueOf(&settings).Elem()
 	if from.File != "" {
 		if err := d.readFile(root, from.File); err != nil {
-			return Settings{}, err
+			return nil, err
 		}
 	}
 	filed := settings.MQTT
 	if err := d.override(root, from); err != nil {
-		return Settings{}, err
+		return nil, err
 	}
 	// A password from a variable overrides the file's, whichever of the two forms each has.
 	if settings.MQTT.Password != filed.Password && settings.MQTT.PasswordFile == filed.PasswordFile {
@@ -76,16 +85,13 @@ func Load(from Sources) (Settings, error) {
 		settings.MQTT.Password = ""
 	}
 	settings.tidy()
-	if fault := settings.check(); fault != nil {
-		return Settings{}, fmt.Errorf("%s: %w", d.originOf(fault.setting), fault)
-	}
 	if settings.Data == "" {
 		var err error
 		if settings.Data, err = defaultData(); err != nil {
-			return Settings{}, err
+			return nil, err
 		}
 	}
-	return settings, nil
+	return (&Layers{base: settings, given: d.origins, fixed: d.fixed}).withSaved()
 }
 
 // defaultData is the package's folder where it is installed, so that commands and the service see the same people.

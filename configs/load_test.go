@@ -16,7 +16,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-const key = "RWQAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA"
+const signingKey = "RWQAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA"
 
 func write(t testing.TB, text string) string {
 	t.Helper()
@@ -49,7 +49,7 @@ func sample(t testing.TB) string {
 
 // sampleWithExamples has the commented list items switched on.
 func sampleWithExamples(t testing.TB) string {
-	return regexp.MustCompile(`(?m)^( {4,})# (- |  )`).ReplaceAllString(strings.Replace(sample(t), "RW...", key, 1), "$1$2")
+	return regexp.MustCompile(`(?m)^( {4,})# (- |  )`).ReplaceAllString(strings.Replace(sample(t), "RW...", signingKey, 1), "$1$2")
 }
 
 func TestSampleEqualsDefaults(t *testing.T) {
@@ -230,10 +230,10 @@ func TestARuleFindsItsCameraHoweverAccentsAreStored(t *testing.T) {
 
 func TestKeyFromItsFile(t *testing.T) {
 	file := write(t, "updates:\n  keys: release.pub")
-	if err := os.WriteFile(filepath.Join(filepath.Dir(file), "release.pub"), []byte("untrusted comment: a key\r\n"+key+"\r\n"), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(filepath.Dir(file), "release.pub"), []byte("untrusted comment: a key\r\n"+signingKey+"\r\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if got := mustLoad(t, Sources{File: file}).Updates.Keys; !reflect.DeepEqual(got, []string{key}) {
+	if got := mustLoad(t, Sources{File: file}).Updates.Keys; !reflect.DeepEqual(got, []string{signingKey}) {
 		t.Errorf("got %q", got)
 	}
 }

@@ -71,6 +71,7 @@ func collectLeaves(t target, into map[string]target) {
 // A list is YAML in brackets, or plain words between commas.
 func (d *decoder) setText(t target, origin, text string) error {
 	d.base, d.where = "", func(int) string { return origin }
+	d.fixed[t.setting] = origin
 	for setting := range d.origins {
 		if strings.HasPrefix(setting, t.setting+"[") {
 			delete(d.origins, setting)

@@ -1,5 +1,5 @@
 // Package configs holds edged's settings: their types, their defaults, and the
-// loader that reads them from edged.yaml, EDGED_* variables and flags, in that order.
+// loader that reads them from edged.yaml, the console's layer, EDGED_* variables and flags, in that order.
 //
 // The commented edged.yaml beside this file is the reference for every setting.
 // Other packages take the one section that concerns them, already checked.
@@ -67,6 +67,9 @@ type Camera struct {
 	Zones  []area.Zone    `yaml:"zones"`
 	Masks  []area.Polygon `yaml:"masks"`
 }
+
+// Areas returns the camera's zones and masks.
+func (c Camera) Areas() area.Set { return area.Set{Zones: c.Zones, Masks: c.Masks} }
 
 // GPIO wires events to pins. A pin is a line's name ("GPIO17"), or chip and offset ("gpiochip0:17").
 type GPIO struct {

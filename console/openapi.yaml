@@ -410,6 +410,31 @@ paths:
         "204": { description: Done. }
         default: { $ref: "#/components/responses/Failure" }
 
+  /api/settings:
+    get:
+      operationId: getSettings
+      tags: [settings]
+      summary: Get the settings that the console can change
+      responses:
+        "200":
+          description: The settings in use.
+          content: { application/json: { schema: { $ref: "#/components/schemas/SettingsState" } } }
+        default: { $ref: "#/components/responses/Failure" }
+    patch:
+      operationId: changeSettings
+      tags: [settings]
+      summary: Check, save and apply changes
+      description: >-
+        Answers once they are in use. Fails with conflict if a variable or a flag decides one of them.
+      parameters:
+        - { name: revision, in: query, description: "Fails with conflict if the settings have moved on from it.", schema: { type: string } }
+      requestBody: { $ref: "#/components/requestBodies/Changes" }
+      responses:
+        "200":
+          description: The settings in use.
+          content: { application/json: { schema: { $ref: "#/components/schemas/SettingsState" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
   /api/system:
     get:
       operationId: getStatus
@@ -548,6 +573,12 @@ components:
       schema: { type: string, contentEncoding: base64 }
 
   requestBodies:
+    Changes:
+      description: >-
+        Shaped as the settings file. A section keeps the values that are left out, and a list is replaced.
+        *** keeps a password, unless its host changes.
+      required: true
+      content: { application/json: { schema: { type: object } } }
     Photo:
       description: A photo in any format that `edged enroll` takes, as the body or as a form's only part.
       required: true
@@ -776,6 +807,14 @@ components:
         cpu_percent: { type: number, description: "Of all cores, since the last request." }
         cores: { type: integer }
         memory_bytes: { type: integer }
+    SettingsState:
+      type: object
+      required: [values, origins, fixed, revision]
+      properties:
+        values: { type: object, description: "Shaped as the settings file, with *** for each password and no file's path." }
+        origins: { type: object, description: "Where each setting that is no default came from." }
+        fixed: { type: object, description: "The variable or flag behind each setting that cannot be changed here." }
+        revision: { type: string }
     Arming:
       type: object
       required: [armed]

@@ -3,6 +3,7 @@ package console
 import (
 	_ "embed"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"runtime/debug"
 
@@ -21,8 +22,6 @@ type handlers struct {
 	url   string
 	usage *monitor.Usage
 }
-
-func newHandlers(o Options) *handlers { return &handlers{Options: o, usage: monitor.NewUsage()} }
 
 // handler returns its failure, which is then written in one place.
 type handler func(http.ResponseWriter, *http.Request) error
@@ -78,6 +77,9 @@ func (h *handlers) routes() []route {
 		{"GET /api/cameras/{camera}/picture", viewer, h.picture},
 		{"PUT /api/cameras/{camera}/areas", light, h.setAreas},
 
+		{"GET /api/settings", light, h.settings},
+		{"PATCH /api/settings", light, h.changeSettings},
+
 		{"GET /api/system", light, h.status},
 		{"PUT /api/armed", light, h.setArmed},
 		{"POST /api/pins/{pin}/test", light, h.testPin},
@@ -90,20 +92,29 @@ func (h *handlers) routes() []route {
 	}
 }
 
-// forSocket serves the API as it is: the socket's file mode is its guard. The copy of the gallery is for
+// forSocket serves the API as it is: the socket's file mode is its guard. The routes that it adds are for
 // edged's own commands, and no part of the API.
 func (h *handlers) forSocket() http.Handler {
-	return h.mux(append(h.routes(), route{"GET /gallery", stream, h.copyGallery}))
+	return h.mux(append(h.routes(), route{"GET /gallery", stream, h.copyGallery}, route{"PUT /listen", light, h.listen}))
 }
 
-// forWeb adds the page, and puts the guard and the limits in front.
-func (h *handlers) forWeb(keys access.Keys) http.Handler {
-	limits := map[load]limited{
+// gate is the guard and the limits of the web side. What they count outlasts a change of the settings.
+type gate struct {
+	guard  *guard
+	limits map[load]limited
+}
+
+func newGate(keys access.Keys, log *slog.Logger) *gate {
+	return &gate{newGuard(keys, log), map[load]limited{
 		upload: newLimit(maxUploads, "too many uploads are under way; try again in a moment"),
 		viewer: newLimit(maxViewers, "too many people are watching the cameras; try again in a moment"),
 		stream: newLimit(maxStreams, "too many event streams are open; close one and try again"),
-	}
-	guard := newGuard(keys, h.Log)
+	}}
+}
+
+// forWeb adds the page, and puts the gate in front.
+func (h *handlers) forWeb(g *gate) http.Handler {
+	guard, limits := g.guard, g.limits
 	routes := append(h.routes(), guard.routes()...)
 	for i, r := range routes {
 		if r.load == upload {

@@ -41,14 +41,27 @@ type Options struct {
 	Device  api.Device
 	Monitor *monitor.Monitor
 	Log     *slog.Logger
+
+	Configuration api.Settings
 }
 
 // Server is the console of one daemon.
 type Server struct {
-	handlers *handlers
-	keys     access.Keys
-	// Either listener may be nil.
-	socket, web net.Listener
+	keys    access.Keys
+	log     *slog.Logger
+	monitor *monitor.Monitor
+	usage   *monitor.Usage
+	gate    *gate
+	socket  net.Listener // may be nil
+	routing routing
+
+	mu sync.Mutex
+	// web listens on address. It is nil while the page is off.
+	web          net.Listener
+	address, url string
+	// startWeb is set by Serve, and stopWeb by startWeb.
+	startWeb func()
+	stopWeb  func() error
 }
 
 // Listen opens the socket and the web address. The caller must hold the gallery's lock, and must
@@ -57,19 +70,57 @@ type Server struct {
 // An address or a certificate that cannot be used is an error. A data folder that cannot be
 // written is only logged, because recognition must go on with a full or read-only disk.
 func Listen(o Options) (*Server, error) {
-	s := &Server{handlers: newHandlers(o), keys: access.Keys{DataDir: o.DataDir, Board: o.Board}}
-	if o.Settings.Listen != "" {
-		if err := s.listenWeb(o.Settings); errors.Is(err, access.ErrStorage) {
-			o.Log.Error("the web console is off", "error", err)
-		} else if err != nil {
-			return nil, err
-		}
+	s := &Server{keys: access.Keys{DataDir: o.DataDir, Board: o.Board}, log: o.Log, monitor: o.Monitor, usage: monitor.NewUsage()}
+	s.gate = newGate(s.keys, o.Log)
+	if err := s.Use(o); err != nil {
+		return nil, err
 	}
 	var err error
 	if s.socket, err = access.ListenSocket(o.DataDir); err != nil {
 		o.Log.Error("commands cannot reach this daemon: its socket cannot be made", "error", err)
 	}
 	return s, nil
+}
+
+// Hold makes new requests wait for the next [Server.Use], while the parts behind the console are replaced.
+func (s *Server) Hold() { s.routing.hold() }
+
+// Use connects the console to other parts. Connections stay open, unless the web address changes.
+func (s *Server) Use(o Options) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.moveWeb(o.Settings); errors.Is(err, access.ErrStorage) {
+		s.log.Error("the web console is off", "error", err)
+	} else if err != nil {
+		return err
+	}
+	h := &handlers{Options: o, url: s.url, usage: s.usage}
+	s.routing.use(h.forSocket(), h.forWeb(s.gate))
+	return nil
+}
+
+func (s *Server) moveWeb(settings configs.Console) error {
+	if settings.Listen == s.address {
+		return nil
+	}
+	if err := s.closeWeb(); err != nil || settings.Listen == "" {
+		return err
+	}
+	if err := s.listenWeb(settings); err != nil {
+		return err
+	}
+	if s.address = settings.Listen; s.startWeb != nil {
+		s.startWeb()
+	}
+	return nil
+}
+
+func (s *Server) closeWeb() (err error) {
+	if s.stopWeb != nil {
+		err = s.stopWeb()
+	}
+	s.web, s.stopWeb, s.address, s.url = nil, nil, "", ""
+	return err
 }
 
 func (s *Server) listenWeb(settings configs.Console) error {
@@ -96,7 +147,7 @@ func (s *Server) listenWeb(settings configs.Console) error {
 			settings.Listen, errors.Unwrap(err))
 	}
 	if bound, ok := listener.Addr().(*net.TCPAddr); ok {
-		s.handlers.url = access.URL(bound, secure != nil)
+		s.url = access.URL(bound, secure != nil)
 	}
 	s.web = netutil.LimitListener(listener, maxConnections)
 	if secure != nil {
@@ -106,11 +157,15 @@ func (s *Server) listenWeb(settings configs.Console) error {
 }
 
 // URL is where the page is served. It is empty when the page is off.
-func (s *Server) URL() string { return s.handlers.url }
+func (s *Server) URL() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.url
+}
 
 // SignInLink is [Server.URL] with the token. It is empty when the page is off. Never log it.
 func (s *Server) SignInLink() string {
-	if s.web == nil {
+	if s.URL() == "" {
 		return ""
 	}
 	tokens, err := s.keys.Tokens()
@@ -122,17 +177,32 @@ func (s *Server) SignInLink() string {
 
 // Serve answers requests until ctx ends, and returns once every handler has.
 func (s *Server) Serve(ctx context.Context) error {
-	var socketErr, webErr error
-	var running sync.WaitGroup
-	if s.socket != nil {
-		running.Go(func() { socketErr = s.serve(ctx, s.socket, s.handlers.forSocket()) })
-	}
+	s.mu.Lock()
+	s.startWeb = func() { s.stopWeb = s.start(ctx, s.web, s.routing.handler(onWeb)) }
 	if s.web != nil {
-		running.Go(func() { webErr = s.serve(ctx, s.web, s.handlers.forWeb(s.keys)) })
+		s.startWeb()
+	}
+	s.mu.Unlock()
+	stopSocket := func() error { return nil }
+	if s.socket != nil {
+		stopSocket = s.start(ctx, s.socket, s.routing.handler(onSocket))
 	}
 	s.expireVisits(ctx)
-	running.Wait()
-	return errors.Join(socketErr, webErr)
+	err := stopSocket()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return errors.Join(err, s.closeWeb())
+}
+
+// start serves until ctx ends or stop is called, which waits for that.
+func (s *Server) start(ctx context.Context, listener net.Listener, handler http.Handler) (stop func() error) {
+	ctx, cancel := context.WithCancel(ctx)
+	done := make(chan error, 1)
+	go func() { done <- s.serve(ctx, listener, handler) }()
+	return func() error {
+		cancel()
+		return <-done
+	}
 }
 
 func (s *Server) expireVisits(ctx context.Context) {
@@ -141,7 +211,7 @@ func (s *Server) expireVisits(ctx context.Context) {
 	for {
 		select {
 		case now := <-ticker.C:
-			s.handlers.Monitor.Visits.Expire(now)
+			s.monitor.Visits.Expire(now)
 		case <-ctx.Done():
 			return
 		}
@@ -157,7 +227,7 @@ func (s *Server) serve(ctx context.Context, listener net.Listener, handler http.
 		IdleTimeout:       idleTimeout,
 		MaxHeaderBytes:    maxHeaderBytes,
 		// Every browser that meets the self-signed certificate causes a handshake error.
-		ErrorLog: slog.NewLogLogger(s.handlers.Log.Handler(), slog.LevelDebug),
+		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelDebug),
 		ConnState: func(_ net.Conn, state http.ConnState) {
 			switch state {
 			case http.StateNew:

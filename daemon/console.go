@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"syscall"
 
 	"edged/configs"
@@ -12,7 +11,6 @@ import (
 	"edged/console/api"
 	"edged/daemon/service"
 	"edged/device"
-	"edged/internal/area"
 	"edged/internal/picture"
 )
 
@@ -34,23 +32,32 @@ func (d *daemon) startConsole() (link string, err error) {
 		Device:   controls{d, people},
 		Monitor:  d.monitor,
 		Log:      d.Log,
+
+		Configuration: settingsControls{d},
 	}
-	server, err := console.Listen(options)
+	err = d.serveConsole(options)
 	if errors.Is(err, syscall.EADDRINUSE) && options.Settings.Listen == configs.Default().Console.Listen {
 		// Nobody asked for this port, so its being taken is no reason to stop recognising.
 		d.noteFault(fmt.Sprintf("the web console is off, because another program listens on %s; set console.listen", options.Settings.Listen))
 		options.Settings.Listen = ""
-		server, err = console.Listen(options)
+		err = d.serveConsole(options)
 	}
-	if err != nil {
+	if err != nil || d.server.URL() == "" {
 		return "", err
 	}
-	d.parts.start("console", server.Serve)
-	if server.URL() == "" {
-		return "", nil
+	d.Log.Info("the console is open; sign in with `edged token --link`", "url", d.server.URL())
+	return d.server.SignInLink(), nil
+}
+
+// serveConsole starts the console, or connects the one that runs to this daemon's parts.
+func (d *daemon) serveConsole(options console.Options) (err error) {
+	if d.server != nil {
+		return d.server.Use(options)
 	}
-	d.Log.Info("the console is open; sign in with `edged token --link`", "url", server.URL())
-	return server.SignInLink(), nil
+	if d.server, err = console.Listen(options); err == nil {
+		d.kept.start("console", d.server.Serve)
+	}
+	return err
 }
 
 // controls implements [api.Device].
@@ -71,7 +78,7 @@ func (c controls) System(context.Context) api.System {
 	}
 	for _, camera := range c.cameras {
 		health := camera.health()
-		shown := api.Camera{Name: camera.settings.Name, Online: works(health), Error: health.Problem, Dropped: uint64(health.Dropped), Untracked: camera.untracked.Load(), Areas: c.areas.of(camera.settings)}
+		shown := api.Camera{Name: camera.settings.Name, Online: works(health), Error: health.Problem, Dropped: uint64(health.Dropped), Untracked: camera.untracked.Load(), Areas: *camera.areas.Load()}
 		system.Cameras = append(system.Cameras, shown)
 	}
 	if c.reporter != nil {
@@ -85,24 +92,6 @@ func (c controls) System(context.Context) api.System {
 		system.Pins = append(system.Pins, api.Pin{Name: pin.Name, Purpose: pin.Purpose, Error: pin.Problem})
 	}
 	return system
-}
-
-func (c controls) SetAreas(_ context.Context, name string, drawn area.Set) error {
-	i := slices.IndexFunc(c.cameras, func(camera *camera) bool { return camera.settings.Name == name })
-	if i < 0 {
-		return api.Refusal(api.CodeNotFound, fmt.Errorf("there is no camera called %q", name))
-	}
-	if err := configs.CheckShapes(drawn); err != nil {
-		return api.Refusal(api.CodeInvalid, err)
-	}
-	if err := service.Frozen(c.Settings.Data); err != nil {
-		return api.Refusal(api.CodeConflict, fmt.Errorf("nothing was changed: %w", err))
-	}
-	if err := c.areas.save(c.cameras[i].settings, drawn); err != nil {
-		return err
-	}
-	c.cameras[i].areasChanged.Store(true)
-	return nil
 }
 
 func (c controls) TestPin(_ context.Context, name string) error {

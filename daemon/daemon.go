@@ -2,6 +2,8 @@
 //
 // A frame goes from a camera through its watcher (watch.go); each change of a visit then goes to the pins,
 // the broker, the console and the caller (announce.go). The rest is what those parts need of each other.
+//
+// A change of the settings stops the parts and starts new ones (settings.go), so no part needs to follow one.
 package daemon
 
 import (
@@ -9,10 +11,12 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"edged/capture"
 	"edged/configs"
+	"edged/console"
 	"edged/console/monitor"
 	"edged/device"
 	"edged/gallery"
@@ -25,6 +29,8 @@ import (
 type Options struct {
 	// Settings.Device must be set.
 	Settings configs.Settings
+	// Layers are what Settings came from. Without them, the console's layer goes over Settings as they are.
+	Layers *configs.Layers
 	// Version is the program's.
 	Version string
 	Packs   ota.Sources
@@ -49,19 +55,32 @@ type Options struct {
 // lockWait lets a command that is changing the gallery finish first.
 const lockWait = 5 * time.Second
 
-type daemon struct {
-	Options
-
-	parts *lifecycle
+// lasting is what outlives a change of the settings: what is slow to make, and what others are connected to.
+type lasting struct {
+	kept       *lifecycle
+	keptFaults []string
+	started    bool
+	layers     atomic.Pointer[configs.Layers]
+	edits      chan editRequest
 
 	index    func() *gallery.Index
 	people   func() []gallery.Person
 	gallery  *gallery.Gallery // nil in a replay without a console, as is updater
 	updater  *ota.Updater
+	monitor  *monitor.Monitor
+	server   *console.Server
+	watchdog *device.Watchdog
+}
+
+// daemon is the parts that run on one set of settings.
+type daemon struct {
+	Options
+	*lasting
+
+	parts *lifecycle
+
 	panel    *device.Panel
 	reporter *report.Reporter // nil without a broker
-	monitor  *monitor.Monitor
-	areas    *areaStore
 	cameras  []*camera
 
 	announcer
@@ -75,28 +94,52 @@ func Run(ctx context.Context, o Options) (err error) {
 	if len(o.Settings.Cameras) == 0 {
 		return errors.New("no camera is configured; list one under cameras in the settings, or give --camera")
 	}
-	d := &daemon{Options: o}
-	var running context.Context
-	d.parts, running = newLifecycle(ctx)
+	if o.Layers == nil {
+		if o.Layers, err = configs.Over(o.Settings); err != nil {
+			return err
+		}
+		o.Settings = o.Layers.Settings()
+	}
+	kept, running := newLifecycle(ctx)
+	d := &daemon{Options: o, lasting: &lasting{kept: kept, edits: make(chan editRequest)}, parts: kept.branch()}
+	d.layers.Store(o.Layers)
 
 	err = d.start(running)
-	if err == nil {
-		<-running.Done()
-	} else if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+	for d.started = true; err == nil && running.Err() == nil; {
+		select {
+		case request := <-d.edits:
+			d, err = d.serveEdit(running, request)
+		case <-running.Done():
+		}
+	}
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		err = nil
 	}
-	return errors.Join(err, d.parts.stop())
+	return errors.Join(err, d.parts.stop(), kept.stop())
+}
+
+// once makes a step of the first start alone. The parts that it starts, and the faults that it notes, last.
+func (d *daemon) once(step func(context.Context) error) func(context.Context) error {
+	return func(ctx context.Context) error {
+		if d.started {
+			return nil
+		}
+		parts, noted := d.parts, len(d.faults)
+		d.parts = d.kept
+		err := step(ctx)
+		d.parts, d.keptFaults = parts, append(d.keptFaults, d.faults[noted:]...)
+		return err
+	}
 }
 
 // start brings the parts up. They stop in reverse, so the cameras close their visits
 // while the broker and the pins can still tell of them.
 func (d *daemon) start(ctx context.Context) error {
-	for _, step := range []func(context.Context) error{d.openCameras, d.startPanel, d.openGallery, d.startReporter} {
+	for _, step := range []func(context.Context) error{d.openCameras, d.startPanel, d.once(d.openGallery), d.once(d.startLasting), d.startReporter} {
 		if err := step(ctx); err != nil {
 			return err
 		}
 	}
-	d.monitor = monitor.New(d.index, d.Settings.Console.RecentVisits)
 	for _, c := range d.cameras {
 		c.feed = d.monitor.Camera(c.settings.Name)
 	}
@@ -105,12 +148,12 @@ func (d *daemon) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.startGalleryWork()
-	watchdog := device.NewWatchdog(d.Log)
-	d.parts.start("watchdog", neverFails(watchdog.Run))
-	d.startWatching(watchdog)
+	d.startWatching(d.watchdog)
+	if d.started {
+		return nil
+	}
 
-	watchdog.Ready()
+	d.watchdog.Ready()
 	if d.OnReady != nil {
 		d.OnReady(link)
 	}
@@ -119,6 +162,19 @@ func (d *daemon) start(ctx context.Context) error {
 	}
 	if d.Replay == nil {
 		d.Log.Info("ready", "device", d.Settings.Device, "people", d.gallery.Status().People, "model", d.index().Model().Version())
+	}
+	return nil
+}
+
+func (d *daemon) startLasting(context.Context) error {
+	d.monitor = monitor.New(d.index, d.Settings.Console.RecentVisits)
+	d.startGalleryWork()
+	d.watchdog = device.NewWatchdog(d.Log)
+	d.parts.start("watchdog", neverFails(d.watchdog.Run))
+	if d.Replay == nil {
+		if err := d.layers.Load().Prune(); err != nil {
+			d.noteFault(err.Error())
+		}
 	}
 	return nil
 }

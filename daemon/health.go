@@ -46,6 +46,9 @@ func (d *daemon) listProblems(naming bool) []string {
 	d.faultsMu.Lock()
 	problems := slices.Clone(d.faults)
 	d.faultsMu.Unlock()
+	if problem := d.layers.Load().Problem(); problem != "" {
+		problems = append(problems, problem)
+	}
 	if d.gallery == nil {
 		return problems
 	}
@@ -85,7 +88,7 @@ func (d *daemon) deadEnds(rule configs.Rule) (problems []string) {
 	}
 	for _, name := range rule.Zones {
 		named := func(zone area.Zone) bool { return names.Same(zone.Name, name) }
-		if !slices.ContainsFunc(d.cameras, func(c *camera) bool { return slices.ContainsFunc(d.areas.of(c.settings).Zones, named) }) {
+		if !slices.ContainsFunc(d.cameras, func(c *camera) bool { return slices.ContainsFunc(c.areas.Load().Zones, named) }) {
 			problems = append(problems, fmt.Sprintf("the rule for %s names the zone %q, which no camera has", rule.Pin, name))
 		}
 	}

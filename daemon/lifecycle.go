@@ -45,8 +45,15 @@ func (l *lifecycle) start(name string, run func(context.Context) error) {
 // onStop adds something to close at this point of the order.
 func (l *lifecycle) onStop(stop func() error) { l.stops = append(l.stops, stop) }
 
+// branch returns a lifecycle whose parts can be stopped on their own. If one fails, it still stops the daemon.
+func (l *lifecycle) branch() *lifecycle { return &lifecycle{base: l.base, quit: l.quit} }
+
 func (l *lifecycle) stop() error {
 	l.quit()
+	return l.stopParts()
+}
+
+func (l *lifecycle) stopParts() error {
 	var failures []error
 	for _, stop := range slices.Backward(l.stops) {
 		failures = append(failures, stop())

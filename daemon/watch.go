@@ -12,6 +12,7 @@ import (
 	"edged/configs"
 	"edged/console/monitor"
 	"edged/device"
+	"edged/internal/area"
 	"edged/internal/event"
 	"edged/internal/picture"
 	"edged/visit"
@@ -31,17 +32,17 @@ type camera struct {
 	frameTime time.Time
 	// untracked counts the faces that found every track taken.
 	untracked atomic.Uint64
+	// areas stand in for those of settings, since they change while the camera runs.
+	areas atomic.Pointer[area.Set]
 	// areasChanged tells the watcher to take its options again, between two frames.
 	areasChanged atomic.Bool
 }
 
 // openCameras checks the sources. No camera runs yet.
 func (d *daemon) openCameras(context.Context) (err error) {
-	if d.areas, err = loadAreas(d.Settings.Data); err != nil {
-		d.noteFault(err.Error())
-	}
 	for _, settings := range d.Settings.Cameras {
 		c := &camera{settings: settings}
+		c.areas.Store(new(settings.Areas()))
 		d.cameras = append(d.cameras, c)
 		if d.Replay != nil {
 			break
@@ -63,7 +64,7 @@ func (d *daemon) setAwake(awake bool) {
 }
 
 func (d *daemon) optionsOf(c *camera) visit.Options {
-	return visit.Options{Areas: d.areas.of(c.settings), Rules: visit.RulesOf(d.Settings.Recognition)}
+	return visit.Options{Areas: *c.areas.Load(), Rules: visit.RulesOf(d.Settings.Recognition)}
 }
 
 func (d *daemon) startWatching(watchdog *device.Watchdog) {
@@ -80,9 +81,12 @@ func (d *daemon) startWatching(watchdog *device.Watchdog) {
 
 // replay watches every frame, waits until the outside world has heard of them, and ends the daemon.
 func (d *daemon) replay(ctx context.Context, c *camera, watchdog *device.Watchdog) error {
-	defer d.parts.quit()
 	d.panel.SetHealthy(true)
 	err := d.watch(ctx, c, func(context.Context) (picture.Frame, error) { return d.Replay.Read() }, watchdog)
+	if d.server != nil && ctx.Err() != nil {
+		return err // It goes on under new settings, or the daemon is stopping anyway.
+	}
+	defer d.parts.quit()
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}

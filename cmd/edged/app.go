@@ -22,6 +22,7 @@ type app struct {
 
 	screen *screen
 	loaded *configs.Settings
+	layers *configs.Layers // what loaded came from
 }
 
 func newApp(g globals, stdout, stderr io.Writer) *app {
@@ -31,7 +32,7 @@ func newApp(g globals, stdout, stderr io.Writer) *app {
 	return a
 }
 
-// settings loads the file, the variables, the global flags and the command's own flags.
+// settings loads the file, the console's layer, the variables, the global flags and the command's own flags.
 // Later calls return the first one's result.
 func (a *app) settings(flags ...configs.Flag) (configs.Settings, error) {
 	if a.loaded != nil {
@@ -44,11 +45,12 @@ func (a *app) settings(flags ...configs.Flag) (configs.Settings, error) {
 	if from.File == "" {
 		from.File = configs.FindFile()
 	}
-	settings, err := configs.Load(from)
+	layers, err := configs.Open(from)
 	if err != nil {
-		return settings, err
+		return configs.Settings{}, err
 	}
-	a.loaded = &settings
+	settings := layers.Settings()
+	a.loaded, a.layers = &settings, layers
 	a.setLog(settings.Log)
 	return settings, nil
 }

@@ -84,7 +84,7 @@ func (c *demoCmd) options(app *app, scratch string) (daemon.Options, error) {
 			return daemon.Options{}, errors.New("--serve needs the console; give --listen an address")
 		}
 	}
-	app.loaded = &settings
+	app.loaded, app.layers = &settings, nil
 	return app.daemonOptions(inference.Options{})
 }
 

@@ -28,7 +28,7 @@ func (c *runCmd) Run(ctx context.Context, app *app) error {
 	allowGarbage(10) // watching makes little of it
 	defer app.outlastReaders(ctx, c.Camera == "" || !capture.IsReplay(c.Camera))()
 
-	settings, err := app.settings(
+	_, err := app.settings(
 		configs.Flag{Name: "--mqtt", Setting: "mqtt.url", Value: c.MQTT},
 		configs.Flag{Name: "--listen", Setting: "console.listen", Value: c.Listen},
 	)
@@ -43,7 +43,10 @@ func (c *runCmd) Run(ctx context.Context, app *app) error {
 		options.OnNews = app.printChange
 	}
 	if c.Camera != "" {
-		options.Settings.Cameras = []configs.Camera{withSource(settings.Cameras, c.Camera)}
+		only := func(s *configs.Settings) { s.Cameras = []configs.Camera{withSource(s.Cameras, c.Camera)} }
+		if err := adjust(&options, "--camera", only); err != nil {
+			return err
+		}
 	}
 	if c.Camera != "" && capture.IsReplay(c.Camera) {
 		return c.replay(ctx, app, options)
@@ -53,6 +56,16 @@ func (c *runCmd) Run(ctx context.Context, app *app) error {
 	}
 	options.OnReady = func(string) { debug.FreeOSMemory() } // what loading left over
 	return daemon.Run(ctx, options)
+}
+
+// adjust gives a command the last word on a daemon's settings, also after the console has changed them.
+func adjust(o *daemon.Options, origin string, change func(*configs.Settings)) (err error) {
+	if o.Layers == nil {
+		change(&o.Settings)
+	} else if o.Layers, err = o.Layers.Adjusted(origin, change); err == nil {
+		o.Settings = o.Layers.Settings()
+	}
+	return err
 }
 
 // withSource is the first configured camera on another source, so that its zones and rules apply.
@@ -74,10 +87,9 @@ func (a *app) daemonOptions(o inference.Options) (daemon.Options, error) {
 	if err != nil {
 		return daemon.Options{}, err
 	}
-	settings := *a.loaded
-	settings.Device = a.deviceName()
-	return daemon.Options{
-		Settings:  settings,
+	options := daemon.Options{
+		Settings:  *a.loaded,
+		Layers:    a.layers,
 		Version:   programVersion(),
 		Packs:     sources,
 		Examples:  examples,
@@ -85,5 +97,8 @@ func (a *app) daemonOptions(o inference.Options) (daemon.Options, error) {
 		Log:       a.log,
 		Refitting: a.progress(refitting),
 		OnNews:    a.printEvent,
-	}, nil
+	}
+	name := a.deviceName()
+	err = adjust(&options, "the board", func(s *configs.Settings) { s.Device = name })
+	return options, err
 }

@@ -17,15 +17,8 @@ func (c *runCmd) replay(ctx context.Context, app *app, options daemon.Options) e
 	if c.GPIO && !settings.GPIO.Used() {
 		return errors.New("--gpio has nothing to drive; add a rule under gpio in the settings")
 	}
-	settings.Updates.URL = ""
-	if c.MQTT == "" {
-		settings.MQTT.URL = ""
-	}
-	if c.Listen == "" {
-		settings.Console.Listen = ""
-	}
-	if !c.GPIO {
-		settings.GPIO = configs.GPIO{}
+	if err := adjust(&options, "--camera", c.keepToItself); err != nil {
+		return err
 	}
 
 	source, err := capture.Open(ctx, settings.Cameras[0])
@@ -51,6 +44,20 @@ func (c *runCmd) replay(ctx context.Context, app *app, options daemon.Options) e
 	return daemon.Run(ctx, options)
 }
 
+// keepToItself turns off all that no flag has asked for.
+func (c *runCmd) keepToItself(settings *configs.Settings) {
+	settings.Updates.URL = ""
+	if c.MQTT == "" {
+		settings.MQTT.URL = ""
+	}
+	if c.Listen == "" {
+		settings.Console.Listen = ""
+	}
+	if !c.GPIO {
+		settings.GPIO = configs.GPIO{}
+	}
+}
+
 // stepAside gives a replay a name and an outbox of its own if a daemon is running, so that
 // it neither sets off that daemon's automations nor marks it offline when it ends.
 func stepAside(ctx context.Context, app *app, options *daemon.Options) (tidy func(), err error) {
@@ -59,8 +66,10 @@ func stepAside(ctx context.Context, app *app, options *daemon.Options) (tidy fun
 		return func() {}, err
 	}
 	defer running.Close()
-	options.Settings.Device += "-replay"
-	options.Settings.MQTT.HomeAssistant.Discovery = false
+	aside := func(s *configs.Settings) { s.Device, s.MQTT.HomeAssistant.Discovery = s.Device+"-replay", false }
+	if err := adjust(options, "--camera", aside); err != nil {
+		return nil, err
+	}
 	app.log.Info("a daemon is running, so this replay reports under another name", "device", options.Settings.Device)
 	options.OutboxDir, err = os.MkdirTemp("", "edged-replay")
 	return func() { _ = os.RemoveAll(options.OutboxDir) }, err

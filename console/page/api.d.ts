@@ -114,3 +114,14 @@ interface Model {
   error?: string;
   checked?: string;
 }
+
+/** Shaped as the settings file, whose checks are the device's. */
+// biome-ignore lint/suspicious/noExplicitAny: forms reach into it by the settings' names
+type SettingsValues = Record<string, any>;
+
+interface SettingsState {
+  values: SettingsValues;
+  origins: Record<string, string>;
+  fixed: Record<string, string>;
+  revision: string;
+}

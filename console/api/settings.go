@@ -1,0 +1,23 @@
+package api
+
+import "context"
+
+// Settings are those of a running daemon. Changes are shaped as [SettingsState.Values].
+type Settings interface {
+	Current(ctx context.Context) SettingsState
+	// Change checks, saves and applies changes. Given a revision, it refuses if the settings have moved on from it.
+	Change(ctx context.Context, changes map[string]any, revision string) error
+	// Listen moves the web page to another address.
+	Listen(ctx context.Context, address string) error
+}
+
+// SettingsState is what a browser may know of the settings.
+type SettingsState struct {
+	// Values are shaped as the file. Asterisks stand for each password, and paths of files are left empty.
+	Values map[string]any `json:"values"`
+	// Origins say where each setting that is no default came from.
+	Origins map[string]string `json:"origins"`
+	// Fixed names the variable or flag behind each setting that the console cannot change.
+	Fixed    map[string]string `json:"fixed"`
+	Revision string            `json:"revision"`
+}

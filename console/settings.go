@@ -1,0 +1,22 @@
+package console
+
+import "net/http"
+
+func (h *handlers) settings(w http.ResponseWriter, r *http.Request) error {
+	return sendJSON(w, h.Configuration.Current(r.Context()), nil)
+}
+
+func (h *handlers) changeSettings(w http.ResponseWriter, r *http.Request) error {
+	changes, err := readJSON[map[string]any](w, r)
+	if err == nil {
+		err = h.Configuration.Change(r.Context(), *changes, r.URL.Query().Get("revision"))
+	}
+	if err != nil {
+		return err
+	}
+	return h.settings(w, r)
+}
+
+func (h *handlers) listen(w http.ResponseWriter, r *http.Request) error {
+	return sendNothing(w, h.Configuration.Listen(r.Context(), r.URL.Query().Get("address")))
+}
