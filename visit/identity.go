@@ -35,7 +35,7 @@ func (w *Watcher) account(t *track) {
 // see notes where a visit's face is.
 func (w *Watcher) see(v *visit, t *track) {
 	box := t.detection.Box
-	v.seenAt, v.latest.Box, v.latest.Yaw = w.frame.At, box, t.face.Yaw
+	v.seenAt, v.latest.Box, v.latest.Yaw, v.walkedOut = w.frame.At, box, t.face.Yaw, false
 	for _, z := range w.options.Areas.Zones {
 		if z.Polygon.Contains(fraction(box.Centre(), w.motion.bounds)) {
 			v.reach(z.Name)

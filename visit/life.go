@@ -42,7 +42,7 @@ func (w *Watcher) begin(v *visit) *visit {
 // reviewVisits tells what has changed about each visit, and ends those that are over.
 func (w *Watcher) reviewVisits(endAll bool) {
 	w.visits = slices.DeleteFunc(w.visits, func(v *visit) bool {
-		ending := endAll || w.frame.At-v.seenAt >= Linger
+		ending := endAll || w.frame.At-v.seenAt >= v.linger()
 		if over := w.review(v, ending); !over && !ending {
 			return false
 		}

@@ -76,6 +76,17 @@ func TestUnclearComesWhileTheVisitorIsThereAndANameMayFollow(t *testing.T) {
 	}
 }
 
+func TestSomebodyWhoWalksOutUndecidedIsReportedSoon(t *testing.T) {
+	s := newStage(t, visit.Options{})
+	for step := range 14 {
+		s.hold(1, actor{people.Dan, people.Smiling, 340 + 15*step, 120, 60})
+	}
+	s.hold(3)
+	if last := s.changes[len(s.changes)-1]; last.Step != event.Ended || last.Said != event.Unclear {
+		t.Errorf("the last change is %s, after %q", last.Step, last.Said)
+	}
+}
+
 func TestANameFollowsACounterExampleAtOnceAndComesBack(t *testing.T) {
 	s := newStage(t, visit.Options{}, people.Ada)
 	ada, plain := actor{people.Ada, people.Smiling, 200, 120, 60}, s.index

@@ -41,6 +41,10 @@ const (
 const (
 	// Linger is how long a visit outlasts the last sight of its face.
 	Linger = 1500 * time.Millisecond
+	// An undecided visitor who crosses the picture's edge at walkingSpeed, in sizes a second, is not waited for that long:
+	// the owner has yet to hear of them.
+	walkedOutLinger = 500 * time.Millisecond
+	walkingSpeed    = 1
 	// A box is credible if the detector's score or the mesh's belief is this high.
 	credibleScore, crediblePresence = 0.5, 0.5
 	// It is followed down to this score although the mesh sees no face in it.

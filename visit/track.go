@@ -54,7 +54,12 @@ func (t *track) follow(s scene) {
 		t.moveTo(found, since)
 	}
 	switch {
-	case !ok || t.detection.Inside(s.Picture) < leastInside:
+	case !ok:
+		t.lose(s.At)
+	case t.detection.Inside(s.Picture) < leastInside:
+		if t.followed() {
+			t.visit.walkedOut = length(t.velocity) >= walkingSpeed*found.Box.Size()
+		}
 		t.lose(s.At)
 	case t.state == lost:
 		t.resume(s.Frame)

@@ -22,11 +22,12 @@ type visit struct {
 	match    gallery.Match // of the evidence
 	flaw     inference.Flaw
 
-	said    event.Decision // the last event; empty if none
-	person  string         // whom it named
-	latest  Sighting
-	zones   []string
-	entered int // how many of the zones have been told
+	said      event.Decision // the last event; empty if none
+	person    string         // whom it named
+	latest    Sighting
+	zones     []string
+	walkedOut bool // over the picture's edge, when last seen
+	entered   int  // how many of the zones have been told
 
 	firstFrame                        int
 	firstAt, seenAt, lookedAt, grewAt time.Duration
@@ -82,6 +83,14 @@ func (v *visit) reach(zone string) {
 	if !slices.Contains(v.zones, zone) {
 		v.zones = append(v.zones, zone)
 	}
+}
+
+// linger is how long the visit outlasts the last sight of its face.
+func (v *visit) linger() time.Duration {
+	if v.walkedOut && v.said == "" {
+		return walkedOutLinger
+	}
+	return Linger
 }
 
 func (v *visit) facts(ending bool) facts {
