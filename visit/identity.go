@@ -116,14 +116,17 @@ func (w *Watcher) adopt(t *track, v *visit) {
 
 // advanceDraft makes a visit of a draft that is steady or decided, unless it may still turn out to be an earlier one.
 func (w *Watcher) advanceDraft(t *track) {
-	d := t.draft
+	d, weight := t.draft, 1
+	if w.interval >= slowFrames {
+		weight = slowFrameWeight
+	}
 	switch {
 	case t.state == crossing, !t.credible(), t.overlap > 0 && t.face.Presence < crediblePresence:
 		// Parts of another face are nobody new.
 	case t.face.Certain():
-		d.steadiness += certainSteadiness
+		d.steadiness += weight * certainSteadiness
 	default:
-		d.steadiness++
+		d.steadiness += weight
 	}
 	f := d.facts(false)
 	d.show(event.Unclear, f.nature)

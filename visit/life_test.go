@@ -87,6 +87,18 @@ func TestSomebodyWhoWalksOutUndecidedIsReportedSoon(t *testing.T) {
 	}
 }
 
+func TestAtOneFrameASecondNobodyIsMissedOrMisnamed(t *testing.T) {
+	s := newStage(t, visit.Options{}, people.Ben)
+	for _, actors := range [][]actor{nil, {{people.Ben, people.Smiling, 200, 120, 60}}, {{people.Finn, people.Smiling, 200, 120, 60}}, {{people.Finn, people.Smiling, 210, 120, 60}}} {
+		s.hold(1, actors...)
+		s.frame += 9
+	}
+	if seen := s.watcher.Sightings(); len(seen) != 1 || label(seen[0]) == "Ben" {
+		t.Errorf("Finn shows as %+v", seen)
+	}
+	s.expect(t, "Ben", "unknown")
+}
+
 func TestANameFollowsACounterExampleAtOnceAndComesBack(t *testing.T) {
 	s := newStage(t, visit.Options{}, people.Ada)
 	ada, plain := actor{people.Ada, people.Smiling, 200, 120, 60}, s.index
@@ -196,14 +208,7 @@ func TestRandomComingsAndGoings(t *testing.T) {
 		s.index, s.w, s.h = index, 280, 150
 		stays := randomStays(random, 100)
 		for range 100 {
-			var actors []actor
-			for _, stay := range stays {
-				if stay.from <= s.frame && s.frame < stay.to {
-					stay.x += s.frame - stay.from
-					actors = append(actors, stay.actor)
-				}
-			}
-			s.hold(1, actors...)
+			s.hold(1, actorsOn(stays, s.frame)...)
 			for _, seen := range s.watcher.Sightings() {
 				// A face that has just left keeps its box until it is next followed.
 				if stay := stayAt(stays, seen, s.frame-1); seen.Match.Decision == event.Known && (stay == nil || seen.Match.Name != stay.who.Name()) {
@@ -245,6 +250,17 @@ func randomStays(random *rand.Rand, frames int) (stays []stay) {
 		}
 	}
 	return stays
+}
+
+// actorsOn returns those who are there on a frame, each drifting to the right.
+func actorsOn(stays []stay, frame int) (actors []actor) {
+	for _, stay := range stays {
+		if stay.from <= frame && frame < stay.to {
+			stay.x += frame - stay.from
+			actors = append(actors, stay.actor)
+		}
+	}
+	return actors
 }
 
 func stayAt(stays []stay, seen visit.Sighting, frame int) *stay {

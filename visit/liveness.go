@@ -22,7 +22,8 @@ const (
 type liveness struct {
 	logChances [pictureChecks]float64 // the latest
 	checks     int
-	tries      int // looks since the first check, also those that could not be checked
+	tries      int  // looks since the first check, also those that could not be checked
+	promising  bool // the latest look seemed live
 	verdict    nature
 }
 
@@ -30,6 +31,7 @@ func (l *liveness) add(chance float32) {
 	l.logChances[l.checks%pictureChecks] = math.Log(float64(max(chance, 1e-4)))
 	l.checks++
 	l.skip()
+	l.promising = chance >= redeemingChance
 }
 
 // skip notes a look that was not checked, so that a decision does not wait for checks that never come.
@@ -37,7 +39,7 @@ func (l *liveness) skip() {
 	if l.checks == 0 {
 		return
 	}
-	l.tries++
+	l.tries, l.promising = l.tries+1, false
 	switch chance := l.chance(); {
 	case l.verdict == depicted && chance < redeemingChance:
 	case l.tries < pictureChecks && chance < suspectChance:
@@ -57,6 +59,11 @@ func (l *liveness) chance() float64 {
 	return math.Exp(sum / float64(min(l.checks, pictureChecks)))
 }
 
+// unsettled reports whether the next check may change the verdict.
+func (l *liveness) unsettled() bool {
+	return l.verdict == suspect || l.verdict == depicted && l.promising
+}
+
 func (l *liveness) nature(ending bool) nature {
 	switch {
 	case l.verdict != suspect || !ending:
@@ -69,7 +76,7 @@ func (l *liveness) nature(ending bool) nature {
 
 // checkLiveness asks about a visit's first looks, and about its best ones after that.
 func (w *Watcher) checkLiveness(v *visit, box face.Box, l inference.Look) {
-	if !w.options.PictureCheck || v.liveness.checks >= pictureChecks && box.Size() < checkedShare*v.largest {
+	if !w.options.PictureCheck || v.liveness.checks >= pictureChecks && v.liveness.verdict == live && box.Size() < checkedShare*v.largest {
 		return
 	}
 	defer timed(&w.spent.Describe, time.Now())

@@ -17,6 +17,9 @@ const (
 	stillSpacing = 2 * time.Second
 	// The detector also follows the back of a head, so a name stays only if the mesh agrees this often.
 	meshSpacing = 450 * time.Millisecond
+	// Frames this far apart, as from a snapshot camera, may hide a gap, and each counts slowFrameWeight times towards steadiness.
+	slowFrames      = 500 * time.Millisecond
+	slowFrameWeight = 3
 	// A face's speed says where it is going for this long.
 	longestPrediction = 450 * time.Millisecond
 	// Less of a face than this is mostly the picture's edge, repeated.
@@ -89,7 +92,7 @@ const (
 	strangerLook = 500 * time.Millisecond
 	// Once a visit is settled, a look only checks that the face is still the same.
 	settledLook = 2 * time.Second
-	// More looks of the same kind will not lift a score this low to a name; a better view still gets one at once.
+	// More looks of the same kind will not lift a score this low to a name; a better sight of the face still gets one at once.
 	hopelessScore = 2.9
 	// A face this much larger than at any look so far is worth a look at once.
 	betterSize = 1.25

@@ -63,7 +63,7 @@ func (t *track) follow(s scene) {
 		t.lose(s.At)
 	case t.state == lost:
 		t.resume(s.Frame)
-	case length(offset(guess.Box, found.Box)) > jump*found.Box.Size():
+	case length(offset(guess.Box, found.Box)) > jump*found.Box.Size(), t.movedAt == s.At && s.At-t.seenAt >= slowFrames:
 		t.presume(s.Frame)
 	}
 }

@@ -117,10 +117,10 @@ func (v *visit) show(decision event.Decision, n nature) {
 func (v *visit) wantsLook(at time.Duration, d *face.Detection, stirred bool) bool {
 	since, looks, clearLooks := at-v.lookedAt, v.evidence.Looks, v.evidence.ClearLooks
 	stranger := v.said == event.Unknown || v.match.Decision == event.Unknown && v.match.Score < hopelessScore
-	switch n := v.liveness.nature(false); {
-	case looks == 0 || n == suspect:
+	switch {
+	case looks == 0 || v.liveness.unsettled():
 		return true
-	case v.said == event.Known || n == depicted:
+	case v.said == event.Known || v.liveness.verdict == depicted:
 		return since >= settledLook && stirred
 	case looks < eagerLooks || d.Box.Size() > betterSize*v.largest:
 		return true

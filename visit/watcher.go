@@ -53,6 +53,7 @@ type Watcher struct {
 
 	frame    picture.Frame // the last one observed
 	workedAt time.Duration
+	interval time.Duration // between the last two frames that were worked on
 	changes  []Change
 	spent    Spent
 
@@ -89,7 +90,9 @@ func (w *Watcher) Observe(ix *gallery.Index, f picture.Frame) []Change {
 	w.frame = f
 	w.useIndex(ix)
 	if f.At-w.workedAt >= frameSpacing || w.motion.bounds.Empty() {
-		w.workedAt = f.At
+		if w.interval, w.workedAt = f.At-w.workedAt, f.At; w.motion.bounds.Empty() {
+			w.interval = 0
+		}
 		w.work()
 	}
 	w.reviewVisits(false)

@@ -64,7 +64,7 @@ func TestWhenAFilterMatches(t *testing.T) {
 	// Somebody comes up the path, is unclear, then a stranger, reaches the gate, is known as Ada, and goes to the door.
 	var life []News
 	now := News{Change: Change{Camera: "front", Decision: Unclear}}
-	for _, word := range strings.Fields("began path unclear unknown gate known door ended") {
+	for word := range strings.FieldsSeq("began path unclear unknown gate known door ended") {
 		switch now.Zone = ""; word {
 		case "began", "ended":
 			now.Step = Step(word)
