@@ -58,6 +58,12 @@ cameras:
     masks:
       # - [[0.8, 0], [1, 0], [1, 0.3], [0.8, 0.3]]
 
+history:
+  # How long visits are kept, or off. They hold times, places and people's IDs.
+  keep: 720h
+  # How long pictures of visitors are kept on the disk, such as 168h. Tell people before you turn this on.
+  keep_pictures: 0s
+
 # A pin is a line's name (GPIO17), or chip and offset (gpiochip0:17).
 # A printed photo can pass for a person: drive a chime or a light, never a lock.
 gpio:

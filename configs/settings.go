@@ -23,6 +23,7 @@ type Settings struct {
 
 	Recognition Recognition `yaml:"recognition"`
 	Cameras     []Camera    `yaml:"cameras"`
+	History     History     `yaml:"history"`
 	GPIO        GPIO        `yaml:"gpio"`
 	MQTT        MQTT        `yaml:"mqtt"`
 	Webhooks    []Webhook   `yaml:"webhooks"`
@@ -190,6 +191,7 @@ func Default() Settings {
 	return Settings{
 		Recognition: Recognition{Strictness: "normal", PictureCheck: true},
 		Cameras:     []Camera{{Name: DefaultCameraName, Source: "/dev/video0"}},
+		History:     History{Keep: 30 * 24 * time.Hour},
 		GPIO:        GPIO{Input: Input{Action: "arm", Pull: "none", Hold: 30 * time.Second}},
 		MQTT: MQTT{
 			Prefix:        "edged",

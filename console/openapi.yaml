@@ -368,6 +368,185 @@ paths:
           content: { application/json: { schema: { $ref: "#/components/schemas/Person" } } }
         default: { $ref: "#/components/responses/Failure" }
 
+  /api/history:
+    get:
+      operationId: listHistory
+      tags: [visits]
+      summary: List past visits
+      parameters:
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/person"
+        - $ref: "#/components/parameters/atCamera"
+        - $ref: "#/components/parameters/zone"
+        - $ref: "#/components/parameters/tz"
+        - $ref: "#/components/parameters/decision"
+        - $ref: "#/components/parameters/stranger"
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200":
+          description: A page, newest first.
+          content: { application/json: { schema: { $ref: "#/components/schemas/HistoryPage" } } }
+        default: { $ref: "#/components/responses/Failure" }
+    delete:
+      operationId: clearHistory
+      tags: [visits]
+      summary: Erase the whole history, and forget the recent visits
+      responses:
+        "204": { description: Done. }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/history/days:
+    get:
+      operationId: listDays
+      tags: [visits]
+      summary: List when each person was first and last seen
+      parameters:
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/person"
+        - $ref: "#/components/parameters/atCamera"
+        - $ref: "#/components/parameters/zone"
+        - $ref: "#/components/parameters/tz"
+        - $ref: "#/components/parameters/after"
+      responses:
+        "200":
+          description: Whole days, the latest first, until there are 100 rows.
+          content: { application/json: { schema: { $ref: "#/components/schemas/DaysPage" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/history/visits.csv:
+    get:
+      operationId: exportVisits
+      tags: [visits]
+      summary: Download past visits
+      parameters:
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/person"
+        - $ref: "#/components/parameters/atCamera"
+        - $ref: "#/components/parameters/zone"
+        - $ref: "#/components/parameters/tz"
+        - $ref: "#/components/parameters/decision"
+        - $ref: "#/components/parameters/stranger"
+      responses:
+        "200":
+          description: All that match.
+          content: { text/csv: {} }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/history/days.csv:
+    get:
+      operationId: exportDays
+      tags: [visits]
+      summary: Download the daily table
+      parameters:
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/person"
+        - $ref: "#/components/parameters/atCamera"
+        - $ref: "#/components/parameters/zone"
+        - $ref: "#/components/parameters/tz"
+      responses:
+        "200":
+          description: All that match.
+          content: { text/csv: {} }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/history/{visit}/face:
+    get:
+      operationId: getKeptFace
+      tags: [visits]
+      summary: Fetch the best look at the face
+      parameters:
+        - $ref: "#/components/parameters/visit"
+      responses:
+        "200":
+          description: The crop.
+          content: { image/jpeg: {} }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/history/{visit}/scene:
+    get:
+      operationId: getKeptScene
+      tags: [visits]
+      summary: Fetch a small view of the scene
+      parameters:
+        - $ref: "#/components/parameters/visit"
+      responses:
+        "200":
+          description: The frame, with its masks blacked out.
+          content: { image/jpeg: {} }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/history/{visit}/name:
+    post:
+      operationId: nameVisit
+      tags: [visits]
+      summary: Say which enrolled person it was
+      description: No picture enters the gallery.
+      parameters:
+        - $ref: "#/components/parameters/visit"
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/Naming" } } }
+      responses:
+        "200":
+          description: The person as they are now.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Person" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/history/{visit}/view:
+    post:
+      operationId: addView
+      tags: [visits]
+      summary: Name the visit, and add its face to that person's photos
+      description: It may be turned, far or dark. One that is not most like this person is a conflict.
+      parameters:
+        - $ref: "#/components/parameters/visit"
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/Naming" } } }
+      responses:
+        "200":
+          description: The person as they are now.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Person" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/history/{visit}/enroll:
+    post:
+      operationId: enrollPastVisitor
+      tags: [visits]
+      summary: Enrol the visit's face under a name
+      parameters:
+        - $ref: "#/components/parameters/visit"
+        - $ref: "#/components/parameters/force"
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/Naming" } } }
+      responses:
+        "200":
+          description: The person as they are now.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Person" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/history/{visit}/counter-example:
+    post:
+      operationId: notThisPastPerson
+      tags: [visits]
+      summary: Record that the visit's face is not the named person
+      parameters:
+        - $ref: "#/components/parameters/visit"
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/Naming" } } }
+      responses:
+        "200":
+          description: The person as they are now.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Person" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
   /api/cameras/{camera}/view:
     get:
       operationId: getView
@@ -563,6 +742,16 @@ components:
       in: query
       description: Picks the face at x,y instead, such as the middle of a box from /api/identify.
       schema: { type: string, pattern: "^[0-9]+,[0-9]+$" }
+    since: { name: since, in: query, description: "Began from then on: an age such as 7d, a date, or a date and time.", schema: { type: string } }
+    until: { name: until, in: query, description: Began before then. A date includes its day., schema: { type: string } }
+    person: { name: person, in: query, description: An ID or a name., schema: { type: string } }
+    atCamera: { name: camera, in: query, schema: { type: string } }
+    zone: { name: zone, in: query, schema: { type: string } }
+    decision: { name: decision, in: query, schema: { $ref: "#/components/schemas/Decision" } }
+    stranger: { name: stranger, in: query, description: A visit's stranger., schema: { type: string } }
+    tz: { name: tz, in: query, description: "Whose days are meant, such as Europe/Oslo; by default the device's.", schema: { type: string } }
+    after: { name: after, in: query, description: The next of the page before., schema: { type: string } }
+    limit: { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 50 } }
     force: { name: force, in: query, description: Overrides needs_force., schema: { type: boolean } }
     replace: { name: replace, in: query, description: Erases whoever is not in the backup., schema: { type: boolean } }
     signature:
@@ -706,6 +895,53 @@ components:
         person: { type: string, description: "The candidate's ID." }
         photo: { type: string, description: "The ID of the candidate's first photo." }
         stored: { type: string, enum: [photo, counter_example], description: "As what the owner stored its picture." }
+    PastVisit:
+      type: object
+      required: [visit, began, ended, camera, zones, decision, name]
+      properties:
+        visit: { type: string }
+        began: { type: string, format: date-time }
+        ended: { type: string, format: date-time, description: "The last sight; so far, while it is open." }
+        camera: { type: string }
+        zones: { type: array, items: { type: string } }
+        decision: { $ref: "#/components/schemas/Decision" }
+        name: { type: string, description: "Empty unless known, and for someone whom a damaged gallery has lost." }
+        candidate: { type: string, description: "Whom a face without a name resembles." }
+        person: { type: string, description: "The ID of the name or the candidate." }
+        photo: { type: string, description: "The ID of their first photo." }
+        reason: { type: string }
+        picture: { type: boolean, description: "It is a print or a screen." }
+        open: { type: boolean, description: "It has not ended." }
+        corrected: { type: boolean, description: "The decision is the owner's." }
+        stored: { type: string, enum: [photo, counter_example], description: "As what the owner stored its picture." }
+        face: { type: boolean, description: "Its face is kept." }
+        scene: { type: boolean, description: "Its scene is kept." }
+        recent: { type: boolean, description: "It is in /api/visits too." }
+        stranger: { type: string, description: "Shared by the visits of one stranger." }
+        nth: { type: integer, description: "That stranger's visits in the week up to this one." }
+    HistoryPage:
+      type: object
+      required: [visits, keep_seconds, keep_pictures_seconds]
+      properties:
+        visits: { type: array, items: { $ref: "#/components/schemas/PastVisit" } }
+        next: { type: string, description: "Absent on the last page." }
+        keep_seconds: { type: integer, description: "0 while nothing is recorded." }
+        keep_pictures_seconds: { type: integer }
+    Day:
+      type: object
+      required: [day, name, person, first_seen, last_seen]
+      properties:
+        day: { type: string, format: date }
+        name: { type: string }
+        person: { type: string }
+        first_seen: { type: string, format: date-time }
+        last_seen: { type: string, format: date-time }
+    DaysPage:
+      type: object
+      required: [days]
+      properties:
+        days: { type: array, items: { $ref: "#/components/schemas/Day" } }
+        next: { type: string, description: "Absent on the last page." }
     Event:
       type: object
       required: [event_type, id, time, clock_synced, device, camera, visit, frame, first_frame, score, box, yaw, zones, model]

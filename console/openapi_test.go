@@ -74,6 +74,7 @@ func TestOpenAPIReferencesResolve(t *testing.T) {
 
 func wireTypes() map[string]any {
 	return map[string]any{
+		"PastVisit": api.PastVisit{}, "HistoryPage": api.HistoryPage{}, "Day": api.Day{}, "DaysPage": api.DaysPage{},
 		"Error": api.Error{}, "Health": api.Health{}, "Photo": api.Photo{}, "Person": api.Person{},
 		"Naming": api.Naming{}, "Imported": api.Imported{}, "Face": api.Face{}, "Identified": api.Identified{},
 		"View": api.View{}, "Visit": api.Visit{}, "Event": event.Event{}, "Change": event.Change{}, "Zone": area.Zone{}, "Areas": area.Set{},

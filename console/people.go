@@ -57,8 +57,7 @@ func (h *handlers) addCounterExample(w http.ResponseWriter, r *http.Request) err
 }
 
 func (h *handlers) remove(w http.ResponseWriter, r *http.Request) error {
-	defer h.forgetRemoved(r.Context())
-	return sendNothing(w, h.Gallery.Remove(r.Context(), r.PathValue("who")))
+	return sendNothing(w, h.afterErasing(r.Context(), h.Gallery.Remove(r.Context(), r.PathValue("who"))))
 }
 
 func (h *handlers) photo(w http.ResponseWriter, r *http.Request) error {
@@ -95,7 +94,7 @@ func (h *handlers) sendStream(w http.ResponseWriter, write func(io.Writer) error
 	body := &begunWriter{Writer: w}
 	err := write(body)
 	if err != nil && body.begun {
-		h.Log.Error("a copy of the gallery broke off", "error", err)
+		h.Log.Error("a download broke off", "error", err)
 		panic(http.ErrAbortHandler) // Cuts the connection, so that half a copy cannot pass for a whole one.
 	}
 	return err
@@ -130,9 +129,8 @@ func (h *handlers) importBackup(w http.ResponseWriter, r *http.Request, o api.Im
 	if err != nil {
 		return err
 	}
-	defer h.forgetRemoved(r.Context())
 	imported, err := h.Gallery.Import(r.Context(), backup, o)
-	return sendJSON(w, imported, err)
+	return sendJSON(w, imported, h.afterErasing(r.Context(), err))
 }
 
 func (h *handlers) dismissDamage(w http.ResponseWriter, r *http.Request) error {

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"go.uber.org/goleak"
 
@@ -19,6 +20,7 @@ import (
 	"edged/console/monitor"
 	"edged/daemon/service"
 	"edged/gallery"
+	"edged/history"
 	"edged/internal/area"
 	"edged/internal/photo"
 	"edged/internal/picture"
@@ -45,6 +47,7 @@ type rig struct {
 	token   string
 	store   *gallery.Gallery
 	monitor *monitor.Monitor
+	history *history.History
 	device  *device
 	socket  *client.Client
 	web     *http.Client
@@ -59,7 +62,9 @@ func start(t testing.TB, changes ...func(*console.Options)) *rig {
 	r.monitor = monitor.New(r.store.Index, 10)
 	r.monitor.Camera("front")
 	r.device = &device{store: r.store, asked: make(chan any, 100)}
+	r.history = history.New(history.Options{Dir: r.keys.DataDir, Gallery: r.store, Log: log, Record: &configs.History{Keep: time.Hour, KeepPictures: time.Hour}})
 	options := console.Options{
+		History: service.NewHistory(r.history, r.store),
 		DataDir: r.keys.DataDir, Board: r.keys.Board, Settings: configs.Console{Listen: "127.0.0.1:0"},
 		Gallery: service.NewGallery(r.store, configs.Default().Recognition, 8), Models: r.device, Device: r.device, Monitor: r.monitor, Log: log,
 	}
@@ -86,7 +91,7 @@ func start(t testing.TB, changes ...func(*console.Options)) *rig {
 	}
 	t.Cleanup(func() {
 		r.stop()
-		_ = r.store.Close()
+		_, _ = r.history.Close(), r.store.Close()
 	})
 	return r
 }
@@ -169,6 +174,5 @@ func (d *device) InstallModel(_ context.Context, pack io.Reader, signature []byt
 }
 
 func (d *device) NotThisPerson(ctx context.Context, who string, crop *picture.Picture) (api.Person, error) {
-	_, err := d.store.AddCounterExample(ctx, who, crop)
-	return api.Person{}, err
+	return service.NewGallery(d.store, configs.Default().Recognition, 1).NotThisPerson(ctx, who, crop)
 }

@@ -39,6 +39,7 @@ type Options struct {
 	Gallery api.Gallery
 	Models  api.Models
 	Device  api.Device
+	History api.Recorder
 	Monitor *monitor.Monitor
 	Log     *slog.Logger
 

@@ -31,6 +31,9 @@ func (d *daemon) connectReceivers() {
 	if d.reporter != nil {
 		d.receivers = append(d.receivers, brokerReceiver{d, event.NewCooldown(d.Settings.MQTT.Cooldown)})
 	}
+	if d.history != nil {
+		d.receivers = append(d.receivers, d.history)
+	}
 	d.receivers = append(d.receivers, d.monitor)
 }
 

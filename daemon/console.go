@@ -30,6 +30,7 @@ func (d *daemon) startConsole() (link string, err error) {
 		Gallery:  people,
 		Models:   service.NewModels(d.updater, d.Settings.Data),
 		Device:   controls{d, people},
+		History:  service.NewHistory(d.history, d.gallery),
 		Monitor:  d.monitor,
 		Log:      d.Log,
 

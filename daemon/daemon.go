@@ -20,6 +20,7 @@ import (
 	"edged/console/monitor"
 	"edged/device"
 	"edged/gallery"
+	"edged/history"
 	"edged/internal/event"
 	"edged/ota"
 	"edged/report"
@@ -39,6 +40,8 @@ type Options struct {
 	// Replay, if set, stands in for the first camera, and the daemon ends with it. Without a console,
 	// a replay holds no lock on the gallery, so it can run beside another daemon.
 	Replay capture.Source
+	// Record adds a replay to the history, which holds the gallery too.
+	Record bool
 	// OutboxDir, if set, takes the waiting events instead of the data folder, where another daemon has its own.
 	OutboxDir string
 	Pins      device.Pins
@@ -81,6 +84,7 @@ type daemon struct {
 
 	panel    *device.Panel
 	reporter *report.Reporter // nil without a broker
+	history  *history.History // nil without a gallery
 	cameras  []*camera
 
 	announcer
@@ -135,7 +139,7 @@ func (d *daemon) once(step func(context.Context) error) func(context.Context) er
 // start brings the parts up. They stop in reverse, so the cameras close their visits
 // while the broker and the pins can still tell of them.
 func (d *daemon) start(ctx context.Context) error {
-	for _, step := range []func(context.Context) error{d.openCameras, d.startPanel, d.once(d.openGallery), d.once(d.startLasting), d.startReporter} {
+	for _, step := range []func(context.Context) error{d.openCameras, d.startPanel, d.once(d.openGallery), d.once(d.startLasting), d.startHistory, d.startReporter} {
 		if err := step(ctx); err != nil {
 			return err
 		}

@@ -13,7 +13,7 @@ import (
 
 // openGallery loads the model and the people.
 func (d *daemon) openGallery(ctx context.Context) error {
-	if d.Replay != nil && d.Settings.Console.Listen == "" {
+	if d.Replay != nil && d.Settings.Console.Listen == "" && !d.Record {
 		return d.takeSnapshot(ctx)
 	}
 	err := d.holdGallery(ctx)

@@ -56,6 +56,9 @@ func (d *daemon) listProblems(naming bool) []string {
 	if status.Damage != nil && naming {
 		problems = append(problems, status.Damage.String())
 	}
+	if err := d.history.Problem(); err != nil {
+		problems = append(problems, err.Error())
+	}
 	if status.Unwritable != "" {
 		problems = append(problems, "the gallery cannot be changed: "+status.Unwritable)
 	}

@@ -119,6 +119,7 @@ func (d *daemon) watch(ctx context.Context, c *camera, next func(context.Context
 			watcher.SetOptions(d.optionsOf(c))
 		}
 		err = d.announce(c, watcher.Observe(d.index(), frame))
+		d.showHistory(c, frame.Picture)
 		d.notePresence(c, watcher)
 		c.feed.Observed(frame.Picture, watcher)
 		if n := watcher.Untracked(); c.untracked.Swap(n) != n && crowding.Allow("", c.frameTime) {

@@ -8,6 +8,7 @@ type commandLine struct {
 	Run        runCmd        `cmd:"" help:"Watch the cameras and report who is there, or replay a file."`
 	Enroll     enrollCmd     `cmd:"" help:"Add a person from one frontal photo, or a folder of people."`
 	People     peopleCmd     `cmd:"" help:"List, rename, erase, back up and restore people."`
+	Visits     visitsCmd     `cmd:"" help:"List who came when."`
 	Identify   identifyCmd   `cmd:"" help:"Name the faces in photos."`
 	Frontalize frontalizeCmd `cmd:"" help:"Draw a turned face as seen from the front."`
 	Doctor     doctorCmd     `cmd:"" help:"Check the settings, cameras, broker, pins, pack, disk and clock."`

@@ -110,7 +110,11 @@ func (a *app) withPeople(ctx context.Context, want purpose, use func(api.Gallery
 				return err
 			}
 		}
-		return use(service.NewGallery(store, a.loaded.Recognition, runtime.GOMAXPROCS(0)))
+		people := service.NewGallery(store, a.loaded.Recognition, runtime.GOMAXPROCS(0))
+		if readOnly {
+			return use(people)
+		}
+		return a.withHistoryFollowing(ctx, store, func() error { return use(people) })
 	})
 	if err == nil && !readOnly {
 		a.warnUnlessLasting()

@@ -109,7 +109,11 @@ func agreeToLosses(ctx context.Context, app *app, preview api.Imported) error {
 	if len(preview.Losses) == 0 {
 		return nil
 	}
-	fmt.Fprintf(app.stderr, "To match the file, this would be lost for good:%s\nGo on? [y/N] ", lossLines(preview))
+	return app.askToGoOn(ctx, "To match the file, this would be lost for good:"+lossLines(preview))
+}
+
+func (a *app) askToGoOn(ctx context.Context, warning string) error {
+	fmt.Fprintf(a.stderr, "%s\nGo on? [y/N] ", warning)
 	answers := make(chan string, 1)
 	go func() { // A read of the terminal cannot be cancelled; the program's end stops it.
 		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')

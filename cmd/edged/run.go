@@ -19,6 +19,7 @@ type runCmd struct {
 	Listen string `placeholder:"ADDR" help:"The console's address, or off."`
 	GPIO   bool   `name:"gpio" help:"Drive the configured pins in a replay too."`
 	Visits bool   `help:"Print each visit's changes (began, decided, entered, ended) in place of the events."`
+	Record bool   `help:"Add a replay's visits to the history."`
 	ablation
 }
 

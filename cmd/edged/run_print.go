@@ -14,12 +14,15 @@ func (a *app) printEvent(n event.News) error {
 	}
 	e := *n.Event
 	e.Name = printedName(e.Name, e.Person)
-	place := e.Camera
-	if len(e.Zones) > 0 {
-		place += " (" + strings.Join(e.Zones, ", ") + ")"
-	}
-	return a.printf(e, "%s  %s  frame %-5d %s", e.Time.Local().Format(time.TimeOnly), place, e.Frame,
+	return a.printf(e, "%s  %s  frame %-5d %s", e.Time.Local().Format(time.TimeOnly), placeOf(e.Camera, e.Zones), e.Frame,
 		verdict(strings.TrimSpace(string(e.Type)+" "+e.Name), e.Reason, e.Score, e.Box, e.Yaw))
+}
+
+func placeOf(camera string, zones []string) string {
+	if len(zones) == 0 {
+		return camera
+	}
+	return camera + " (" + strings.Join(zones, ", ") + ")"
 }
 
 // printChange gives the start of the visit's ID, by which the lines of people who are there together can be told apart.

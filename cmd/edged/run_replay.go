@@ -14,6 +14,9 @@ import (
 // replay plays a file or folder once. Only a flag lets it reach a broker, a pin or a port.
 func (c *runCmd) replay(ctx context.Context, app *app, options daemon.Options) error {
 	settings := &options.Settings
+	if options.Record = c.Record; c.Record && settings.History.Keep == 0 {
+		return errors.New("--record has nowhere to record, since history.keep is off")
+	}
 	if c.GPIO && !settings.GPIO.Used() {
 		return errors.New("--gpio has nothing to drive; add a rule under gpio in the settings")
 	}
@@ -36,7 +39,7 @@ func (c *runCmd) replay(ctx context.Context, app *app, options daemon.Options) e
 		defer tidy()
 	}
 	// A plain replay creates nothing in the data folder.
-	if settings.MQTT.URL != "" && options.OutboxDir == "" || settings.Console.Listen != "" || c.GPIO {
+	if settings.MQTT.URL != "" && options.OutboxDir == "" || settings.Console.Listen != "" || c.GPIO || c.Record {
 		if err := app.becomeDataOwner(); err != nil {
 			return err
 		}

@@ -56,10 +56,9 @@ func (m *Monitor) FindCamera(name string) *Camera {
 
 // Receive notes a change of a visit. It keeps the crop.
 func (m *Monitor) Receive(n event.News) {
-	if n.Step == event.Entered {
-		m.Visits.setZones(n.Visit, n.Zones)
-	}
-	if n.Event != nil {
+	if n.Event == nil {
+		m.Visits.follow(n)
+	} else {
 		m.Metrics.eventCounter(n.Camera, n.Event.Type).Inc()
 		m.Visits.add(n) // First, so that whoever hears of the event finds the visit.
 		m.Events.publish(*n.Event)

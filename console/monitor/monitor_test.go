@@ -210,3 +210,14 @@ func BenchmarkObservedUnwatched(b *testing.B) {
 		camera.Observed(frame, watcher{})
 	}
 }
+
+func TestAVisitShowsItsBestLookAndKeepsACorrection(t *testing.T) {
+	m := newMonitor(2)
+	record(m, "a", 8)
+	m.Visits.Correct("a", "a1b2c3", true, api.StoredAsCounterExample)
+	record(m, "a", 8)
+	m.Receive(event.News{Change: event.Change{Step: event.Ended, Visit: "a"}, Crop: picture.NewGrey(32, 32)})
+	if v := m.Visits.Find("a"); v.Crop.W != 32 || v.Summary.Decision != "unclear" || v.Summary.Stored == "" {
+		t.Errorf("got %+v", v)
+	}
+}

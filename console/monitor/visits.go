@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"sync"
@@ -36,12 +37,13 @@ type Visit struct {
 	// Summary names nobody. Its Person is looked up when it is shown, so a new name or a removal
 	// shows at once.
 	Summary api.Visit
-	// EnrolledAs is the ID of the person whose photo the crop has become, if any.
+	// EnrolledAs is the ID of the person whom the owner took the visit for, if any.
 	EnrolledAs string
 	Crop       *picture.Picture
 	// Face and Frontal return the crop and its LKNR frontal view as JPEGs.
 	Face, Frontal func() ([]byte, error)
 
+	corrected bool
 	// recorded is on the monotonic clock, which a Pi's first time sync does not move.
 	recorded time.Time
 }
@@ -54,16 +56,34 @@ func (v *Visits) add(n event.News) {
 	face := api.Face{Box: e.Box, Yaw: e.Yaw, Decision: string(e.Type), Score: e.Score, Reason: e.Reason, Picture: e.Picture}
 	added := &Visit{
 		Summary:  api.Visit{ID: e.Visit, Time: e.Time, Camera: e.Camera, Zones: e.Zones, Face: face, Person: n.Candidate},
-		Crop:     crop,
-		Face:     sync.OnceValues(func() ([]byte, error) { return crop.JPEG(cropQuality) }),
-		Frontal:  sync.OnceValues(func() ([]byte, error) { return v.drawFrontal(crop) }),
 		recorded: time.Now(),
 	}
+	v.setCrop(added, crop)
 
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	earlier := slices.DeleteFunc(v.recent, func(old *Visit) bool { return old.Summary.ID == e.Visit })
-	v.recent = slices.Insert(earlier, 0, added)
+	if i := v.place(e.Visit); i >= 0 {
+		added.Summary.Stored, added.EnrolledAs, added.corrected = v.recent[i].Summary.Stored, v.recent[i].EnrolledAs, v.recent[i].corrected
+		if added.corrected {
+			added.Summary.Decision, added.Summary.Person = v.recent[i].Summary.Decision, v.recent[i].Summary.Person
+		}
+		v.recent = slices.Delete(v.recent, i, i+1)
+	}
+	v.recent = slices.Insert(v.recent, 0, added)
+	v.trim()
+}
+
+func (v *Visits) setCrop(of *Visit, crop *picture.Picture) {
+	of.Crop = crop
+	of.Face = sync.OnceValues(func() ([]byte, error) { return crop.JPEG(cropQuality) })
+	of.Frontal = sync.OnceValues(func() ([]byte, error) { return v.drawFrontal(crop) })
+}
+
+func (v *Visits) place(id string) int {
+	return slices.IndexFunc(v.recent, func(kept *Visit) bool { return kept.Summary.ID == id })
+}
+
+func (v *Visits) trim() {
 	pixels := 0
 	for i, kept := range v.recent {
 		pixels += kept.Crop.W * kept.Crop.H
@@ -74,18 +94,24 @@ func (v *Visits) add(n event.News) {
 	}
 }
 
-func (v *Visits) setZones(id string, zones []string) {
-	v.alter(func(kept *Visit) bool { return kept.Summary.ID == id }, func(altered *Visit) { altered.Summary.Zones = zones })
+// follow takes in what has become of a visit since its last event.
+func (v *Visits) follow(n event.News) {
+	v.alter(n.Visit, func(altered *Visit) {
+		if altered.Summary.Zones = n.Zones; n.Crop != nil && n.Crop != altered.Crop {
+			v.setCrop(altered, n.Crop)
+		}
+	})
 }
 
-// alter replaces the first visit that matches by a changed copy.
-func (v *Visits) alter(match func(*Visit) bool, change func(*Visit)) {
+// alter replaces a visit by a changed copy.
+func (v *Visits) alter(id string, change func(*Visit)) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if i := slices.IndexFunc(v.recent, match); i >= 0 {
+	if i := v.place(id); i >= 0 {
 		altered := *v.recent[i]
 		change(&altered)
 		v.recent[i] = &altered
+		v.trim()
 	}
 }
 
@@ -120,11 +146,15 @@ func (v *Visits) Find(id string) *Visit {
 	return nil
 }
 
-// MarkStored notes that a visit's crop went into the gallery, under a person's ID.
-func (v *Visits) MarkStored(stored *Visit, as api.Stored, person string) {
-	v.alter(func(kept *Visit) bool { return kept.Crop == stored.Crop }, func(marked *Visit) {
-		if marked.Summary.Stored = as; as == api.StoredAsPhoto {
-			marked.EnrolledAs = person
+// Correct notes that a visit shows the person with this ID or, with not, that it does not, and as what its crop went into the gallery.
+func (v *Visits) Correct(id, person string, not bool, stored api.Stored) {
+	v.alter(id, func(marked *Visit) {
+		s := &marked.Summary
+		switch s.Stored = cmp.Or(stored, s.Stored); {
+		case !not:
+			s.Decision, s.Person, s.Reason, marked.EnrolledAs, marked.corrected = string(event.Known), person, "", person, true
+		case s.Person == person && s.Decision == string(event.Known):
+			s.Decision, marked.corrected = string(event.Unclear), true
 		}
 	})
 }

@@ -31,6 +31,49 @@ interface Visit extends Face {
   stored?: "photo" | "counter_example";
 }
 
+interface PastVisit {
+  visit: string;
+  began: string;
+  ended: string;
+  camera: string;
+  zones: string[];
+  decision: Face["decision"];
+  name: string;
+  candidate?: string;
+  person?: string;
+  photo?: string;
+  reason?: string;
+  picture?: boolean;
+  open?: boolean;
+  corrected?: boolean;
+  stored?: Visit["stored"];
+  face?: boolean;
+  scene?: boolean;
+  recent?: boolean;
+  stranger?: string;
+  nth?: number;
+}
+
+interface HistoryPage {
+  visits: PastVisit[];
+  next?: string;
+  keep_seconds: number;
+  keep_pictures_seconds: number;
+}
+
+interface Day {
+  day: string;
+  name: string;
+  person: string;
+  first_seen: string;
+  last_seen: string;
+}
+
+interface DaysPage {
+  days: Day[];
+  next?: string;
+}
+
 interface Photo {
   id: string;
   added: string;

@@ -1,79 +1,91 @@
-// One visit: the face as seen, its frontal view and the enrolled photo, and how to correct it.
+// One visit: its best look, the scene or the frontal view, and the enrolled photo.
 
-import { ask, send, url } from "../lib/api.js";
-import { button, confirmThen, Dialog, toast } from "../lib/controls.js";
+import { url } from "../lib/api.js";
 import { badge, h } from "../lib/dom.js";
 import { noPhoto, photo, photoPath } from "../lib/photos.js";
-import { capitalised, nameOf, sizeAndPose, toneOf, when } from "../lib/words.js";
-import { addNaming } from "../people/enrol.js";
+import { capitalised, duration } from "../lib/words.js";
 
-/** @param {Visit} visit */
-function triptych(visit) {
-  /** @param {string} caption @param {string} [path] @param {string} [look] */
-  const figure = (caption, path, look) =>
-    h("figure", "", path ? photo(path, caption, look) : noPhoto(), h("figcaption", "clip", caption));
-  const likeness = visit.decision === "known" ? "Enrolled" : `Nearest: ${visit.candidate}`;
+/** @param {PastVisit} visit */
+export function facePath({ visit, recent, face }) {
+  if (recent) return url`visits/${visit}/face`;
+  return face ? url`history/${visit}/face` : undefined;
+}
+
+/** @param {string} caption @param {string} [path] @param {string} [look] */
+function figure(caption, path, look) {
+  return h("figure", "", path ? photo(path, caption, look) : noPhoto(), h("figcaption", "clip", caption));
+}
+
+/** @param {PastVisit} visit */
+export function triptych(visit) {
+  const likeness = visit.candidate ? `Like ${visit.candidate}` : "Enrolled";
   return h(
     "div",
     "triptych",
-    figure("As seen", url`visits/${visit.id}/face`, "near"),
-    figure("Frontal view", url`visits/${visit.id}/frontal`),
-    visit.person && visit.photo && visit.decision !== "unknown"
-      ? figure(likeness, photoPath(visit.person, visit.photo), "near")
-      : figure("No match"),
+    figure("As seen", facePath(visit), "near"),
+    visit.scene || !visit.recent
+      ? figure("The scene", visit.scene ? url`history/${visit.visit}/scene` : undefined, "whole")
+      : figure("Frontal view", url`visits/${visit.visit}/frontal`),
+    visit.person && visit.photo ? figure(likeness, photoPath(visit.person, visit.photo), "near") : figure("No match"),
   );
 }
 
-const storedAs = { photo: "You enrolled this picture.", counter_example: "You marked this as not this person." };
-
-/** @param {Visit} visit */
-export function visitSummary(visit) {
-  const name = h("strong", "grow clip", h("bdi", "", nameOf(visit)));
-  const time = h("time", { className: "muted small nowrap", dateTime: visit.time }, when(visit.time));
-  return [h("div", "row", name, time, badge(toneOf(visit), visit.decision)), triptych(visit)];
+/** @param {string} time */
+export function timeOfDay(time) {
+  return new Date(time).toLocaleTimeString([], { timeStyle: "short" });
 }
 
-/** @param {Visit} visit @param {import("../lib/feeds.js").Device} device */
-export function visitCard(visit, device) {
-  const place = [visit.camera, ...(visit.zones ?? [])].join(", ");
-  const score = visit.person ? ` · score ${visit.score.toFixed(1)}` : "";
-  const changed = () => device.visitsChanged();
-  const named = visit.decision !== "unknown" && visit.person;
-  const actions = h(
-    "div",
-    "row wrap spread visit-actions",
-    named && !visit.stored && button("Not this person", () => reject(visit).then(changed)),
-    visit.stored !== "photo" && button("Enrol as…", () => enrolAs(visit).then(changed)),
-  );
+/** @param {Date} date */
+export function dayOf(date) {
+  const yesterday = new Date();
+  yesterday.setDate(yesterday.getDate() - 1);
+  if (date.toDateString() === new Date().toDateString()) return "Today";
+  if (date.toDateString() === yesterday.toDateString()) return "Yesterday";
+  return date.toLocaleDateString([], { dateStyle: "full" });
+}
+
+/** @param {PastVisit} visit */
+function titleOf({ name, decision, picture }) {
+  if (decision === "known") return name || "No longer enrolled";
+  if (picture) return "Picture";
+  return decision === "unknown" ? "Stranger" : "Unclear";
+}
+
+const tones = /** @type {const} */ ({ known: "good", unknown: "warn", unclear: "neutral" });
+
+/** @param {PastVisit} visit @param {string} arrival */
+export function visitSummary(visit, arrival) {
+  const name = h("strong", "grow clip", h("bdi", "", titleOf(visit)));
+  const time = h("time", { className: "muted small nowrap", dateTime: visit.began }, arrival);
+  const heading = h("div", "row", name, time, badge(tones[visit.decision], visit.decision));
+  return facePath(visit) ? [heading, triptych(visit)] : [heading];
+}
+
+/** @param {PastVisit} visit */
+function ownersWord({ stored, corrected, decision }) {
+  if (decision !== "known") return stored === "counter_example" && "You marked this as not this person.";
+  if (stored === "photo") return "You enrolled this picture.";
+  return corrected && "You named this visit.";
+}
+
+/** @param {number} n above 1 */
+export function nthTime(n) {
+  const suffix = { one: "st", two: "nd", few: "rd" }[String(new Intl.PluralRules("en", { type: "ordinal" }).select(n))];
+  return `${["Second", "Third", "Fourth", "Fifth"][n - 2] ?? n + (suffix ?? "th")} time in a week`;
+}
+
+/** @param {PastVisit} visit @param {import("../lib/dom.js").Child[]} actions */
+export function visitCard(visit, actions) {
+  const seconds = Math.round((Date.parse(visit.ended) - Date.parse(visit.began)) / 1000);
+  const stay = visit.open ? "here now" : seconds > 0 && duration(seconds);
+  const word = ownersWord(visit);
   return h(
     "article",
     "card stack visit",
-    ...visitSummary(visit),
+    ...visitSummary(visit, timeOfDay(visit.began)),
     visit.reason && h("p", "small", capitalised(visit.reason)),
-    h("p", "muted small", sizeAndPose(visit), h("br"), place + score),
-    visit.stored && h("p", "notice small", storedAs[visit.stored]),
-    actions,
+    h("p", "muted small", [[visit.camera, ...visit.zones].join(", "), stay].filter(Boolean).join(" · ")),
+    word && h("p", "notice small", word),
+    actions.some(Boolean) && h("div", "row wrap spread visit-actions", ...actions),
   );
-}
-
-/** @param {Visit} visit */
-async function reject(visit) {
-  const name = visit.candidate;
-  const effect = `This picture is stored as a counter-example, so that faces like it are not called ${name}.`;
-  const question = { title: `Not ${name}?`, body: [triptych(visit), effect], verb: "Not this person" };
-  const store = () => send("POST", url`visits/${visit.id}/counter-example`, { body: { name } });
-  if (await confirmThen(question, store)) toast(`Noted. To undo it, open ${name} under People.`);
-}
-
-/** @param {Visit} visit */
-function enrolAs(visit) {
-  const dialog = new Dialog("Enrol this visitor");
-  dialog.body.append(
-    triptych(visit),
-    h("p", "muted", "Give a new name, or an enrolled one to add this picture to it."),
-  );
-  const enrol = (/** @type {string} */ name, /** @type {boolean} */ force) =>
-    ask("POST", url`visits/${visit.id}/enroll?force=${force}`, { body: { name } });
-  addNaming(dialog, {}, enrol).input.focus();
-  return dialog.closed;
 }
