@@ -48,6 +48,8 @@ const (
 	// the owner has yet to hear of them.
 	walkedOutLinger = 500 * time.Millisecond
 	walkingSpeed    = 1
+	// A box with less than this share in the picture is crossing its edge.
+	leastWhole = 0.95
 	// A box is credible if the detector's score or the mesh's belief is this high.
 	credibleScore, crediblePresence = 0.5, 0.5
 	// It is followed down to this score although the mesh sees no face in it.

@@ -54,11 +54,10 @@ func (t *track) follow(s scene) {
 		t.moveTo(found, since)
 	}
 	switch {
-	case !ok:
-		t.lose(s.At)
-	case t.detection.Inside(s.Picture) < leastInside:
+	case !ok || t.detection.Inside(s.Picture) < leastInside:
 		if t.followed() {
-			t.visit.walkedOut = length(t.velocity) >= walkingSpeed*found.Box.Size()
+			// The detector often loses a face as soon as the edge cuts it.
+			t.visit.walkedOut = guess.Inside(s.Picture) < leastWhole && length(t.velocity) >= walkingSpeed*guess.Box.Size()
 		}
 		t.lose(s.At)
 	case t.state == lost:
