@@ -24,9 +24,10 @@ const (
 	kindRpicam
 	kindRTSP
 	kindHTTP
+	kindPush
 )
 
-const sourceForms = "use /dev/video0, rpicam, rtsp://…, http://…, or the path of a file or folder"
+const sourceForms = "use /dev/video0, rpicam, rtsp://…, http://…, push, or the path of a file or folder"
 
 // address is a parsed source string. It prints without its secrets.
 type address struct {
@@ -76,6 +77,8 @@ func parseAddress(source string) (address, error) {
 	switch scheme = strings.ToLower(scheme); {
 	case source == "":
 		return address{}, errors.New("the camera has no source: " + sourceForms)
+	case configs.IsPush(source):
+		return address{kind: kindPush, path: source}, nil
 	case scheme == "rpicam":
 		sensor, err := strconv.ParseUint("0"+rest, 10, 8)
 		if err != nil {
@@ -150,6 +153,8 @@ func (a address) open(ctx context.Context, s configs.Camera, trust Trust) (drive
 		return openRTSP(ctx, a, s, trust)
 	case kindHTTP:
 		return openHTTP(ctx, a.url, s), nil
+	case kindPush:
+		return nil, errors.New("its pictures are posted to a running daemon, so there is nothing to open")
 	default:
 		return openFile(ctx, a.path, s.FPS)
 	}

@@ -98,9 +98,15 @@ func newDecoder(s configs.Camera, from address) decoder {
 // decode returns a picture that is valid until the packet or decoder is used again.
 func (d *decoder) decode(ctx context.Context, p *packet) (*picture.Picture, error) {
 	pic, err := d.unpack(ctx, p)
-	if err == nil {
-		pic, err = d.proportions.restore(pic, p.layout)
+	if err != nil {
+		return nil, err
 	}
+	return d.straighten(pic, p.layout)
+}
+
+// straighten gives a picture its true shape, and turns it upright.
+func (d *decoder) straighten(pic *picture.Picture, l layout) (*picture.Picture, error) {
+	pic, err := d.proportions.restore(pic, l)
 	if err != nil || d.rotate == 0 {
 		return pic, err
 	}
