@@ -95,6 +95,9 @@ func (g *guard) check(r *http.Request, isAPI bool) *api.Error {
 	}
 	switch {
 	case same(offered, tokens.Console), same(offered, tokens.Metrics) && r.URL.Path == "/metrics":
+	case same(offered, tokens.Push()) && isPush(r):
+	case same(offered, tokens.Push()):
+		return &api.Error{Code: api.CodeUnauthorized, Message: "that token can only POST to /api/cameras/NAME/picture"}
 	case same(offered, tokens.Metrics):
 		return &api.Error{Code: api.CodeUnauthorized, Message: "that token opens only /metrics; `edged token` prints the console's"}
 	default:

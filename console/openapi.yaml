@@ -574,6 +574,17 @@ paths:
           description: The frame.
           content: { image/jpeg: {} }
         default: { $ref: "#/components/responses/Failure" }
+    post:
+      operationId: postPicture
+      tags: [cameras]
+      summary: Give a picture of up to 16 MB to a camera whose source is push
+      description: The token of `edged token --push` opens this and nothing else. During a pause the answer is 409.
+      parameters:
+        - $ref: "#/components/parameters/camera"
+      requestBody: { $ref: "#/components/requestBodies/Photo" }
+      responses:
+        "204": { description: It is being looked at. }
+        default: { $ref: "#/components/responses/Failure" }
 
   /api/cameras/{camera}/areas:
     put:
@@ -633,6 +644,18 @@ paths:
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/Arming" } } }
+      responses:
+        "204": { description: Done. }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/paused:
+    put:
+      operationId: setPaused
+      tags: [system]
+      summary: Close the cameras, or open them until the schedule's next pause
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/Pausing" } } }
       responses:
         "204": { description: Done. }
         default: { $ref: "#/components/responses/Failure" }
@@ -1003,6 +1026,8 @@ components:
       properties:
         name: { type: string }
         online: { type: boolean }
+        asleep: { type: boolean, description: Closed on purpose. }
+        push: { type: boolean, description: Its pictures are posted. }
         error: { type: string }
         dropped: { type: integer, description: "Frames that recognition had no time for." }
         untracked: { type: integer, description: "Faces that came while 32 others were being followed." }
@@ -1030,6 +1055,7 @@ components:
         device: { type: string }
         version: { type: string }
         armed: { type: boolean }
+        paused: { type: string, enum: [owner, schedule], description: Absent unless the cameras are paused. }
         people: { type: integer }
         cameras: { type: array, items: { $ref: "#/components/schemas/Camera" } }
         broker: { $ref: "#/components/schemas/Broker" }
@@ -1051,6 +1077,11 @@ components:
         origins: { type: object, description: "Where each setting that is no default came from." }
         fixed: { type: object, description: "The variable or flag behind each setting that cannot be changed here." }
         revision: { type: string }
+    Pausing:
+      type: object
+      required: [paused]
+      properties:
+        paused: { type: boolean }
     Arming:
       type: object
       required: [armed]

@@ -80,7 +80,7 @@ func wireTypes() map[string]any {
 		"View": api.View{}, "Visit": api.Visit{}, "Event": event.Event{}, "Change": event.Change{}, "Zone": area.Zone{}, "Areas": area.Set{},
 		"Camera": api.Camera{}, "Broker": api.Broker{}, "Pin": api.Pin{}, "Status": api.Status{},
 		"Amendment": api.Amendment{}, "Merging": api.Merging{},
-		"SettingsState": api.SettingsState{}, "Arming": api.Arming{}, "Model": api.Model{},
+		"SettingsState": api.SettingsState{}, "Arming": api.Arming{}, "Pausing": api.Pausing{}, "Model": api.Model{},
 	}
 }
 

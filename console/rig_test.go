@@ -151,11 +151,13 @@ func (d *device) System(context.Context) api.System {
 	return api.System{Device: "porch", People: d.store.Status().People, Cameras: []api.Camera{{Name: "front"}}}
 }
 
-func (d *device) SetAreas(_ context.Context, _ string, areas area.Set) error { return d.do(areas) }
-func (d *device) TestPin(_ context.Context, name string) error               { return d.do(name) }
-func (d *device) SetArmed(_ context.Context, armed bool) error               { return d.do(armed) }
-func (d *device) CheckForUpdate(context.Context) error                       { return d.do("check") }
-func (d *device) Model(context.Context) (api.Model, error)                   { return api.Model{Installed: 2}, nil }
+func (d *device) SetAreas(_ context.Context, _ string, areas area.Set) error   { return d.do(areas) }
+func (d *device) TestPin(_ context.Context, name string) error                 { return d.do(name) }
+func (d *device) SetArmed(_ context.Context, armed bool) error                 { return d.do(armed) }
+func (d *device) SetPaused(_ context.Context, paused bool) error               { return d.do(paused) }
+func (d *device) PostPicture(_ context.Context, camera string, _ []byte) error { return d.do(camera) }
+func (d *device) CheckForUpdate(context.Context) error                         { return d.do("check") }
+func (d *device) Model(context.Context) (api.Model, error)                     { return api.Model{Installed: 2}, nil }
 
 func (d *device) UpdateModel(context.Context) (api.Model, error) {
 	return api.Model{Installed: 3}, d.do("update")

@@ -87,6 +87,7 @@ func (h *handlers) routes() []route {
 
 		{"GET /api/cameras/{camera}/view", viewer, h.view},
 		{"GET /api/cameras/{camera}/picture", viewer, h.picture},
+		{"POST /api/cameras/{camera}/picture", upload, h.postPicture},
 		{"PUT /api/cameras/{camera}/areas", light, h.setAreas},
 
 		{"GET /api/settings", light, h.settings},
@@ -94,6 +95,7 @@ func (h *handlers) routes() []route {
 
 		{"GET /api/system", light, h.status},
 		{"PUT /api/armed", light, h.setArmed},
+		{"PUT /api/paused", light, h.setPaused},
 		{"POST /api/pins/{pin}/test", light, h.testPin},
 		{"GET /api/model", light, h.model},
 		{"PUT /api/model", upload, h.installModel},

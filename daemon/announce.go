@@ -29,7 +29,10 @@ type announcer struct {
 func (d *daemon) connectReceivers() {
 	d.receivers = []receiver{d.panel}
 	if d.reporter != nil {
-		d.receivers = append(d.receivers, brokerReceiver{d, event.NewCooldown(d.Settings.MQTT.Cooldown)})
+		d.receivers = append(d.receivers, d.newBrokerReceiver())
+	}
+	for _, hook := range d.hooks {
+		d.receivers = append(d.receivers, hook)
 	}
 	if d.history != nil {
 		d.receivers = append(d.receivers, d.history)

@@ -3,15 +3,12 @@ package daemon
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"edged/internal/event"
-	"edged/internal/picture"
 	"edged/report"
-	"edged/visit"
+	"edged/report/notice"
 )
-
-// A snapshot is the face as seen beside its frontal view.
-const snapshotHeight, snapshotQuality = 256, 85
 
 func (d *daemon) startReporter(context.Context) (err error) {
 	if d.Settings.MQTT.URL == "" {
@@ -31,6 +28,8 @@ func (d *daemon) startReporter(context.Context) (err error) {
 		State:     d.reportedState,
 		TestAlert: func() { d.logRefusal(d.panel.Test("")) },
 		SetArmed:  func(armed bool) { d.logRefusal(d.panel.SetArmed(armed)) },
+		SetPaused: func(paused bool) { d.logRefusal(d.setPaused(paused)) },
+		Wake:      d.wake,
 	}
 	if d.updatesOn() {
 		options.CheckUpdates, options.InstallUpdate = d.updater.CheckNow, d.updater.UpdateSoon
@@ -53,7 +52,7 @@ func (d *daemon) logRefusal(err error) {
 
 // followPeople calls tell now and after each change to the gallery.
 func (d *daemon) followPeople(tell func()) {
-	d.parts.start("MQTT", neverFails(func(ctx context.Context) {
+	d.parts.start("people", neverFails(func(ctx context.Context) {
 		for ctx.Err() == nil {
 			changed := d.gallery.Changed()
 			tell()
@@ -75,7 +74,7 @@ func (d *daemon) reportedPeople() []report.Person {
 
 func (d *daemon) reportedState() report.State {
 	model := d.index().Model()
-	state := report.State{Armed: d.panel.Armed(), Model: model.ID(), ModelVersion: model.Version(), Temperature: temperature(), Problems: d.problems()}
+	state := report.State{Armed: d.panel.Armed(), Paused: d.paused() != "", Model: model.ID(), ModelVersion: model.Version(), Temperature: temperature(), Problems: d.problems()}
 	for _, c := range d.cameras {
 		health := c.health()
 		state.Cameras = append(state.Cameras, report.Camera{Name: c.settings.Name, Online: works(health), Problem: health.Problem})
@@ -86,37 +85,55 @@ func (d *daemon) reportedState() report.State {
 	return state
 }
 
-// brokerReceiver tells the broker of every change, and of the events that the cooldown lets through.
+// brokerReceiver tells the broker of every change, and of the events and notices that the cooldowns let through.
 type brokerReceiver struct {
 	*daemon
 
 	// Cameras are kept apart, so that an automation for the back door still fires for someone who passed the front.
-	cooldown *event.Cooldown
+	// For notices, so are zones.
+	events, notices *event.Cooldown
+	patience        *notice.Patience
 }
 
-func (d brokerReceiver) Receive(n event.News) {
+func (d *daemon) newBrokerReceiver() *brokerReceiver {
+	r := &brokerReceiver{daemon: d, events: event.NewCooldown(d.Settings.MQTT.Cooldown), notices: event.NewCooldown(d.Settings.MQTT.Cooldown)}
+	r.patience = notice.NewPatience(notice.Wait, r.notify)
+	d.followRemovals(func(map[string]bool) { r.patience.DropPictures() })
+	return r
+}
+
+func (d *brokerReceiver) Receive(n event.News) {
 	if n.Event != nil && n.Person != "" {
 		d.reporter.Seen(n.Person, n.Camera)
 	}
 	d.reporter.Tell(n.Change)
-	// An event that names nobody always passes, since the next stranger may be another one.
-	if n.Event == nil || n.Person != "" && !d.cooldown.Allow(n.Person+"/"+n.Camera, n.At) {
-		return
+	if n.Event != nil && passes(d.events, n) {
+		d.snapshot(n)
+		d.reporter.Publish(*n.Event)
 	}
-	if d.Settings.MQTT.Snapshots && n.Crop != nil {
-		pictures := []*picture.Picture{n.Crop}
-		if frontal, err := d.index().Model().FrontalizeCrop(n.Crop); err == nil {
-			pictures = append(pictures, frontal)
-		}
-		if jpeg, err := picture.SideBySide(snapshotHeight, pictures...).JPEG(snapshotQuality); err == nil {
-			d.reporter.Snapshot(jpeg)
-		}
+	d.patience.Receive(n)
+}
+
+func (d *brokerReceiver) notify(n event.News) {
+	if notice.Due(n) && passes(d.notices, n, n.Zones...) {
+		d.snapshot(n)
+		d.reporter.Notify(notice.Of(n, d.Settings.Device))
 	}
-	d.reporter.Publish(*n.Event)
+}
+
+// passes is true of all who have no name, since the next stranger may be another one.
+func passes(cooldown *event.Cooldown, n event.News, zones ...string) bool {
+	return n.Person == "" || cooldown.Allow(fmt.Sprintf("%s %q %q", n.Person, n.Camera, zones), n.At)
+}
+
+func (d *brokerReceiver) snapshot(n event.News) {
+	if d.Settings.MQTT.Snapshots {
+		d.reporter.Snapshot(n.Change, notice.Snapshot(n.Crop))
+	}
 }
 
 // notePresence keeps people present for as long as they stay in view.
-func (d *daemon) notePresence(c *camera, watcher *visit.Watcher) {
+func (d *daemon) notePresence(c *camera, watcher observer) {
 	if d.reporter == nil {
 		return
 	}

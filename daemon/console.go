@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"syscall"
 
+	"edged/capture"
 	"edged/configs"
 	"edged/console"
 	"edged/console/api"
@@ -71,7 +72,7 @@ type controls struct {
 func (c controls) System(context.Context) api.System {
 	status := c.gallery.Status()
 	system := api.System{
-		Device: c.Settings.Device, Version: c.Version, Armed: c.panel.Armed(), People: status.People, PendingPhotos: status.Pending,
+		Device: c.Settings.Device, Version: c.Version, Armed: c.panel.Armed(), Paused: string(c.paused()), People: status.People, PendingPhotos: status.Pending,
 		Celsius: temperature(), Warnings: c.problems(),
 	}
 	if status.Damage != nil {
@@ -80,6 +81,7 @@ func (c controls) System(context.Context) api.System {
 	for _, camera := range c.cameras {
 		health := camera.health()
 		shown := api.Camera{Name: camera.settings.Name, Online: works(health), Error: health.Problem, Dropped: uint64(health.Dropped), Untracked: camera.untracked.Load(), Areas: *camera.areas.Load()}
+		shown.Asleep, shown.Push = health.State == capture.Asleep, camera.inbox != nil
 		system.Cameras = append(system.Cameras, shown)
 	}
 	if c.reporter != nil {

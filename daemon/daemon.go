@@ -24,6 +24,7 @@ import (
 	"edged/internal/event"
 	"edged/ota"
 	"edged/report"
+	"edged/report/webhook"
 )
 
 // Options describe a daemon. It uses every broker, pin and port that Settings names.
@@ -85,9 +86,11 @@ type daemon struct {
 	panel    *device.Panel
 	reporter *report.Reporter // nil without a broker
 	history  *history.History // nil without a gallery
+	hooks    []*webhook.Hook
 	cameras  []*camera
 
 	announcer
+	attention
 
 	faultsMu sync.Mutex
 	faults   []string
@@ -139,7 +142,7 @@ func (d *daemon) once(step func(context.Context) error) func(context.Context) er
 // start brings the parts up. They stop in reverse, so the cameras close their visits
 // while the broker and the pins can still tell of them.
 func (d *daemon) start(ctx context.Context) error {
-	for _, step := range []func(context.Context) error{d.openCameras, d.startPanel, d.once(d.openGallery), d.once(d.startLasting), d.startHistory, d.startReporter} {
+	for _, step := range []func(context.Context) error{d.openCameras, d.startAttention, d.startPanel, d.once(d.openGallery), d.once(d.startLasting), d.startHistory, d.startWebhooks, d.startReporter} {
 		if err := step(ctx); err != nil {
 			return err
 		}

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"edged/capture"
-	"edged/configs"
 	"edged/device"
 	"edged/internal/area"
+	"edged/internal/event"
 	"edged/internal/names"
 	"edged/internal/update"
 )
@@ -71,28 +71,31 @@ func (d *daemon) listProblems(naming bool) []string {
 	}
 	problems = append(problems, d.expiryProblems()...)
 	for _, rule := range d.Settings.GPIO.Rules {
-		problems = append(problems, d.deadEnds(rule)...)
+		problems = append(problems, d.deadEnds(rule.Filter(), "the rule for "+rule.Pin)...)
 	}
-	return problems
+	if d.pause != nil && d.pause.Problem() != "" {
+		problems = append(problems, d.pause.Problem())
+	}
+	return append(problems, d.webhookProblems()...)
 }
 
 // deadEnds finds what a rule waits for in vain, after a typo or a renaming.
-func (d *daemon) deadEnds(rule configs.Rule) (problems []string) {
+func (d *daemon) deadEnds(rule event.Filter, called string) (problems []string) {
 	for i, name := range rule.People {
 		if _, err := d.gallery.Find(name); err != nil {
 			// It may be a removed person's name, which the broker must not retain.
-			problems = append(problems, fmt.Sprintf("name %d under people in the rule for %s is of nobody enrolled", i+1, rule.Pin))
+			problems = append(problems, fmt.Sprintf("name %d under people in %s is of nobody enrolled", i+1, called))
 		}
 	}
 	for _, group := range rule.Groups {
 		if !d.gallery.HasGroup(group) {
-			problems = append(problems, fmt.Sprintf("the rule for %s names the group %q, which nobody is in", rule.Pin, group))
+			problems = append(problems, fmt.Sprintf("%s names the group %q, which nobody is in", called, group))
 		}
 	}
 	for _, name := range rule.Zones {
 		named := func(zone area.Zone) bool { return names.Same(zone.Name, name) }
 		if !slices.ContainsFunc(d.cameras, func(c *camera) bool { return slices.ContainsFunc(c.areas.Load().Zones, named) }) {
-			problems = append(problems, fmt.Sprintf("the rule for %s names the zone %q, which no camera has", rule.Pin, name))
+			problems = append(problems, fmt.Sprintf("%s names the zone %q, which no camera has", called, name))
 		}
 	}
 	return problems

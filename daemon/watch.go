@@ -12,6 +12,7 @@ import (
 	"edged/configs"
 	"edged/console/monitor"
 	"edged/device"
+	"edged/gallery"
 	"edged/internal/area"
 	"edged/internal/event"
 	"edged/internal/picture"
@@ -26,7 +27,8 @@ const crowdWarningPause = 10 * time.Minute
 
 type camera struct {
 	settings configs.Camera
-	live     *capture.Camera // nil in a replay
+	live     *capture.Camera // nil in a replay, and for a camera that has an inbox
+	inbox    *capture.Inbox
 	feed     *monitor.Camera
 	// frameTime is when the latest frame was taken. It belongs to the watching goroutine.
 	frameTime time.Time
@@ -47,6 +49,10 @@ func (d *daemon) openCameras(context.Context) (err error) {
 		if d.Replay != nil {
 			break
 		}
+		if configs.IsPush(settings.Source.Reveal()) {
+			c.inbox = capture.NewInbox(settings, visit.AlbumLinger)
+			continue
+		}
 		if c.live, err = capture.NewCamera(settings, capture.Trust{Data: d.Settings.Data}, d.Log); err != nil {
 			return err
 		}
@@ -55,12 +61,20 @@ func (d *daemon) openCameras(context.Context) (err error) {
 	return nil
 }
 
-func (d *daemon) setAwake(awake bool) {
-	for _, c := range d.cameras {
-		if c.live != nil {
-			c.live.SetAwake(awake)
-		}
+// An observer makes visits of a camera's frames.
+type observer interface {
+	monitor.Watcher
+	Observe(*gallery.Index, picture.Frame) []visit.Change
+	Close() []visit.Change
+	SetOptions(visit.Options)
+	Untracked() uint64
+}
+
+func (d *daemon) newObserver(c *camera) observer {
+	if c.inbox != nil {
+		return visit.NewAlbum(d.optionsOf(c))
 	}
+	return visit.NewWatcher(d.optionsOf(c))
 }
 
 func (d *daemon) optionsOf(c *camera) visit.Options {
@@ -70,6 +84,14 @@ func (d *daemon) optionsOf(c *camera) visit.Options {
 func (d *daemon) startWatching(watchdog *device.Watchdog) {
 	for _, c := range d.cameras {
 		name := "camera " + c.settings.Name
+		if c.inbox != nil {
+			d.panel.SetHealthy(d.camerasWork())
+			d.parts.start(name, func(ctx context.Context) error {
+				defer c.inbox.Close()
+				return d.watch(ctx, c, c.inbox.Next, watchdog)
+			})
+			continue
+		}
 		if c.live == nil {
 			d.parts.start("replay", func(ctx context.Context) error { return d.replay(ctx, c, watchdog) })
 			continue
@@ -101,7 +123,7 @@ func (d *daemon) replay(ctx context.Context, c *camera, watchdog *device.Watchdo
 
 // watch is the way of a frame. Whenever the frames stop, for good or for a while, open visits end.
 func (d *daemon) watch(ctx context.Context, c *camera, next func(context.Context) (picture.Frame, error), watchdog *device.Watchdog) error {
-	watcher, pulse := visit.NewWatcher(d.optionsOf(c)), watchdog.Watch(c.settings.Name)
+	watcher, pulse := d.newObserver(c), watchdog.Watch(c.settings.Name)
 	began, crowding := time.Now(), event.NewCooldown(crowdWarningPause)
 	for {
 		frame, err := next(ctx)

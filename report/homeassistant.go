@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"strings"
 
 	"edged/configs"
@@ -30,6 +31,13 @@ func eventRemoval(people []string) string { return payload(entity{"removed": peo
 // entity is one entity's discovery options.
 type entity map[string]any
 
+// offer is an entity that a device may have.
+type offer struct {
+	platform, key string
+	exists        bool
+	options       entity
+}
+
 // birthTopic is where Home Assistant says that it has started.
 func (h homeAssistant) birthTopic() string { return h.settings.HomeAssistant.Prefix + "/status" }
 
@@ -54,21 +62,27 @@ func (h homeAssistant) device(state State) string {
 		return more
 	}
 	commands := h.settings.Commands
-	armed := onOff("value_json.armed")
+	// The state that an earlier release left on the broker says nothing of a pause.
+	armed, paused := onOff("value_json.armed"), onOff("value_json.paused | default(false)")
 	update := entity{"name": "Model", "entity_category": "diagnostic", "state_topic": h.topics.update()}
 	if commands {
 		update["command_topic"], update["payload_install"] = h.topics.command(), commandInstall
 	}
-	components := entity{}
-	for _, c := range []struct {
-		platform, key string
-		exists        bool
-		options       entity
-	}{
-		{"event", "visit", true, entity{
-			"name": "Visit", "icon": "mdi:face-recognition", "state_topic": h.topics.event() + "/#",
+	events := func(name, icon, topic string) entity {
+		return entity{
+			"name": name, "icon": icon, "state_topic": topic + "/#",
 			"event_types": append(event.Decisions(), typeRemoved), "value_template": eventTemplate,
-		}},
+		}
+	}
+	toggle := func(name, icon, shows, on, off string) entity {
+		return fromState(name, shows, entity{
+			"icon": icon, "command_topic": h.topics.command(), "payload_on": on, "payload_off": off, "state_on": "ON", "state_off": "OFF",
+		})
+	}
+	components := entity{}
+	for _, c := range append(h.frames(), []offer{
+		{"event", "visit", true, events("Visit", "mdi:face-recognition", h.topics.event())},
+		{"event", "notice", true, events("Notice", "mdi:bell", h.topics.notice())},
 		{"sensor", "last_person", true, fromState("Last person",
 			"{{ value_json.last_person.name[:255] if value_json.last_person else None }}", entity{
 				"icon": "mdi:account-clock", "json_attributes_topic": h.topics.state(),
@@ -78,10 +92,9 @@ func (h homeAssistant) device(state State) string {
 			"icon": "mdi:account-group", "state_class": "measurement", "json_attributes_topic": h.topics.state(),
 			"json_attributes_template": "{{ {'names': value_json.present} | tojson }}",
 		})},
-		{"switch", "armed", commands, fromState("Armed", armed, entity{
-			"icon": "mdi:shield-home", "command_topic": h.topics.command(),
-			"payload_on": commandArm, "payload_off": commandDisarm, "state_on": "ON", "state_off": "OFF",
-		})},
+		{"switch", "armed", commands, toggle("Armed", "mdi:shield-home", armed, commandArm, commandDisarm)},
+		{"switch", "pause", commands, toggle("Pause", "mdi:eye-off", paused, commandPause, commandResume)},
+		{"binary_sensor", "paused", !commands, fromState("Paused", paused, entity{"icon": "mdi:eye-off"})},
 		{"binary_sensor", "alerts_armed", !commands, fromState("Alerts armed", armed, entity{"icon": "mdi:shield-home"})},
 		{"button", "test_alert", commands, entity{
 			"name": "Test alert", "icon": "mdi:bell-ring", "command_topic": h.topics.command(), "payload_press": commandTest,
@@ -103,7 +116,7 @@ func (h homeAssistant) device(state State) string {
 			"entity_category": "diagnostic", "device_class": "problem", "json_attributes_topic": h.topics.state(),
 			"json_attributes_template": "{{ {'problems': value_json.problems} | tojson }}",
 		})},
-	} {
+	}...) {
 		// A platform with no options removes the entity, should an earlier
 		// configuration have made it. Leaving it out would not.
 		component := entity{}
@@ -118,6 +131,17 @@ func (h homeAssistant) device(state State) string {
 		components[c.key] = component
 	}
 	return h.message(entity{"components": components})
+}
+
+// frames are images that name their visit, by which the blueprint finds the right one.
+func (h homeAssistant) frames() (offers []offer) {
+	for i := range frames {
+		offers = append(offers, offer{"image", fmt.Sprint("visitor_", i+1), h.settings.Snapshots, entity{
+			"name": fmt.Sprint("Visitor ", i+1), "entity_category": "diagnostic", "content_type": "image/jpeg",
+			"image_topic": h.topics.frame(i), "json_attributes_topic": h.topics.frameLabel(i),
+		}})
+	}
+	return offers
 }
 
 func (h homeAssistant) person(id, name string) string {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"regexp"
@@ -92,7 +93,7 @@ func TestHomeAssistantFindsWhatTheSettingsAllow(t *testing.T) {
 	b := mosquitto.Start(t)
 	g := newRig(t, b)
 	always := []string{
-		"event Visit", "sensor Last person", "sensor People present", "sensor Model version", "sensor Events lost",
+		"event Visit", "event Notice", "sensor Last person", "sensor People present", "sensor Model version", "sensor Events lost",
 		"binary_sensor Problem", "binary_sensor Ada Lovelace", "binary_sensor " + awkward,
 		"binary_sensor Camera front", "binary_sensor Camera back/yard #2",
 	}
@@ -119,9 +120,13 @@ func TestHomeAssistantFindsWhatTheSettingsAllow(t *testing.T) {
 	}
 
 	g.settings.Commands, g.settings.Snapshots = true, true
-	expect(append(always, "switch Armed", "button Test alert", "image Snapshot", "update Model", "sensor Temperature")...)
+	withFrames := slices.Clone(always)
+	for i := range frames {
+		withFrames = append(withFrames, fmt.Sprint("image Visitor ", i+1))
+	}
+	expect(append(withFrames, "switch Pause", "switch Armed", "button Test alert", "image Snapshot", "update Model", "sensor Temperature")...)
 	g.settings.Commands, g.settings.Snapshots, g.state.Update, g.state.Temperature = false, false, nil, nil
-	expect(append(always, "binary_sensor Alerts armed")...)
+	expect(append(always, "binary_sensor Alerts armed", "binary_sensor Paused")...)
 	g.settings.HomeAssistant.Discovery = false
 	expect()
 

@@ -15,6 +15,9 @@ const (
 	commandDisarm  = "disarm"
 	commandTest    = "test"
 	commandInstall = "install"
+	commandPause   = "pause"
+	commandResume  = "resume"
+	commandWake    = "wake" // may be followed by a camera's name
 )
 
 const inboxSize = 64
@@ -116,7 +119,14 @@ func (s *session) repeatAll() {
 }
 
 func (s *session) obey(command string) {
-	switch command = strings.ToLower(strings.TrimSpace(command)); command {
+	command = strings.ToLower(strings.TrimSpace(command))
+	if word, camera, _ := strings.Cut(command, " "); word == commandWake {
+		s.options.Wake(strings.TrimSpace(camera))
+		return
+	}
+	switch command {
+	case commandPause, commandResume:
+		s.options.SetPaused(command == commandPause)
 	case commandArm, commandDisarm:
 		s.options.SetArmed(command == commandArm)
 	case commandTest:
@@ -129,7 +139,7 @@ func (s *session) obey(command string) {
 	default:
 		if time.Since(s.listener.complained) > time.Minute {
 			s.listener.complained = time.Now()
-			s.options.Log.Warn("ignored an MQTT command that is not arm, disarm, test or install")
+			s.options.Log.Warn("ignored an MQTT command that is not arm, disarm, pause, resume, wake, test or install")
 		}
 	}
 }

@@ -4,7 +4,13 @@ import (
 	"maps"
 	"sync"
 	"time"
+
+	"edged/report/outbox"
 )
+
+// The stored time of someone in view may lag by half the hold time, within these bounds, to spare the SD card. A kill
+// or a power cut can shorten their stay by that much.
+const leastLag, mostLag = 10 * time.Second, time.Minute
 
 // presence remembers who was seen within the hold time. It is safe for
 // concurrent use.
@@ -39,4 +45,32 @@ func (p *presence) present(now time.Time) map[string]stay {
 	defer p.mu.Unlock()
 	maps.DeleteFunc(p.stays, func(_ string, s stay) bool { return now.Sub(s.lastSeen) >= p.hold })
 	return maps.Clone(p.stays)
+}
+
+// restorePresence goes by the wall clock, so a stay ends as soon as a Pi learns that it was off for hours.
+func (r *Reporter) restorePresence() {
+	now := time.Now().Round(0)
+	for person, seen := range r.outbox.Present() {
+		if seen.Time.After(now) {
+			seen.Time = now
+		}
+		r.presence.see(person, seen.Camera, seen.Time)
+	}
+}
+
+// storePresence has the outbox's next write include who is present, if that has changed or a stored time lags by more than lag.
+func (r *Reporter) storePresence(lag time.Duration) {
+	present := map[string]outbox.Sighting{}
+	for person, s := range r.presence.present(time.Now()) {
+		if r.names[person] != "" {
+			present[person] = outbox.Sighting{Camera: s.camera, Time: s.lastSeen.UTC()}
+		}
+	}
+	if !maps.EqualFunc(present, r.outbox.Present(), func(now, stored outbox.Sighting) bool { return now.Time.Sub(stored.Time).Abs() <= lag }) {
+		r.outbox.SetPresent(present)
+	}
+}
+
+func (r *Reporter) tendPresence() {
+	r.storePresence(min(max(r.presence.hold/2, leastLag), mostLag))
 }

@@ -15,12 +15,14 @@ import (
 	"testing"
 	"time"
 
+	"edged/internal/event"
 	"edged/internal/testkit/mosquitto"
+	"edged/report/notice"
 )
 
 var homeAssistantPython = flag.String("home-assistant", "", "a Python that has Home Assistant; see make test-home-assistant")
 
-const visitEntity = "event.edged_porch_visit"
+const visitEntity, noticeEntity = "event.edged_porch_visit", "event.edged_porch_notice"
 
 // view is what Home Assistant shows. Notified and Warnings begin anew with each start.
 type view struct {
@@ -28,12 +30,17 @@ type view struct {
 		State      string
 		Attributes map[string]any
 	}
-	Registered, Notified, Warnings []string
-	Snapshot                       []byte
+	Registered, Warnings []string
+	Images               map[string]string
+	// Notified is the automation with the blueprint's defaults, and Picky the one with all its filters.
+	Notified, Picky []notification
 }
 
+// notification has the picture that a phone would get if it asked now.
+type notification struct{ Message, Tag, Picture string }
+
 func (v view) mentions(name string) bool {
-	return strings.Contains(strings.ToLower(fmt.Sprint(v.Entities, v.Registered, string(v.Snapshot))), strings.ToLower(name))
+	return strings.Contains(strings.ToLower(fmt.Sprint(v.Entities, v.Registered, v.Images)), strings.ToLower(name))
 }
 
 func (v view) unavailable() (ids []string) {
@@ -117,11 +124,62 @@ func (h *house) awaitAvailable() {
 func (h *house) arrive(person string) {
 	h.t.Helper()
 	name := h.device.people[person]
-	h.device.Snapshot([]byte("a picture of " + name))
-	e := h.device.visit(person)
+	e := h.device.show(h.device.eventOf(person))
 	h.await(name+" arrives", func(v view) bool {
-		return v.Entities[visitEntity].Attributes["id"] == e.ID && slices.Contains(v.Notified, name+" is at camera front.") && strings.HasSuffix(string(v.Snapshot), name)
+		return v.Entities[visitEntity].Attributes["id"] == e.ID && slices.Contains(v.Notified, notificationOf(e, name)) && v.Images["image.edged_porch_snapshot"] == pictureOf(e)
 	})
+}
+
+func notificationOf(e event.Event, who string) notification {
+	return notification{who + " is at camera " + e.Camera + ".", e.Visit, pictureOf(e)}
+}
+
+// turn uses one of the device's switches, and waits until Home Assistant shows the device's answer.
+func (h *house) turn(key, state string) {
+	h.t.Helper()
+	id := "switch.edged_porch_" + key
+	_, _ = fmt.Fprint(h.ask, "turn_", state, " ", id)
+	h.await(key+" is "+state, func(v view) bool { return v.Entities[id].State == state })
+}
+
+// crowd has a visitor for each frame come at once.
+func (h *house) crowd() {
+	g, before := h.device, len(h.view().Notified)
+	unclear := g.eventOf("")
+	unclear.Type = event.Unclear
+	want := []notification{notificationOf(g.show(g.eventOf("a1")), "Ada Lovelace"), notificationOf(g.show(unclear), "Someone")}
+	for len(want) < frames {
+		want = append(want, notificationOf(g.show(g.eventOf("")), "A stranger"))
+	}
+	h.await("each has one notification with their own picture", func(v view) bool { return slices.Equal(v.Notified[before:], want) })
+}
+
+// filter tries the automation that wants family at the front camera's gate or steps, while armed.
+func (h *house) filter() {
+	g := h.device
+	come := func(camera, group string, zones ...string) event.Event {
+		e := g.eventOf("a1")
+		e.Camera, e.Groups, e.Zones = camera, []string{group}, zones
+		g.show(e)
+		h.await("the Notice entity has it", func(v view) bool { return v.Entities[noticeEntity].Attributes["id"] == e.ID })
+		return e
+	}
+	come("back", "family", "gate")
+	come("front", "staff", "gate")
+	h.turn("armed", "off")
+	come("front", "family", "gate")
+	h.turn("armed", "on")
+	late := come("front", "family", "street")
+	for _, zone := range []string{"gate", "steps"} {
+		late.Zones = append(late.Zones, zone)
+		c := event.Change{
+			Step: event.Entered, ID: late.ID + zone, Visit: late.Visit, Time: event.Now(), Camera: late.Camera,
+			Decision: late.Type, Name: late.Name, Person: late.Person, Groups: late.Groups, Zone: zone, Zones: late.Zones,
+		}
+		g.Notify(notice.Of(event.News{Change: c}, g.device))
+	}
+	want := []notification{notificationOf(late, "Ada Lovelace"), notificationOf(come("front", "family", "steps"), "Ada Lovelace")}
+	h.await("only two pass the filters", func(v view) bool { return slices.Equal(v.Picky, want) })
 }
 
 func (h *house) expectNotifications(n int) {
@@ -156,7 +214,8 @@ func TestRealHomeAssistant(t *testing.T) {
 	g.start()
 	h.start()
 	shipped := dashboardEntities(t)
-	delete(shipped, "binary_sensor.edged_porch_alerts_armed") // the switch takes its place
+	delete(shipped, "binary_sensor.edged_porch_alerts_armed") // the switches take their places
+	delete(shipped, "binary_sensor.edged_porch_paused")
 	h.await("every entity exists", func(v view) bool {
 		for id := range shipped {
 			if _, ok := v.Entities[id]; !ok {
@@ -168,13 +227,25 @@ func TestRealHomeAssistant(t *testing.T) {
 	h.awaitAvailable()
 	h.arrive("b2")
 
+	h.expectNotifications(1)
+
+	t.Log("— a crowd, the blueprint's filters, and the pause")
+	h.crowd()
+	h.filter()
+	h.turn("pause", "on")
+	h.turn("pause", "off")
+
 	t.Log("— restarts, with a visit that is still fresh")
 	g.stop()
+	h.await("the device is away", func(v view) bool { return v.Entities[noticeEntity].State == "unavailable" })
 	g.start()
 	h.awaitAvailable()
+	if present := h.view().Entities["binary_sensor.edged_porch_ada_lovelace"].State; present != "on" {
+		t.Errorf("after the restart, Ada's presence is %q", present)
+	}
 	b.Restart()
 	h.awaitBirth()
-	h.expectNotifications(1)
+	h.expectNotifications(1 + frames + 5)
 	h.arrive("idC")
 	h.stop()
 	h.start()

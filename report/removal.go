@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"edged/internal/broker"
-	"edged/internal/picture"
 	"edged/report/outbox"
 )
 
@@ -96,7 +95,6 @@ func (s *session) removals(news news) (messages []broker.Message) {
 		s.board.set(s.topics.person(person), "")
 	}
 	if len(missed) > 0 {
-		s.snapshot.Store(nil)
 		m.repeatAt, m.fresh = time.Now().Add(settling), true
 	}
 	var inherited []string
@@ -179,13 +177,13 @@ func (s *session) repetition() (messages []broker.Message) {
 	}
 	removeEntities(s.topics)
 	if discovery {
-		messages = append(messages, broker.Message{Topic: s.topics.eventRemoval(), Payload: eventRemoval(s.removed)})
+		for _, topic := range []string{s.topics.noticeRemoval(), s.topics.eventRemoval()} {
+			messages = append(messages, broker.Message{Topic: topic, Payload: eventRemoval(s.removed)})
+		}
 	}
 	// Nobody knows whose picture a dashboard shows: it may be theirs as a stranger.
 	if s.options.Settings.Snapshots && (m.fresh || m.born && discovery) {
-		if blank, err := picture.NewGrey(16, 16).JPEG(50); err == nil {
-			messages = append(messages, broker.Message{Topic: s.topics.snapshotRemoval(), Payload: string(blank)})
-		}
+		messages = append(messages, s.blanks()...)
 	}
 	for former, status := range m.formers {
 		if status == online {

@@ -13,8 +13,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -22,6 +24,7 @@ import (
 	"edged/configs"
 	"edged/internal/broker"
 	"edged/internal/event"
+	"edged/report/notice"
 	"edged/report/outbox"
 )
 
@@ -50,9 +53,11 @@ type Options struct {
 	People func() []Person
 	// State is polled once a second and after each command.
 	State func() State
-	// SetArmed and TestAlert carry out commands, if Settings allow them.
+	// These four carry out commands, if Settings allow them. Wake takes a camera's name, or "" for all.
 	SetArmed  func(armed bool)
 	TestAlert func()
+	SetPaused func(paused bool)
+	Wake      func(camera string)
 	// CheckUpdates answers the wake message. It is nil while updates are off.
 	CheckUpdates func()
 	// InstallUpdate carries out the command behind Home Assistant's Install
@@ -84,11 +89,13 @@ type Reporter struct {
 	clientID string
 	outbox   *outbox.Outbox
 	presence presence
-	changes  changeQueue
+
+	changes   liveQueue[event.Change]
+	notices   liveQueue[notice.Notice]
+	snapshots liveQueue[snapshot]
 
 	wake          chan struct{} // there may be something to send
 	peopleChanged atomic.Bool
-	snapshot      atomic.Pointer[snapshot]
 
 	mu        sync.Mutex
 	connected bool
@@ -100,11 +107,9 @@ type Reporter struct {
 	removed   []string          // see removal
 	roster    int               // rises whenever names is loaded
 	deafUntil time.Time
-}
 
-type snapshot struct {
-	jpeg  string
-	taken time.Time
+	framedVisits [frames]string
+	nextFrame    int
 }
 
 func outboxPath(dataDir string) string { return filepath.Join(dataDir, "outbox.db") }
@@ -121,7 +126,12 @@ func New(o Options) (*Reporter, error) {
 		outbox:   outbox.Open(outboxPath(o.DataDir), o.Settings.OutboxLimit, o.Log),
 		presence: presence{hold: o.Settings.PresenceHold, stays: map[string]stay{}},
 		wake:     make(chan struct{}, 1),
+
+		changes:   liveQueue[event.Change]{limit: mostChanges, lateAt: o.Settings.BacklogAfter},
+		notices:   liveQueue[notice.Notice]{limit: mostChanges, lateAt: o.Settings.BacklogAfter},
+		snapshots: liveQueue[snapshot]{limit: mostSnapshots, lateAt: o.Settings.BacklogAfter},
 	}
+	r.restorePresence()
 	r.peopleChanged.Store(true)
 	return r, nil
 }
@@ -137,15 +147,6 @@ func (r *Reporter) Publish(e event.Event) {
 // Seen keeps a person present for the hold time. It is cheap enough for every frame.
 func (r *Reporter) Seen(person, camera string) {
 	if r.presence.see(person, camera, time.Now()) {
-		r.nudge()
-	}
-}
-
-// Snapshot publishes a picture ahead of the next event, if the settings allow
-// it. A picture never touches the disk, and is dropped if it cannot go out live.
-func (r *Reporter) Snapshot(jpeg []byte) {
-	if r.options.Settings.Snapshots {
-		r.snapshot.Store(&snapshot{string(jpeg), time.Now()})
 		r.nudge()
 	}
 }
@@ -213,6 +214,7 @@ func (r *Reporter) Run(ctx context.Context) {
 			pause = shortestPause
 		}
 		r.loadPeople()
+		r.tendPresence()
 		r.outbox.Save()
 		select { // with jitter, or a fleet would return to a restarted broker all at once
 		case <-time.After(pause/2 + rand.N(pause/2)):
@@ -220,6 +222,8 @@ func (r *Reporter) Run(ctx context.Context) {
 		}
 	}
 	r.setLink(false, "")
+	r.loadPeople()
+	r.storePresence(0)
 }
 
 // setLink records the state of the connection and logs what is new about it.
@@ -242,13 +246,17 @@ func (r *Reporter) loadPeople() {
 	}
 	// An event added from now on may be of someone enrolled too late for this list.
 	asked := time.Now()
-	people := r.options.People()
+	people, before := r.options.People(), r.names
 	r.names = make(map[string]string, len(people))
 	for _, p := range people {
 		r.names[p.ID] = p.Name
 	}
 	r.enrolled = levelsOf(people)
 	r.roster++
+	gone := func(person string) bool { return before[person] != "" && r.names[person] == "" }
+	if slices.ContainsFunc(slices.Collect(maps.Keys(before)), gone) {
+		r.forgetLive(gone)
+	}
 	if n := r.outbox.Forget(asked, func(person string) bool { return r.names[person] == "" }); n > 0 {
 		r.options.Log.Info("discarded waiting events of people who are no longer enrolled", "events", n)
 	}

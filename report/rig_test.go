@@ -18,6 +18,7 @@ import (
 	"edged/internal/event"
 	"edged/internal/testkit/mosquitto"
 	"edged/internal/update"
+	"edged/report/notice"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -74,6 +75,8 @@ func (g *rig) start() *rig {
 		},
 		State:     func() (s State) { g.change(func() { s = g.state }); return s },
 		SetArmed:  func(armed bool) { g.change(func() { g.state.Armed = armed }) },
+		SetPaused: func(paused bool) { g.change(func() { g.state.Paused = paused }) },
+		Wake:      func(camera string) { called("wake(" + camera + ")")() },
 		TestAlert: called("test"), CheckUpdates: called("check"), InstallUpdate: called("install"),
 	})
 	if err != nil {
@@ -110,14 +113,30 @@ func (g *rig) called() (calls string) {
 
 // visit publishes the event of a person, or of a stranger for "".
 func (g *rig) visit(person string) event.Event {
+	e := g.eventOf(person)
+	g.Publish(e)
+	return e
+}
+
+// show publishes an event with a picture that says whose it is, and its notice.
+func (g *rig) show(e event.Event) event.Event {
+	c := event.Change{Step: event.Decided, ID: e.ID, Visit: e.Visit, Time: e.Time, Camera: e.Camera, Decision: e.Type, Name: e.Name, Person: e.Person, Groups: e.Groups, Zones: e.Zones}
+	g.Snapshot(c, []byte(pictureOf(e)))
+	g.Publish(e)
+	g.Notify(notice.Of(event.News{Change: c, Event: &e}, g.device))
+	return e
+}
+
+func pictureOf(e event.Event) string { return "a picture of " + e.Name + " on " + e.Visit }
+
+func (g *rig) eventOf(person string) event.Event {
 	e := event.New(event.Unknown)
 	if person != "" {
 		e.Type, e.Person = event.Known, person
 		g.change(func() { e.Name = g.people[person] })
 		g.Seen(person, "front")
 	}
-	e.Device, e.Camera = g.device, "front"
-	g.Publish(e)
+	e.Device, e.Camera, e.Visit = g.device, "front", "visit-"+e.ID
 	return e
 }
 

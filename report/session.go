@@ -23,6 +23,8 @@ type session struct {
 	removal  removal
 	// announced is whether the broker's retained status says online.
 	announced bool
+	// framedChanges are those whose pictures this connection has put in the frames.
+	framedChanges [frames]string
 }
 
 // converse runs a session until ctx ends or the connection breaks, and returns
@@ -100,6 +102,7 @@ func (s *session) round(ctx context.Context) (more bool, err error) {
 	s.forgetCleared()
 	entries := s.nextEvents()
 	removals := s.removals(news)
+	s.tendPresence()
 	s.board.refresh(s.listener.namesake)
 	messages := s.board.next(batch)
 	asking := !s.announced && s.listener.subscribed
@@ -108,20 +111,19 @@ func (s *session) round(ctx context.Context) (more bool, err error) {
 		s.announced = true
 	}
 	messages = append(messages, removals...)
-	if picture := s.snapshot.Swap(nil); picture != nil && s.isLive(picture.taken) {
-		messages = append(messages, broker.Message{Topic: s.topics.snapshot(), Payload: picture.jpeg})
-	}
-	messages = append(messages, s.changeMessages()...)
+	messages = append(messages, s.liveMessages()...)
 	if s.needsProbe(messages) {
 		messages, asking = append(messages, broker.Message{Topic: s.topics.echo(), Payload: s.clientID}), true
 	}
-	firstEvent := len(messages)
-	for _, entry := range entries {
-		messages = append(messages, s.eventMessage(entry))
+	places := make([]int, len(entries))
+	for i, entry := range entries {
+		messages = append(messages, s.snapshotMessages(entry.Event)...)
+		places[i], messages = len(messages), append(messages, s.eventMessage(entry))
 	}
 
 	sent, err := s.send(ctx, messages)
-	s.launched(entries[:max(0, sent-firstEvent)])
+	sentEvents, _ := slices.BinarySearch(places, sent)
+	s.launched(entries[:sentEvents])
 	if asking {
 		s.proof.ask()
 	}

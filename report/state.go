@@ -11,6 +11,7 @@ import (
 // State is what the rest of the daemon knows about the device.
 type State struct {
 	Armed        bool   `json:"armed"`
+	Paused       bool   `json:"paused"`
 	Model        string `json:"model"`
 	ModelVersion int    `json:"model_version"`
 	// Temperature is in °C, and nil without a sensor.

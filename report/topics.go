@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"regexp"
+	"strconv"
 )
 
 // Payloads of the status topic, and of Home Assistant's.
@@ -19,6 +20,10 @@ func (t topics) own(leaf string) string { return t.prefix + "/" + t.device + "/"
 
 func (t topics) event() string             { return t.own("event") }
 func (t topics) backlog() string           { return t.own("backlog") }
+func (t topics) visit() string             { return t.own("visit") }
+func (t topics) notice() string            { return t.own("notice") }
+func (t topics) frame(i int) string        { return t.own("visitor/" + strconv.Itoa(i+1)) }
+func (t topics) frameLabel(i int) string   { return t.frame(i) + "/label" }
 func (t topics) snapshot() string          { return t.own("snapshot") }
 func (t topics) status() string            { return t.own("status") }
 func (t topics) state() string             { return t.own("state") }
@@ -34,6 +39,7 @@ func (t topics) wakeAll() string           { return t.prefix + "/check-updates" 
 // These make a dashboard forget someone. It subscribes to the parent topic with
 // /#, while an automation on the parent alone hears nothing of them.
 func (t topics) eventRemoval() string    { return t.event() + "/removed" }
+func (t topics) noticeRemoval() string   { return t.notice() + "/removed" }
 func (t topics) snapshotRemoval() string { return t.snapshot() + "/removed" }
 
 var plainWord = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)

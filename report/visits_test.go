@@ -15,7 +15,7 @@ func TestChangesAreLiveInOrderAndNotRetained(t *testing.T) {
 	heard := b.Subscribe("edged/porch/visit")
 	g := newRig(t, b).start()
 	g.changes.mu.Lock()
-	g.changes.waiting = append(g.changes.waiting, queuedChange{event.Change{ID: "late"}, time.Now().Add(-2 * g.settings.BacklogAfter)})
+	g.changes.waiting = append(g.changes.waiting, queued[event.Change]{event.Change{ID: "late"}, time.Now().Add(-2 * g.settings.BacklogAfter)})
 	g.changes.mu.Unlock()
 	for i := range 2 * batch {
 		g.Tell(event.Change{Step: event.Entered, ID: strconv.Itoa(i), Zone: awkward})

@@ -14,12 +14,13 @@ import (
 )
 
 type runCmd struct {
-	Camera string `env:"EDGED_CAMERA" placeholder:"SOURCE" help:"Watch only this source. A file or folder is replayed once, as fast as possible."`
-	MQTT   string `name:"mqtt" placeholder:"URL" help:"The broker to report to, or off."`
-	Listen string `placeholder:"ADDR" help:"The console's address, or off."`
-	GPIO   bool   `name:"gpio" help:"Drive the configured pins in a replay too."`
-	Visits bool   `help:"Print each visit's changes (began, decided, entered, ended) in place of the events."`
-	Record bool   `help:"Add a replay's visits to the history."`
+	Camera   string `env:"EDGED_CAMERA" placeholder:"SOURCE" help:"Watch only this source. A file or folder is replayed once, as fast as possible."`
+	MQTT     string `name:"mqtt" placeholder:"URL" help:"The broker to report to, or off."`
+	Listen   string `placeholder:"ADDR" help:"The console's address, or off."`
+	GPIO     bool   `name:"gpio" help:"Drive the configured pins in a replay too."`
+	Webhooks bool   `help:"Call the configured webhooks in a replay too."`
+	Visits   bool   `help:"Print each visit's changes (began, decided, entered, ended) in place of the events."`
+	Record   bool   `help:"Add a replay's visits to the history."`
 	ablation
 }
 
@@ -78,6 +79,7 @@ func withSource(configured []configs.Camera, source string) configs.Camera {
 	}
 	if camera.Source != configs.URL(source) {
 		camera.Source, camera.Username, camera.Password, camera.PasswordFile, camera.Fingerprint = configs.URL(source), "", "", "", ""
+		camera.OnDemand = false
 	}
 	return camera
 }

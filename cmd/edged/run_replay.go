@@ -11,7 +11,7 @@ import (
 	"edged/internal/picture"
 )
 
-// replay plays a file or folder once. Only a flag lets it reach a broker, a pin or a port.
+// replay plays a file or folder once. Only a flag lets it reach a broker, a webhook, a pin or a port.
 func (c *runCmd) replay(ctx context.Context, app *app, options daemon.Options) error {
 	settings := &options.Settings
 	if options.Record = c.Record; c.Record && settings.History.Keep == 0 {
@@ -19,6 +19,9 @@ func (c *runCmd) replay(ctx context.Context, app *app, options daemon.Options) e
 	}
 	if c.GPIO && !settings.GPIO.Used() {
 		return errors.New("--gpio has nothing to drive; add a rule under gpio in the settings")
+	}
+	if c.Webhooks && len(settings.Webhooks) == 0 {
+		return errors.New("--webhooks has nothing to call; add one under webhooks in the settings")
 	}
 	if err := adjust(&options, "--camera", c.keepToItself); err != nil {
 		return err
@@ -55,6 +58,9 @@ func (c *runCmd) keepToItself(settings *configs.Settings) {
 	}
 	if c.Listen == "" {
 		settings.Console.Listen = ""
+	}
+	if !c.Webhooks {
+		settings.Webhooks = nil
 	}
 	if !c.GPIO {
 		settings.GPIO = configs.GPIO{}

@@ -18,7 +18,8 @@ import (
 type tokenCmd struct {
 	Link    bool `xor:"form" help:"Print a sign-in link, and a QR code of it for a phone."`
 	Metrics bool `xor:"form" help:"Print the token that opens only /metrics."`
-	Renew   bool `help:"Replace both tokens first, which signs everyone out."`
+	Push    bool `xor:"form" help:"Print the token that can only post pictures to push cameras."`
+	Renew   bool `help:"Replace all tokens first, which signs everyone out."`
 }
 
 // printedToken is the result under --json.
@@ -47,6 +48,9 @@ func (c *tokenCmd) Run(ctx context.Context, app *app) error {
 	token := tokens.Console
 	if c.Metrics {
 		token = tokens.Metrics
+	}
+	if c.Push {
+		token = tokens.Push()
 	}
 	if !c.Link {
 		return app.printf(printedToken{Token: token}, "%s", token)

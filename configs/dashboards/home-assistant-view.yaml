@@ -10,6 +10,8 @@ cards:
     entities:
       - entity: event.edged_porch_visit
         name: Last visit
+      - entity: event.edged_porch_notice
+        name: Last notice
       - entity: sensor.edged_porch_last_person
         name: Last person
         secondary_info: last-updated
@@ -29,9 +31,29 @@ cards:
     card:
       type: picture-entity
       entity: image.edged_porch_snapshot
-      name: As seen, and the frontal view
+      name: Last visitor
 
-  # The filter hides what the device's settings leave out: the switch and the
+  # The last eight visitors, in no order.
+  - type: entity-filter
+    show_empty: false
+    card:
+      type: glance
+      columns: 4
+      show_name: false
+    state_filter:
+      - operator: not in
+        value: [unavailable, unknown]
+    entities:
+      - image.edged_porch_visitor_1
+      - image.edged_porch_visitor_2
+      - image.edged_porch_visitor_3
+      - image.edged_porch_visitor_4
+      - image.edged_porch_visitor_5
+      - image.edged_porch_visitor_6
+      - image.edged_porch_visitor_7
+      - image.edged_porch_visitor_8
+
+  # The filter hides what the device's settings leave out: the switches and the
   # button need mqtt.commands, and the model needs updates.
   - type: entity-filter
     card:
@@ -44,6 +66,8 @@ cards:
     entities:
       - switch.edged_porch_armed
       - binary_sensor.edged_porch_alerts_armed
+      - switch.edged_porch_pause
+      - binary_sensor.edged_porch_paused
       - button.edged_porch_test_alert
       - binary_sensor.edged_porch_problem
       - update.edged_porch_model

@@ -16,10 +16,19 @@ type Device interface {
 	// TestPin pulses one output.
 	TestPin(ctx context.Context, name string) error
 	SetArmed(ctx context.Context, armed bool) error
+	// SetPaused closes the cameras until further notice, or opens them until the schedule's next pause.
+	SetPaused(ctx context.Context, paused bool) error
+	// PostPicture returns once a push camera has taken the file as its next frame.
+	PostPicture(ctx context.Context, camera string, file []byte) error
 	// NotThisPerson stores a visit's crop as a counter-example.
 	NotThisPerson(ctx context.Context, who string, crop *picture.Picture) (Person, error)
 	// CheckForUpdate starts a look at the update server and does not wait for it.
 	CheckForUpdate(ctx context.Context) error
+}
+
+// Pausing is the body of a request that pauses or resumes the cameras.
+type Pausing struct {
+	Paused *bool `json:"paused"`
 }
 
 // System is the state of the daemon's parts.
@@ -29,6 +38,8 @@ type System struct {
 	Version string `json:"version"`
 	Armed   bool   `json:"armed"`
 	People  int    `json:"people"`
+	// Paused is "owner" or "schedule" while the cameras are closed for that reason.
+	Paused string `json:"paused,omitempty"`
 	// PendingPhotos counts the photos that are yet to be fitted to the model, as after an import.
 	PendingPhotos int      `json:"pending_photos,omitempty"`
 	Cameras       []Camera `json:"cameras,omitempty"`
@@ -47,6 +58,9 @@ type System struct {
 type Camera struct {
 	Name   string `json:"name"`
 	Online bool   `json:"online"`
+	// Asleep is set while it is closed on purpose, and Push if its pictures are posted.
+	Asleep bool `json:"asleep,omitempty"`
+	Push   bool `json:"push,omitempty"`
 	// Error says why it is offline. It holds no password.
 	Error string `json:"error,omitempty"`
 	// Dropped counts the frames that recognition had no time for.

@@ -105,6 +105,8 @@ interface Areas {
 interface Camera {
   name: string;
   online: boolean;
+  asleep?: boolean;
+  push?: boolean;
   error?: string;
   dropped: number;
   untracked: number;
@@ -129,6 +131,7 @@ interface Status {
   device: string;
   version: string;
   armed: boolean;
+  paused?: "owner" | "schedule";
   people: number;
   cameras?: Camera[];
   broker?: Broker;

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -34,11 +35,15 @@ func (e *examination) checkCameras(ctx context.Context) {
 
 func (e *examination) checkCamera(ctx context.Context, camera configs.Camera) error {
 	check, take := "camera "+camera.Name, e.takeFrame
+	if configs.IsPush(camera.Source.Reveal()) {
+		e.checkInbox(check, camera)
+		return nil
+	}
 	if e.status != nil {
 		take = e.daemonFrame
 	}
 	still, err := take(ctx, camera)
-	if errors.Is(err, errAsleep) {
+	if errors.Is(err, errAsleep) || errors.Is(err, errPaused) {
 		e.note(check, Warning, "%v", err)
 		return nil
 	} else if err != nil {
@@ -85,7 +90,18 @@ func describeFaces(faces []api.Face) string {
 	return strings.Join(seen, ", ")
 }
 
-var errAsleep = errors.New("it waits for the motion sensor; walk past that and try again")
+func (e *examination) checkInbox(check string, camera configs.Camera) {
+	if e.Settings.Console.Listen == "" {
+		e.note(check, Failed, "its pictures are posted to the console, which is off; set console.listen")
+		return
+	}
+	e.note(check, OK, "it takes pictures at /api/cameras/%s/picture on %s, with the token from `edged token --push`", url.PathEscape(camera.Name), e.Settings.Console.Listen)
+}
+
+var (
+	errAsleep = errors.New("it waits for the motion sensor or the MQTT command wake; wake it and try again")
+	errPaused = errors.New("edged is paused; resume it in the console and try again")
+)
 
 // daemonFrame asks the daemon for a JPEG, since a camera serves one program at a time.
 func (e *examination) daemonFrame(ctx context.Context, camera configs.Camera) ([]byte, error) {
@@ -96,8 +112,11 @@ func (e *examination) daemonFrame(ctx context.Context, camera configs.Camera) ([
 	if problem := e.status.Cameras[i].Error; problem != "" {
 		return nil, errors.New(problem + "; " + restartAdvice)
 	}
+	if e.status.Paused != "" {
+		return nil, errPaused
+	}
 	photo, err := e.Daemon.CameraPicture(ctx, camera.Name)
-	if input := e.Settings.GPIO.Input; err != nil && input.Pin != "" && input.Action == "wake" {
+	if err != nil && (e.Settings.GPIO.Input.Wakes() || camera.OnDemand) {
 		return nil, errAsleep
 	}
 	return photo, err

@@ -12,6 +12,7 @@ package outbox
 
 import (
 	"log/slog"
+	"maps"
 	"math"
 	"slices"
 	"sync"
@@ -33,9 +34,9 @@ type Entry struct {
 	gone bool
 }
 
-// Sighting says who was announced last.
+// Sighting says who was seen where and when.
 type Sighting struct {
-	Person string    `json:"person"`
+	Person string    `json:"person,omitempty"`
 	Camera string    `json:"camera"`
 	Time   time.Time `json:"time"`
 }
@@ -44,6 +45,8 @@ type Sighting struct {
 type notes struct {
 	Lost uint64   `json:"lost"`
 	Last Sighting `json:"last"`
+	// Present is by person. It is replaced, never changed, so copies of the notes may share it.
+	Present map[string]Sighting `json:"present,omitempty"`
 }
 
 // Status is a view of an Outbox at one moment.
@@ -193,7 +196,25 @@ func (o *Outbox) Forget(asOf time.Time, absent func(person string) bool) int {
 	if last != "" && absent(last) && !slices.ContainsFunc(o.queue, func(e *Entry) bool { return e.Event.Person == last }) {
 		o.notes.Last, o.changed, o.erasing = Sighting{}, true, true
 	}
+	present := maps.Clone(o.notes.Present)
+	if maps.DeleteFunc(present, func(person string, _ Sighting) bool { return absent(person) }); len(present) < len(o.notes.Present) {
+		o.notes.Present, o.changed, o.erasing = present, true, true
+	}
 	return len(theirs)
+}
+
+// Present returns what SetPresent was last given, also before a restart. The caller must not change it.
+func (o *Outbox) Present() map[string]Sighting {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.notes.Present
+}
+
+// SetPresent notes who is present, by person, and keeps the map; Save makes it last.
+func (o *Outbox) SetPresent(present map[string]Sighting) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.notes.Present, o.changed = present, true
 }
 
 // Status returns the present state, without waiting for the disk.

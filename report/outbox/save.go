@@ -121,6 +121,9 @@ func (o *Outbox) load(file *boltfile.File) error {
 	if o.notes.Last.Person == "" {
 		o.notes.Last = stored.notes.Last
 	}
+	if o.notes.Present == nil {
+		o.notes.Present = stored.notes.Present
+	}
 	for _, line := range stored.lines {
 		o.ledgers[line] = struct{}{}
 	}

@@ -2,13 +2,13 @@
 
 Usage: home_assistant.py FOLDER HTTP_PORT BROKER_PORT
 
-It starts only MQTT and an automation made from the shipped blueprint, on loopback.
+It starts only MQTT and two automations made from the shipped blueprint, on loopback.
 Each line on standard input is answered by one line of JSON that says what Home
-Assistant shows. At the end of the input it shuts down, keeping FOLDER for a restart.
+Assistant shows; a line such as "turn_on switch.x" works that switch first.
+At the end of the input it shuts down, keeping FOLDER for a restart.
 """
 
 import asyncio
-import base64
 import json
 import logging
 import shutil
@@ -16,20 +16,24 @@ import sys
 from pathlib import Path
 from unittest.mock import patch
 
+import aiohttp
 from homeassistant import bootstrap, config_entries, core_config, loader
 from homeassistant.core import HomeAssistant, ServiceCall
 from homeassistant.helpers import entity_registry
 from homeassistant.helpers.json import json_dumps
 from homeassistant.setup import async_setup_component
+from yarl import URL
 
 BLUEPRINT = Path(__file__).parents[2] / "configs/dashboards/home-assistant-notify.yaml"
-AUTOMATION = {
-    "use_blueprint": {
-        "path": BLUEPRINT.name,
-        "input": {"visit": "event.edged_porch_visit"},
-    }
+PLAIN = {"visit": "event.edged_porch_notice"}
+PICKY = PLAIN | {
+    "notify_action": "notify.picky",
+    "cameras": ["Front"],
+    "zones": ["Gate", "steps"],
+    "groups": ["Family"],
+    "armed": "switch.edged_porch_armed",
 }
-SNAPSHOT = "image.edged_porch_snapshot"
+AUTOMATIONS = [{"use_blueprint": {"path": BLUEPRINT.name, "input": i}} for i in (PLAIN, PICKY)]
 
 
 class Warnings(logging.Handler):
@@ -70,7 +74,7 @@ def prepare(folder: Path, port: int) -> None:
     (folder / ".storage/http").write_text(json.dumps(stored))
 
 
-async def start(folder: Path, broker_port: int, notified: list[str]) -> HomeAssistant:
+async def start(folder: Path, broker_port: int, notified: list[ServiceCall]) -> HomeAssistant:
     """Does what `hass` does, less the front end and analytics."""
     hass = HomeAssistant(str(folder))
     loader.async_setup(hass)
@@ -81,11 +85,12 @@ async def start(folder: Path, broker_port: int, notified: list[str]) -> HomeAssi
     await core_config.async_process_ha_core_config(hass, {})
 
     async def notify(call: ServiceCall) -> None:
-        notified.append(call.data["message"])
+        notified.append(call)
 
-    hass.services.async_register("notify", "notify", notify)
+    for service in ("notify", "picky"):
+        hass.services.async_register("notify", service, notify)
     for name in ("http", "mqtt", "automation"):
-        if not await async_setup_component(hass, name, {"automation": [AUTOMATION]}):
+        if not await async_setup_component(hass, name, {"automation": AUTOMATIONS}):
             sys.exit(f"{name} did not start")
     await hass.async_start()
 
@@ -98,11 +103,22 @@ async def start(folder: Path, broker_port: int, notified: list[str]) -> HomeAssi
     return hass
 
 
+async def on_phone(hass: HomeAssistant, call: ServiceCall, port: int) -> dict[str, str]:
+    """Fetches a notification's picture as the app does, with the image's token for a login."""
+    extras, picture = call.data["data"], b""
+    if "image" in extras:
+        url = URL(f"http://127.0.0.1:{port}{extras['image']}")
+        state = hass.states.get(url.name)
+        if token := state and state.attributes.get("access_token"):
+            async with aiohttp.request("GET", url.update_query(token=token)) as response:
+                picture = await response.read()
+    text = picture.decode(errors="replace")
+    return {"message": call.data["message"], "tag": extras["tag"], "picture": text}
+
+
 async def shown(hass: HomeAssistant) -> dict[str, object]:
     """Says what a dashboard and the list of entities would show."""
-    images = hass.data.get("image")
-    image = images and images.get_entity(SNAPSHOT)
-    picture = image and await image.async_image()
+    images = list(hass.data["image"].entities) if "image" in hass.data else []
     return {
         "entities": {
             state.entity_id: {"state": state.state, "attributes": state.attributes}
@@ -110,18 +126,26 @@ async def shown(hass: HomeAssistant) -> dict[str, object]:
             if state.domain != "automation"
         },
         "registered": list(entity_registry.async_get(hass).entities),
-        "snapshot": base64.b64encode(picture or b"").decode(),
+        "images": {
+            image.entity_id: (await image.async_image() or b"").decode(errors="replace")
+            for image in images
+        },
     }
 
 
 async def main(folder: Path, http_port: int, broker_port: int) -> None:
     warnings = Warnings()
     logging.basicConfig(level=logging.WARNING, handlers=[warnings, logging.StreamHandler()])
-    notified: list[str] = []
+    notified: list[ServiceCall] = []
     prepare(folder, http_port)
     hass = await start(folder, broker_port, notified)
-    while await asyncio.to_thread(sys.stdin.readline):
-        view = await shown(hass) | {"notified": notified, "warnings": warnings.lines}
+    while line := await asyncio.to_thread(sys.stdin.readline):
+        if words := line.split():
+            await hass.services.async_call("switch", words[0], {"entity_id": words[1]})
+        view = await shown(hass) | {"warnings": warnings.lines}
+        for key, service in (("notified", "notify"), ("picky", "picky")):
+            calls = [call for call in notified if call.service == service]
+            view[key] = [await on_phone(hass, call, http_port) for call in calls]
         print(json_dumps(view), flush=True)
     await hass.async_stop()
 

@@ -21,6 +21,7 @@ const views = /** @type {const} */ ([
 /** @param {Status | undefined} status @returns {[import("./lib/dom.js").Tone, string]} */
 function healthOf(status) {
   if (!status) return ["neutral", "Connecting"];
+  if (status.paused) return ["warn", "Paused"];
   if (status.cameras?.some((camera) => !camera.online)) return ["bad", "Camera offline"];
   if (status.broker && !status.broker.connected) return ["warn", "Broker offline"];
   if (status.pins?.some((pin) => pin.error)) return ["warn", "Pin fault"];

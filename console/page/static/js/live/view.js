@@ -49,6 +49,7 @@ function cameraView(device, name, signal) {
   const camera = () => device.status?.cameras?.find((other) => other.name === name);
   /** @type {Face[]} */
   let faces = [];
+  let drawn = false;
   /** @param {Face} [face] */
   const enrol = (face) =>
     enrolFromPicture(() => download(url`cameras/${name}/picture`), { near: face?.box, retake: true });
@@ -84,13 +85,17 @@ function cameraView(device, name, signal) {
     stage.resize(view.width, view.height);
     stage.mark(faces.map((face) => ({ box: face.box, label: labelOf(face), look: face.decision })));
     stage.cover();
+    drawn = true;
     showFaces(faces);
   }
 
   /** @param {unknown} problem */
   function showProblem(problem) {
+    const waits = !device.status?.paused && camera()?.push;
+    if (waits && drawn) return; // Its last picture stays, to draw zones on.
+    const idle = device.status?.paused ? "paused" : waits ? "waiting for a posted picture" : undefined;
     stage.mark([]);
-    stage.cover(sentence(camera()?.error ?? problem));
+    stage.cover(sentence(idle ?? camera()?.error ?? problem));
     showFaces(null);
   }
 

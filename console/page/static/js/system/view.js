@@ -5,6 +5,7 @@ import { button, toast } from "../lib/controls.js";
 import { badge, h, item, redrawer } from "../lib/dom.js";
 import { count, duration, sentence } from "../lib/words.js";
 import { modelPanel } from "./model.js";
+import { pauseItem } from "./pause.js";
 
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Device } from "../lib/feeds.js" */
@@ -38,7 +39,11 @@ export function systemView(device, signal) {
     h(
       "div",
       "panels",
-      following("card stack", (status) => status.cameras ?? [], cameras),
+      following(
+        "card stack",
+        ({ cameras = [], paused }) => ({ all: cameras, paused }),
+        ({ all, paused }) => cameras(all, pauseItem(paused, device)),
+      ),
       following(
         "card stack",
         ({ armed, pins = [] }) => ({ armed, pins }),
@@ -62,15 +67,16 @@ function figures(status) {
   ];
 }
 
-/** @param {Camera[]} all */
-function cameras(all) {
-  const line = (/** @type {Camera} */ { name, online, error, dropped, untracked, areas }) => {
+/** @param {Camera[]} all @param {Child} pause */
+function cameras(all, pause) {
+  const line = (/** @type {Camera} */ { name, online, asleep, error, dropped, untracked, areas }) => {
     const facts = [count(areas.zones?.length ?? 0, "zone"), count(areas.masks?.length ?? 0, "mask")];
     if (untracked > 0) facts.push(`${count(untracked, "face")} too many to follow`);
     const details = error ? sentence(error) : [...facts, `${count(dropped, "frame")} dropped`].join(" · ");
+    if (asleep) return item(name, details, badge("neutral", "closed"));
     return item(name, details, online ? badge("good", "online") : badge("bad", "offline"));
   };
-  return [h("h2", "", "Cameras"), h("ul", "list", ...all.map(line))];
+  return [h("h2", "", "Cameras"), h("ul", "list", pause, ...all.map(line))];
 }
 
 /** @param {{armed: boolean, pins: Pin[]}} state @param {Device} device */

@@ -1,0 +1,15 @@
+// The pause: whether the cameras look at all.
+
+import { send } from "../lib/api.js";
+import { button } from "../lib/controls.js";
+import { item } from "../lib/dom.js";
+
+/** @import { Device } from "../lib/feeds.js" */
+
+/** @param {Status["paused"]} paused @param {Device} device */
+export function pauseItem(paused, device) {
+  const toggle = () => send("PUT", "paused", { body: { paused: !paused } }).then(() => device.refresh());
+  if (!paused) return item("Looking", "A pause closes every camera.", button("Pause", toggle));
+  const until = paused === "schedule" ? "By the weekly schedule." : "Until you resume.";
+  return item("Paused", until, button("Resume", toggle, { look: "primary" }));
+}
