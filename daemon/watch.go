@@ -65,7 +65,7 @@ func (d *daemon) openCameras(context.Context) (err error) {
 type observer interface {
 	monitor.Watcher
 	Observe(*gallery.Index, picture.Frame) []visit.Change
-	Close() []visit.Change
+	CloseWith(*gallery.Index) []visit.Change
 	SetOptions(visit.Options)
 	Untracked() uint64
 }
@@ -128,7 +128,7 @@ func (d *daemon) watch(ctx context.Context, c *camera, next func(context.Context
 	for {
 		frame, err := next(ctx)
 		if err = cmp.Or(ctx.Err(), err); err != nil {
-			if failed := d.announce(c, watcher.Close()); failed != nil || !errors.Is(err, capture.ErrInterrupted) {
+			if failed := d.announce(c, watcher.CloseWith(d.index())); failed != nil || !errors.Is(err, capture.ErrInterrupted) {
 				return cmp.Or(failed, err)
 			}
 			continue

@@ -82,6 +82,13 @@ func (a *Album) visitOf(looks []inference.Look) *visit {
 	return newDraft(a.frame, false)
 }
 
+// CloseWith is Close for a gallery that may have changed since the last frame, so that whoever was removed meanwhile
+// is not named again.
+func (w *Watcher) CloseWith(ix *gallery.Index) []Change {
+	w.useIndex(ix)
+	return w.Close()
+}
+
 // Sightings returns the faces in the latest picture.
 func (a *Album) Sightings() []Sighting {
 	sightings := make([]Sighting, len(a.shown))

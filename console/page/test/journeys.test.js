@@ -277,6 +277,19 @@ const journeys = {
     assert.equal((await owner.api("model")).origin, "built-in");
   },
 
+  async "a pause closes the camera until it is resumed"(owner) {
+    await owner.open("System");
+    await owner.press("Pause");
+    await owner.sees("Until you resume.");
+    await until(async () => (await owner.api("system")).cameras[0].asleep, "the camera is closed");
+    await inspect(owner.page, "paused");
+    await owner.press("Resume");
+    await until(async () => {
+      const [camera] = (await owner.api("system")).cameras;
+      return camera.online && !camera.asleep;
+    }, "the camera is open again");
+  },
+
   async "the system page disarms, and shows a camera that fails"(owner) {
     await inspect(owner.page, "system");
     await owner.press("Disarm");
