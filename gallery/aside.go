@@ -36,14 +36,15 @@ func (f *folder) setAside() (paths []string, err error) {
 // erasure says what must not remain in the files that were set aside. They may
 // be all that is left of someone else, so the rest of their intact records stay.
 type erasure struct {
-	everyone      bool
-	people, faces []string // IDs
+	everyone bool
+	marks    []string // of people
+	faces    []string // IDs
 	// names also cover whoever had one when the file was damaged, and is not enrolled under another now.
 	names []string
 }
 
 func (e *erasure) cover(r *Record) {
-	e.people, e.names = append(e.people, r.ID), append(e.names, r.Name)
+	e.marks, e.names = append(e.marks, r.Mark()), append(e.names, r.Name)
 }
 
 // eraseFromCopies applies an erasure to every copy that recovery left. enrolled are the people before it.
@@ -90,9 +91,9 @@ func (e erasure) sift(path string, enrolled *roster) (anyoneLeft bool, err error
 	if err != nil {
 		return false, err
 	}
-	erased := append(found.lostAs(enrolled, e.names...), e.people...)
+	erased := append(found.lostAs(enrolled, e.names...), e.marks...)
 	stays := func(person, face string) bool {
-		stays := person != "" && !slices.Contains(erased, person) && !slices.Contains(e.faces, face)
+		stays := person != "" && !slices.Contains(erased, MarkOf(person)) && !slices.Contains(e.faces, face)
 		anyoneLeft = anyoneLeft || stays
 		return stays
 	}
@@ -118,7 +119,7 @@ func (e erasure) sift(path string, enrolled *roster) (anyoneLeft bool, err error
 
 // stock is whom the intact records of a damaged file belong to.
 type stock struct {
-	people []Person
+	people []Record
 	owners map[string]string // face ID to person ID
 }
 
@@ -134,7 +135,7 @@ func takeStock(file *os.File) (stock, error) {
 			f ownedFace
 		)
 		if decodes(payload, personKind, &p) {
-			found.people = append(found.people, p.Person)
+			found.people = append(found.people, p.Record)
 			for _, f := range p.owned() {
 				found.owners[f.ID] = p.ID
 			}
@@ -145,31 +146,32 @@ func takeStock(file *os.File) (stock, error) {
 	return found, nil
 }
 
-// lostAs returns the IDs of those who had a name and are not enrolled.
-func (s stock) lostAs(enrolled *roster, wanted ...string) (ids []string) {
+// lostAs returns the marks of those who had a name and are not enrolled.
+func (s stock) lostAs(enrolled *roster, wanted ...string) (marks []string) {
 	for _, p := range s.people {
-		if !enrolled.records[MarkOf(p.ID)].lives() && names.Contain(wanted, p.Name) {
-			ids = append(ids, p.ID)
+		if p.lives() && !enrolled.records[p.Mark()].lives() && names.Contain(wanted, p.Name) {
+			marks = append(marks, p.Mark())
 		}
 	}
-	return ids
+	return marks
 }
 
-// holdsLost reports whether someone of that name is left only in a file that was set aside.
-func (f *folder) holdsLost(name string, enrolled *roster) (bool, error) {
+// stockAside lists the people in all files that were set aside.
+func (f *folder) stockAside() (all stock, err error) {
 	paths, err := f.setAside()
 	if err != nil {
-		return false, err
+		return all, err
 	}
 	for _, path := range paths {
 		file, err := os.Open(path)
 		if err != nil {
-			return false, err
+			return all, err
 		}
 		found, err := takeStock(file)
-		if err = errors.Join(err, file.Close()); err != nil || len(found.lostAs(enrolled, name)) > 0 {
-			return err == nil, err
+		if err = errors.Join(err, file.Close()); err != nil {
+			return all, err
 		}
+		all.people = append(all.people, found.people...)
 	}
-	return false, nil
+	return all, nil
 }

@@ -39,15 +39,17 @@ type Options struct {
 type Gallery struct {
 	log       *slog.Logger
 	frozen    error
-	shared    bool
 	published atomic.Pointer[state]
 	// rebuilding is full while a Rebuild runs.
 	rebuilding chan struct{}
+	// distinct holds the sets of namesakes whose faces were found to differ.
+	distinct sync.Map
 
 	// changing admits one change at a time, and guards the fields below it.
 	changing sync.Mutex
 	folder   folder
 	closed   bool
+	shared   bool
 }
 
 // state is the gallery at one moment. What is published never changes.

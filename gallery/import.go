@@ -25,8 +25,12 @@ type ImportOptions struct {
 	// DryRun only says what would happen.
 	DryRun bool
 	// Agreed, unless empty, is the Plan of a dry run. The import is refused if it would now lose anything else.
+	// In a fleet, an import that loses something needs it.
 	Agreed string
 }
+
+// AnyPlan agrees to whatever an import loses.
+const AnyPlan = "any"
 
 // Imported says what an import did to the people, or would do.
 type Imported struct {
@@ -106,10 +110,10 @@ func (g *Gallery) prepareImport(ctx context.Context, s state, r io.Reader, o Imp
 	if err == nil {
 		c, result = im.difference()
 		result.SetAside, result.LeftOut, result.Shared = len(setAside), im.leftOut, s.shared
-		if err = ctx.Err(); o.Agreed != "" && o.Agreed != result.Plan() {
+		if err = ctx.Err(); o.Agreed != "" && o.Agreed != AnyPlan && o.Agreed != result.Plan() {
 			err = refuse(ErrNotAgreed, "the people have changed since you were shown what would be lost, so nothing was imported; try again")
 		} else if s.shared && !o.DryRun && o.Agreed == "" && len(result.Losses) > 0 {
-			err = refuse(ErrNotAgreed, "what this import loses would be lost on every device of the fleet, so it must be confirmed; nothing was imported")
+			err = refuse(ErrNotAgreed, "what this import loses would be lost on every device of the fleet, and nobody has said yes to that; nothing was imported")
 		}
 	}
 	if err != nil && im.staged {

@@ -27,7 +27,7 @@ func (g *Gallery) Remove(who string) (p Person, err error) {
 			}
 			c.remove = []string{p.ID}
 		} else if p.Name = who; !s.damage.lists(who) {
-			if held, problem := g.folder.holdsLost(who, s.people); !held {
+			if left, problem := g.folder.stockAside(); len(left.lostAs(s.people, who)) == 0 {
 				return cmp.Or(problem, err)
 			}
 		}

@@ -163,7 +163,7 @@ func (g *Gallery) Expire(now time.Time) (erased int, err error) {
 				// Another device may have moved the date meanwhile, so the tombstone waits for the fleet's word.
 				stone := s.people.records[mark].tombstone(true)
 				if s.shared {
-					stone.Into, stone.Until, stone.Edits.Until = root, p.Until, s.people.records[root].Edits.Until
+					stone.Into, stone.Until, stone.Edits = root, p.Until, s.people.records[root].Edits
 				}
 				c.records.add(stone)
 				gone.cover(s.people.records[mark])
