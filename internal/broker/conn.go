@@ -46,6 +46,8 @@ type Client struct {
 	Will Message
 	// Receive gets the messages of all subscriptions, in order. It must not block.
 	Receive func(Message)
+	// EmptyOversized passes on a message above MaxIncoming without its payload, and keeps the connection.
+	EmptyOversized bool
 }
 
 // NewClientID returns an ID that begins with name and that no one else has, so
@@ -75,9 +77,13 @@ func Dial(ctx context.Context, settings Settings, who Client) (*Conn, error) {
 	}
 	c.broken, c.breaks = context.WithCancelCause(context.Background())
 
+	socket := c.socket
+	if who.EmptyOversized {
+		socket = trim(socket)
+	}
 	options := mqtt.NewClientOptions().
 		AddBroker(to.url.String()).
-		SetCustomOpenConnectionFn(func(*url.URL, mqtt.ClientOptions) (net.Conn, error) { return c.socket, nil }).
+		SetCustomOpenConnectionFn(func(*url.URL, mqtt.ClientOptions) (net.Conn, error) { return socket, nil }).
 		SetProtocolVersion(protocolV311).
 		SetClientID(who.ID).SetUsername(to.username).SetPassword(to.password).
 		SetCleanSession(true).SetAutoReconnect(false).SetConnectRetry(false).
@@ -134,6 +140,11 @@ func (c *Conn) Subscribe(ctx context.Context, filters ...string) error {
 		wanted[filter] = 0 // QoS 1 adds nothing in a clean session
 	}
 	return c.await(ctx, c.client.SubscribeMultiple(wanted, nil))
+}
+
+// Unsubscribe ends subscriptions.
+func (c *Conn) Unsubscribe(ctx context.Context, filters ...string) error {
+	return c.await(ctx, c.client.Unsubscribe(filters...))
 }
 
 func (c *Conn) await(ctx context.Context, token mqtt.Token) error {
