@@ -152,6 +152,10 @@ console:
   # How many visits the page can show. They stay in memory.
   recent_visits: 50
 
+fleet:
+  # Devices with the same key and broker share one gallery. `edged fleet keygen FILE` makes a key.
+  key_file: ""
+
 updates:
   # The address of a folder written by `edged model publish`.
   url: ""

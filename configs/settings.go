@@ -29,6 +29,7 @@ type Settings struct {
 	Webhooks    []Webhook   `yaml:"webhooks"`
 	Pause       Schedule    `yaml:"pause"`
 	Console     Console     `yaml:"console"`
+	Fleet       Fleet       `yaml:"fleet"`
 	Updates     Updates     `yaml:"updates"`
 	Log         Log         `yaml:"log"`
 
@@ -163,6 +164,11 @@ type Console struct {
 	KeyFile  string `yaml:"key_file" path:""`
 	// RecentVisits is how many visits are kept in memory, with their pictures.
 	RecentVisits int `yaml:"recent_visits" range:"0 500"`
+}
+
+// Fleet shares the gallery with the other devices on the broker that have the same key. Without one it shares nothing.
+type Fleet struct {
+	KeyFile string `yaml:"key_file" path:""`
 }
 
 // Updates says where model packs come from. Without Keys, updates are off.

@@ -211,7 +211,8 @@ paths:
         Closing the connection before the people are stored changes nothing.
       parameters:
         - $ref: "#/components/parameters/replace"
-        - { name: plan, in: query, description: "From a dry run. Refuses if anything else would now be lost.", schema: { type: string } }
+        - $ref: "#/components/parameters/bringBack"
+        - { name: plan, in: query, description: "From a dry run. Refuses if anything else would now be lost. In a fleet, losing anything needs it, or `any`.", schema: { type: string } }
         - { name: background, in: query, description: "Answer before the people are fitted to the model.", schema: { type: boolean } }
       requestBody:
         required: true
@@ -229,6 +230,7 @@ paths:
       summary: Say what importing a backup would change and lose
       parameters:
         - $ref: "#/components/parameters/replace"
+        - $ref: "#/components/parameters/bringBack"
       requestBody:
         required: true
         content: { application/gzip: {} }
@@ -625,6 +627,17 @@ paths:
           content: { application/json: { schema: { $ref: "#/components/schemas/SettingsState" } } }
         default: { $ref: "#/components/responses/Failure" }
 
+  /api/fleet:
+    get:
+      operationId: getFleet
+      tags: [system]
+      summary: List the devices that share the gallery, with their receipts for erasures
+      responses:
+        "200":
+          description: The fleet as this device knows it.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Fleet" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
   /api/system:
     get:
       operationId: getStatus
@@ -749,6 +762,7 @@ components:
     token: { type: http, scheme: bearer, description: What `edged token` prints. }
 
   parameters:
+    bringBack: { name: bring_back, in: query, description: "Also take those who were erased from a fleet's gallery.", schema: { type: boolean } }
     who: { name: who, in: path, required: true, description: A person's ID or name., schema: { type: string } }
     photo: { name: photo, in: path, required: true, description: A photo's ID., schema: { type: string } }
     visit: { name: visit, in: path, required: true, description: A visit's ID., schema: { type: string } }
@@ -873,7 +887,28 @@ components:
         updated: { type: integer }
         removed: { type: integer }
         losses: { type: array, items: { type: string }, description: "All that is taken away, by name, in a line each." }
+        left_out: { type: array, items: { type: string }, description: "Those who were erased from a fleet's gallery, and stay so." }
+        fleet_wide: { type: boolean, description: "The changes reach every device of a fleet." }
         plan: { type: string, description: "Only from a dry run." }
+    Fleet:
+      type: object
+      required: [devices]
+      properties:
+        problem: { type: string, description: "Why this device cannot share at the moment." }
+        devices: { type: array, items: { $ref: "#/components/schemas/FleetDevice" }, description: "This one included. None without a key." }
+    FleetDevice:
+      type: object
+      required: [device, online, shares, current, confirmed]
+      properties:
+        device: { type: string }
+        online: { type: boolean }
+        shares: { type: boolean, description: "False for a device on the broker that was never heard in the fleet." }
+        last_contact: { type: string, format: date-time }
+        version: { type: string }
+        pack: { type: integer }
+        current: { type: boolean, description: "It has the same gallery as this device." }
+        confirmed: { type: boolean, description: "It has carried out every erasure." }
+        problem: { type: string }
     Face:
       type: object
       required: [box, yaw, decision, score]
@@ -1061,6 +1096,8 @@ components:
         broker: { $ref: "#/components/schemas/Broker" }
         pins: { type: array, items: { $ref: "#/components/schemas/Pin" } }
         celsius: { type: number }
+        in_fleet: { type: boolean }
+        fleet_problem: { type: string, description: "Why the gallery is not being shared." }
         pending_photos: { type: integer, description: "Photos yet to be fitted to the model, as after an import." }
         damage: { type: string, description: "What happened to a damaged gallery." }
         warnings: { type: array, items: { type: string } }

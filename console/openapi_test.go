@@ -79,7 +79,7 @@ func wireTypes() map[string]any {
 		"Naming": api.Naming{}, "Imported": api.Imported{}, "Face": api.Face{}, "Identified": api.Identified{},
 		"View": api.View{}, "Visit": api.Visit{}, "Event": event.Event{}, "Change": event.Change{}, "Zone": area.Zone{}, "Areas": area.Set{},
 		"Camera": api.Camera{}, "Broker": api.Broker{}, "Pin": api.Pin{}, "Status": api.Status{},
-		"Amendment": api.Amendment{}, "Merging": api.Merging{},
+		"Amendment": api.Amendment{}, "Merging": api.Merging{}, "Fleet": api.Fleet{}, "FleetDevice": api.FleetDevice{},
 		"SettingsState": api.SettingsState{}, "Arming": api.Arming{}, "Pausing": api.Pausing{}, "Model": api.Model{},
 	}
 }

@@ -122,6 +122,9 @@ func (h *handlers) importBackup(w http.ResponseWriter, r *http.Request, o api.Im
 	if o.Replace, err = flagParameter(r, "replace"); err != nil {
 		return err
 	}
+	if o.BringBack, err = flagParameter(r, "bring_back"); err != nil {
+		return err
+	}
 	if o.Background, err = flagParameter(r, "background"); err != nil {
 		return err
 	}

@@ -94,6 +94,7 @@ func (h *handlers) routes() []route {
 		{"PATCH /api/settings", light, h.changeSettings},
 
 		{"GET /api/system", light, h.status},
+		{"GET /api/fleet", light, h.fleet},
 		{"PUT /api/armed", light, h.setArmed},
 		{"PUT /api/paused", light, h.setPaused},
 		{"POST /api/pins/{pin}/test", light, h.testPin},

@@ -40,6 +40,8 @@ type Options struct {
 	Models  api.Models
 	Device  api.Device
 	History api.Recorder
+	// Fleet may be nil.
+	Fleet   func() api.Fleet
 	Monitor *monitor.Monitor
 	Log     *slog.Logger
 

@@ -104,7 +104,7 @@ func (d *daemon) newBrokerReceiver() *brokerReceiver {
 
 func (d *brokerReceiver) Receive(n event.News) {
 	if n.Event != nil && n.Person != "" {
-		d.reporter.Seen(n.Person, n.Camera)
+		d.notePresent(n.Person, n.Camera)
 	}
 	d.reporter.Tell(n.Change)
 	if n.Event != nil && passes(d.events, n) {
@@ -139,7 +139,14 @@ func (d *daemon) notePresence(c *camera, watcher observer) {
 	}
 	for _, seen := range watcher.Sightings() {
 		if seen.Match.Decision == event.Known {
-			d.reporter.Seen(seen.Match.Person, c.settings.Name)
+			d.notePresent(seen.Match.Person, c.settings.Name)
 		}
+	}
+}
+
+func (d *daemon) notePresent(person, camera string) {
+	d.reporter.Seen(person, camera)
+	if d.fleet != nil {
+		d.fleet.Seen(person, camera)
 	}
 }

@@ -32,6 +32,7 @@ func (d *daemon) startConsole() (link string, err error) {
 		Models:   service.NewModels(d.updater, d.Settings.Data),
 		Device:   controls{d, people},
 		History:  service.NewHistory(d.history, d.gallery),
+		Fleet:    d.fleetView,
 		Monitor:  d.monitor,
 		Log:      d.Log,
 
@@ -73,7 +74,7 @@ func (c controls) System(context.Context) api.System {
 	status := c.gallery.Status()
 	system := api.System{
 		Device: c.Settings.Device, Version: c.Version, Armed: c.panel.Armed(), Paused: string(c.paused()), People: status.People, PendingPhotos: status.Pending,
-		Celsius: temperature(), Warnings: c.problems(),
+		Celsius: temperature(), Warnings: c.problems(), InFleet: c.Settings.Fleet.KeyFile != "", FleetProblem: c.fleetProblem(),
 	}
 	if status.Damage != nil {
 		system.Damage = status.Damage.String()

@@ -19,6 +19,7 @@ import (
 	"edged/console"
 	"edged/console/monitor"
 	"edged/device"
+	"edged/fleet"
 	"edged/gallery"
 	"edged/history"
 	"edged/internal/event"
@@ -86,6 +87,7 @@ type daemon struct {
 	panel    *device.Panel
 	reporter *report.Reporter // nil without a broker
 	history  *history.History // nil without a gallery
+	fleet    *fleet.Fleet     // nil without a key
 	hooks    []*webhook.Hook
 	cameras  []*camera
 
@@ -142,7 +144,7 @@ func (d *daemon) once(step func(context.Context) error) func(context.Context) er
 // start brings the parts up. They stop in reverse, so the cameras close their visits
 // while the broker and the pins can still tell of them.
 func (d *daemon) start(ctx context.Context) error {
-	for _, step := range []func(context.Context) error{d.openCameras, d.startAttention, d.startPanel, d.once(d.openGallery), d.once(d.startLasting), d.startHistory, d.startWebhooks, d.startReporter} {
+	for _, step := range []func(context.Context) error{d.openCameras, d.startAttention, d.startPanel, d.once(d.openGallery), d.once(d.startLasting), d.startHistory, d.startWebhooks, d.startFleet, d.startReporter} {
 		if err := step(ctx); err != nil {
 			return err
 		}

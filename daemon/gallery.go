@@ -91,6 +91,9 @@ func (d *daemon) tendGallery(ctx context.Context) {
 		if err == nil && pending > 0 {
 			d.Log.Info("the gallery is fitted to the model")
 		}
+		if err == nil {
+			err = d.gallery.Reconcile(ctx)
+		}
 		if err != nil {
 			changed = d.gallery.Changed() // its own changes are no reason to try again
 		} else if !verified {

@@ -70,6 +70,7 @@ func (d *daemon) listProblems(naming bool) []string {
 		problems = append(problems, "the model finds no face in the photos of "+strings.Join(status.Unusable, ", ")+"; enrol a new photo")
 	}
 	problems = append(problems, d.expiryProblems()...)
+	problems = append(problems, d.fleetProblems()...)
 	for _, rule := range d.Settings.GPIO.Rules {
 		problems = append(problems, d.deadEnds(rule.Filter(), "the rule for "+rule.Pin)...)
 	}

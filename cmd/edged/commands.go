@@ -14,7 +14,7 @@ type commandLine struct {
 	Doctor     doctorCmd     `cmd:"" help:"Check the settings, cameras, broker, pins, pack, disk and clock."`
 	Token      tokenCmd      `cmd:"" help:"Print the web console's token, or a sign-in link."`
 	Model      modelCmd      `cmd:"" help:"Fetch, train, sign, publish, install and roll back model packs."`
-	Fleet      fleetCmd      `cmd:"" help:"List the devices on the MQTT broker, with their packs and errors."`
+	Fleet      fleetCmd      `cmd:"" help:"List the devices on the MQTT broker, and share one gallery among them."`
 	Bench      benchCmd      `cmd:"" help:"Time each stage of recognition on this device."`
 	Eval       evalCmd       `cmd:"" help:"Repeat the experiments of the two papers."`
 	Version    versionCmd    `cmd:"" help:"Print the program's version."`

@@ -100,7 +100,7 @@ func (a *app) withPeople(ctx context.Context, want purpose, use func(api.Gallery
 		if err := a.becomeDataOwner(); err != nil {
 			return err
 		}
-		store, err := gallery.Open(gallery.Options{Dir: a.loaded.Data, Model: model, ReadOnly: readOnly, Frozen: service.Frozen(a.loaded.Data), Log: a.log})
+		store, err := gallery.Open(gallery.Options{Dir: a.loaded.Data, Model: model, ReadOnly: readOnly, Frozen: service.Frozen(a.loaded.Data), Shared: a.loaded.Fleet.KeyFile != "", Log: a.log})
 		if err != nil {
 			return err
 		}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -79,25 +78,6 @@ func photoLines(kind string, photos []api.Photo) string {
 		fmt.Fprintf(&lines, "\n  %s  %s  %s", photo.ID, photo.Added.Local().Format(time.DateTime), kind)
 	}
 	return lines.String()
-}
-
-type peopleRemoveCmd struct {
-	Name string `arg:"" help:"A name or an ID."`
-}
-
-func (c *peopleRemoveCmd) Run(ctx context.Context, app *app) error {
-	return app.withPeople(ctx, toChange, func(people api.Gallery) error {
-		person, err := people.Person(ctx, c.Name)
-		if api.CodeOf(err) == api.CodeNotFound {
-			person.Name = c.Name // a damaged file that was set aside may still hold them
-		} else if err != nil {
-			return err
-		}
-		if err := people.Remove(ctx, cmp.Or(person.ID, c.Name)); err != nil {
-			return err
-		}
-		return app.printf(person, "Erased %s and %s", person.Name, photoCounts(person))
-	})
 }
 
 type peopleCounterExampleCmd struct {

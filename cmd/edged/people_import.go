@@ -19,10 +19,11 @@ import (
 )
 
 type peopleImportCmd struct {
-	File    string `arg:"" help:"A file from 'edged people export', or - for standard input."`
-	Replace bool   `help:"Match the file: erase the people and photos that are not in it, and undo renamings. On a terminal it asks first."`
-	DryRun  bool   `help:"Only list what would change and what would be lost."`
-	Yes     bool   `short:"y" help:"Do not ask."`
+	File      string `arg:"" help:"A file from 'edged people export', or - for standard input."`
+	Replace   bool   `help:"Match the file: erase the people and photos that are not in it, and undo renamings. On a terminal it asks first."`
+	BringBack bool   `help:"In a fleet, also take the people who have been erased since."`
+	DryRun    bool   `help:"Only list what would change and what would be lost."`
+	Yes       bool   `short:"y" help:"Do not ask. In a fleet, a script needs this to lose anything."`
 }
 
 func (c *peopleImportCmd) Run(ctx context.Context, app *app) error {
@@ -31,7 +32,10 @@ func (c *peopleImportCmd) Run(ctx context.Context, app *app) error {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}
 	defer backup.Close()
-	options := api.ImportOptions{Replace: c.Replace, Background: true}
+	options := api.ImportOptions{Replace: c.Replace, BringBack: c.BringBack, Background: true}
+	if c.Yes {
+		options.Plan = gallery.AnyPlan
+	}
 	if c.DryRun || c.Replace && !c.Yes && term.IsTerminal(int(os.Stdin.Fd())) {
 		preview, err := c.preview(ctx, app, backup)
 		if err != nil {
@@ -51,7 +55,7 @@ func (c *peopleImportCmd) Run(ctx context.Context, app *app) error {
 		if err != nil {
 			return err
 		}
-		if options.Plan == "" && len(done.Losses) > 0 && !app.JSON {
+		if (c.Yes || options.Plan == "") && len(done.Losses) > 0 && !app.JSON {
 			fmt.Fprintf(app.stderr, "Lost, to match the file:%s\n", lossLines(done))
 		}
 		// The result comes before the long wait, so that an interruption of that cannot pass for a cancelled import.
@@ -83,7 +87,7 @@ func (c *peopleImportCmd) preview(ctx context.Context, app *app, backup *os.File
 		want = toRead
 	}
 	err = app.withPeople(ctx, want, func(people api.Gallery) error {
-		preview, err = c.send(ctx, app, people, backup, api.ImportOptions{Replace: c.Replace, DryRun: true})
+		preview, err = c.send(ctx, app, people, backup, api.ImportOptions{Replace: c.Replace, BringBack: c.BringBack, DryRun: true})
 		return err
 	})
 	return preview, err
@@ -98,6 +102,9 @@ func (c *peopleImportCmd) send(ctx context.Context, app *app, people api.Gallery
 	if err != nil {
 		return done, fmt.Errorf("%s: %w", c.File, err)
 	}
+	if len(done.LeftOut) > 0 && !app.JSON {
+		fmt.Fprintf(app.stderr, "Erased from the fleet, and so left out without --bring-back: %s\n", strings.Join(done.LeftOut, ", "))
+	}
 	return done, nil
 }
 
@@ -109,7 +116,11 @@ func agreeToLosses(ctx context.Context, app *app, preview api.Imported) error {
 	if len(preview.Losses) == 0 {
 		return nil
 	}
-	return app.askToGoOn(ctx, "To match the file, this would be lost for good:"+lossLines(preview))
+	where := ""
+	if preview.FleetWide {
+		where = ", on every device of the fleet"
+	}
+	return app.askToGoOn(ctx, "To match the file, this would be lost for good"+where+":"+lossLines(preview))
 }
 
 func (a *app) askToGoOn(ctx context.Context, warning string) error {

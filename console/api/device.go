@@ -46,6 +46,9 @@ type System struct {
 	// Broker is absent when none is configured.
 	Broker *Broker `json:"broker,omitempty"`
 	Pins   []Pin   `json:"pins,omitempty"`
+	// InFleet means that a fleet key is set. FleetProblem says why the gallery is not being shared, and is among the warnings too.
+	InFleet      bool   `json:"in_fleet,omitempty"`
+	FleetProblem string `json:"fleet_problem,omitempty"`
 	// Celsius is the processor's temperature, absent without a sensor.
 	Celsius *float64 `json:"celsius,omitempty"`
 	// Damage tells of a damaged gallery until the owner dismisses it. It is among the warnings too.

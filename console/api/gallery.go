@@ -57,9 +57,12 @@ type EnrollOptions struct {
 type ImportOptions struct {
 	// Replace makes the gallery match the backup, and so may lose people, photos and names.
 	Replace bool
+	// BringBack also takes those who were erased from a fleet's gallery.
+	BringBack bool
 	// DryRun only says what would happen.
 	DryRun bool
 	// Plan, if set, is that of a dry run. The import is refused if it would now lose anything else.
+	// In a fleet, an import that loses something needs a plan, or "any".
 	Plan string
 	// Background returns once the people are stored, without waiting until they are fitted to the model.
 	Background bool
@@ -90,6 +93,10 @@ type Imported struct {
 	Removed int `json:"removed"`
 	// Losses say, by name and in a line each, all that is taken away.
 	Losses []string `json:"losses,omitempty"`
+	// LeftOut names those of the backup who were erased from a fleet's gallery, and stay so.
+	LeftOut []string `json:"left_out,omitempty"`
+	// FleetWide means that the changes reach every device of a fleet.
+	FleetWide bool `json:"fleet_wide,omitempty"`
 	// Plan comes from a dry run, for [ImportOptions].
 	Plan string `json:"plan,omitempty"`
 }

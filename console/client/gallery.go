@@ -73,6 +73,7 @@ func (c *Client) Export(ctx context.Context, w io.Writer) error {
 // Import implements [api.Gallery].
 func (c *Client) Import(ctx context.Context, backup io.Reader, o api.ImportOptions) (api.Imported, error) {
 	query := url.Values{"replace": {strconv.FormatBool(o.Replace)}, "plan": {o.Plan}, "background": {strconv.FormatBool(o.Background)}}
+	query.Set("bring_back", strconv.FormatBool(o.BringBack))
 	path := "/api/backup"
 	if o.DryRun {
 		path += "/dry-run" // A daemon that is not restarted yet would overlook a parameter, and import.

@@ -94,7 +94,26 @@ interface Imported {
   updated: number;
   removed: number;
   losses?: string[];
+  left_out?: string[];
+  fleet_wide?: boolean;
   plan?: string;
+}
+
+interface Fleet {
+  problem?: string;
+  devices: FleetDevice[];
+}
+
+interface FleetDevice {
+  device: string;
+  online: boolean;
+  shares: boolean;
+  last_contact?: string;
+  version?: string;
+  pack?: number;
+  current: boolean;
+  confirmed: boolean;
+  problem?: string;
 }
 
 interface Areas {
@@ -138,6 +157,8 @@ interface Status {
   pins?: Pin[];
   celsius?: number;
   pending_photos?: number;
+  in_fleet?: boolean;
+  fleet_problem?: string;
   damage?: string;
   warnings?: string[];
   url?: string;

@@ -70,7 +70,7 @@ type examination struct {
 func Examine(ctx context.Context, in Installation, found func(Finding)) {
 	e := &examination{Installation: in, report: found}
 	for _, check := range []func(context.Context){
-		e.checkDaemon, e.checkPackAndGallery, e.checkUpdates, e.checkCameras, e.checkBroker, e.checkPins, e.checkDisk, e.checkClock, e.checkTemperature,
+		e.checkDaemon, e.checkPackAndGallery, e.checkUpdates, e.checkCameras, e.checkBroker, e.checkFleet, e.checkPins, e.checkDisk, e.checkClock, e.checkTemperature,
 	} {
 		if ctx.Err() == nil {
 			check(ctx)

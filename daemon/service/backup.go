@@ -22,11 +22,11 @@ func (g *Gallery) CopyGallery(ctx context.Context, model string, w io.Writer) er
 
 // Import implements [api.Gallery].
 func (g *Gallery) Import(ctx context.Context, backup io.Reader, o api.ImportOptions) (api.Imported, error) {
-	done, err := g.store.Import(ctx, backup, gallery.ImportOptions{Replace: o.Replace, DryRun: o.DryRun, Agreed: o.Plan})
+	done, err := g.store.Import(ctx, backup, gallery.ImportOptions{Replace: o.Replace, DryRun: o.DryRun, Agreed: o.Plan, BringBack: o.BringBack})
 	if err != nil {
 		return api.Imported{}, refusal(err)
 	}
-	result := api.Imported{Added: done.Added, Updated: done.Updated, Removed: done.Removed}
+	result := api.Imported{Added: done.Added, Updated: done.Updated, Removed: done.Removed, LeftOut: done.LeftOut, FleetWide: done.Shared}
 	for _, loss := range done.Losses {
 		result.Losses = append(result.Losses, describeLoss(loss))
 	}

@@ -1,5 +1,6 @@
 // The frame of the page: its tabs, the device's health, and the age of what is shown.
 
+import { fleetView } from "./fleet/view.js";
 import { send, takeTokenFromLink } from "./lib/api.js";
 import { button, confirmThen, guardDoubleClicks } from "./lib/controls.js";
 import { badge, emptyState, fill, h, icon, redrawer } from "./lib/dom.js";
@@ -15,6 +16,7 @@ const views = /** @type {const} */ ([
   { id: "live", title: "Live", symbol: "camera", draw: liveView },
   { id: "visits", title: "Visits", symbol: "clock", draw: visitsView },
   { id: "people", title: "People", symbol: "people", draw: peopleView },
+  { id: "fleet", title: "Fleet", symbol: "fleet", draw: fleetView },
   { id: "system", title: "System", symbol: "sliders", draw: systemView },
 ]);
 
@@ -24,6 +26,7 @@ function healthOf(status) {
   if (status.paused) return ["warn", "Paused"];
   if (status.cameras?.some((camera) => !camera.online)) return ["bad", "Camera offline"];
   if (status.broker && !status.broker.connected) return ["warn", "Broker offline"];
+  if (status.fleet_problem) return ["warn", "Not sharing"];
   if (status.pins?.some((pin) => pin.error)) return ["warn", "Pin fault"];
   return status.armed ? ["good", "Armed"] : ["neutral", "Disarmed"];
 }
@@ -52,6 +55,10 @@ function warning(text) {
   return h("div", { className: "notice warn row", role: "alert" }, h("p", "grow", sentence(text)), action);
 }
 
+function showTabs() {
+  for (const tab of tabs) tab.hidden = tab.hash === "#fleet" && !device.status?.in_fleet;
+}
+
 function showAge() {
   const { seconds, stale, problem } = pageAge();
   const cause = sentence(problem ?? "the device does not answer");
@@ -64,6 +71,7 @@ function showAge() {
 
 device.addEventListener("status", () => {
   deviceName.textContent = device.status?.device ?? "";
+  showTabs();
   showAge();
   showWarnings(device.status?.warnings ?? []);
   warnings.hidden = !warnings.hasChildNodes();
@@ -96,5 +104,6 @@ addEventListener("signedout", () => {
 document.addEventListener("visibilitychange", showAge);
 setInterval(showAge, 500);
 guardDoubleClicks();
+showTabs();
 navigate();
 device.start();

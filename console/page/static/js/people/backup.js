@@ -30,22 +30,27 @@ export async function restore(file) {
     // In the background, so that Cancel is not on offer once the people are stored.
     const path = url`backup?replace=${plan !== ""}&plan=${plan}&background=true`;
     /** @type {Imported} */
-    const { added, updated, removed } = await ask("POST", path, { body: file, signal });
+    const { added, updated, removed, left_out } = await ask("POST", path, { body: file, signal });
     summary = `Restored: ${added} added, ${updated} updated, ${removed} removed.`;
+    if (left_out) summary += ` ${left_out.length} left out, since they were erased from the fleet.`;
   }
 
   await confirmThen({ title: "Restore a backup", body, verb: "Restore", cancellable: true }, async (signal) => {
     if (mode.value === "false") return send(signal);
     /** @type {Imported} */
-    const { losses, plan } = await ask("POST", "backup/dry-run?replace=true", { body: file, signal });
-    return losses ? confirmThen(lossQuestion(losses), (signal) => send(signal, plan)) : send(signal, plan);
+    const { losses, plan, fleet_wide } = await ask("POST", "backup/dry-run?replace=true", { body: file, signal });
+    if (!losses) return send(signal, plan);
+    return confirmThen(lossQuestion(losses, fleet_wide), (signal) => send(signal, plan));
   });
   if (summary) toast(summary);
 }
 
-/** @param {string[]} losses */
-function lossQuestion(losses) {
+/** @param {string[]} losses @param {boolean} [fleetWide] */
+function lossQuestion(losses, fleetWide) {
   const list = h("ul", "list", ...losses.map((loss) => h("li", { dir: "auto" }, loss)));
-  const body = ["To match the backup, this would be lost for good:", list];
+  const body = [
+    `To match the backup, this would be lost for good${fleetWide ? ", on every device of the fleet" : ""}:`,
+    list,
+  ];
   return { title: "Lose these?", body, verb: "Erase and restore", danger: true, cancellable: true };
 }

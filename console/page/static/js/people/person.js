@@ -1,5 +1,6 @@
 // One person: their photos and counter-examples, their name and traits, and removal.
 
+import { showReceipts } from "../fleet/view.js";
 import { ask, send, url } from "../lib/api.js";
 import { button, complain, confirmThen, Dialog, field, toast } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
@@ -53,11 +54,12 @@ export function showPerson(person, changed) {
   }
 
   async function remove() {
-    const body = ["Their name, photos and recent visits are erased from this device. Backups are not changed."];
+    const body = ["Their name, photos and visits are erased here and on any device of its fleet. Backups stay."];
     const question = { title: `Remove ${person.name}?`, body, verb: "Remove", danger: true };
     if (!(await confirmThen(question, () => send("DELETE", path)))) return;
     dialog.close();
     toast(`${person.name} is removed.`);
+    await showReceipts(person.name);
   }
 
   dialog.setActions(

@@ -1,0 +1,201 @@
+package fleet
+
+import (
+	"context"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"time"
+
+	"edged/internal/broker"
+)
+
+const (
+	// statusGap spaces a device's statuses, since each goes to every other device.
+	statusGap = time.Second
+	// choreGap is the least time between two looks for what may have gone astray.
+	choreGap = 10 * time.Second
+	farewell = time.Second
+)
+
+// session is one connection's life. All of it runs on one goroutine.
+type session struct {
+	*Fleet
+
+	link     *link
+	exchange *exchange
+
+	said   status
+	saidAt time.Time
+
+	choresAt time.Time
+	// differences are the others' digests that differed from ours at the last chores, with ours.
+	differences map[string][2]digest
+	rereadAt    time.Time
+	rereadGap   time.Duration
+}
+
+// converse runs a session until ctx ends or the connection fails.
+func (f *Fleet) converse(ctx context.Context) error {
+	l, err := dial(ctx, f.options.MQTT, f.topics, f.roll, f.options.Device, f.entities.hear)
+	if err != nil {
+		return err
+	}
+	s := &session{Fleet: f, link: l, exchange: newExchange(l, f.options.Gallery, f.setIntake), choresAt: nextChores(), rereadGap: choreGap}
+	f.entities.resign()
+	err = s.serve(ctx)
+	if ctx.Err() != nil && !s.saidAt.IsZero() && s.sayGoodbye(ctx) == nil {
+		l.conn.Close()
+	} else {
+		l.conn.Abort()
+	}
+	return err
+}
+
+func (s *session) sayGoodbye(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewell)
+	defer cancel()
+	last := s.ownStatus(digestOf(s.options.Gallery.Records()))
+	last.Online = false
+	return s.say(ctx, last)
+}
+
+func (s *session) serve(ctx context.Context) error {
+	if err := s.link.readDevices(ctx, s.entities.filters()...); err != nil {
+		return err
+	}
+	if err := s.link.readRecords(ctx); err != nil {
+		return err
+	}
+	s.setLink(nil)
+	tick := time.NewTicker(statusGap / 2)
+	defer tick.Stop()
+	for ctx.Err() == nil {
+		for _, step := range []func(context.Context) error{s.exchange.step, s.tellStatus, s.tellHomeAssistant, s.answerWants, s.doChores} {
+			if err := step(ctx); err != nil {
+				return err
+			}
+		}
+		if s.exchange.busy() {
+			continue
+		}
+		select {
+		case <-s.exchange.changed:
+		case <-s.link.news:
+		case <-s.entities.news:
+		case <-tick.C:
+		case <-s.link.conn.Broken():
+			return s.link.conn.Err()
+		case <-ctx.Done():
+		}
+	}
+	return ctx.Err()
+}
+
+// tellStatus keeps the broker's status of this device true. A receipt goes out at once.
+func (s *session) tellStatus(ctx context.Context) error {
+	since := time.Since(s.saidAt)
+	if since < statusGap && s.exchange.digest.Erasures == s.said.Erasures {
+		return nil
+	}
+	now, held := s.ownStatus(s.exchange.digest), s.link.statusOf(s.options.Device)
+	now.Wants = s.exchange.wants()
+	before := s.said
+	before.Serial, before.Session, before.Time = 0, "", now.Time
+	// Two devices of one name would otherwise correct each other without pause.
+	displaced := (held.Serial != s.said.Serial || !held.Online) && (since > choreGap || !held.Online)
+	asksAgain := len(now.Wants) > 0 && s.exchange.triedAt.After(s.saidAt)
+	if reflect.DeepEqual(now, before) && !displaced && !asksAgain && since < heartbeat {
+		return nil
+	}
+	return s.say(ctx, now)
+}
+
+func (s *session) say(ctx context.Context, now status) error {
+	// The clock only spares a device that has lost its memory from being corrected by the others.
+	s.serial = max(s.serial+1, s.link.statusOf(now.Device).Serial+1, time.Now().UnixMilli())
+	now.Serial, now.Session = s.serial, s.link.session
+	s.said, s.saidAt = now, time.Now()
+	return s.link.send(ctx, s.link.message(s.topics.of(statusKind, now.Device), now))
+}
+
+// answerWants puts back crops that another device misses. In a large fleet a few devices answer, by lot.
+func (s *session) answerWants(ctx context.Context) error {
+	const answerers = 3
+	wanted := s.roll.takeWanted()
+	if len(wanted) == 0 || rand.N(1+len(online(s.roll.statuses()))) >= answerers {
+		return nil
+	}
+	return s.link.send(ctx, s.exchange.cropMessages(wanted)...)
+}
+
+func online(statuses []status) []status {
+	return slices.DeleteFunc(statuses, func(s status) bool { return !s.Online })
+}
+
+// tellHomeAssistant leaves the list of entities to the first device by name. Two that both think so do no harm.
+func (s *session) tellHomeAssistant(ctx context.Context) error {
+	if !s.options.MQTT.HomeAssistant.Discovery {
+		return nil
+	}
+	var messages []broker.Message
+	if !s.exchange.busy() {
+		first := !slices.ContainsFunc(online(s.roll.statuses()), func(o status) bool { return o.Discovery && o.Device < s.options.Device })
+		var withdrew bool
+		if messages, withdrew = s.entities.announce(s.options.Gallery, first); withdrew {
+			s.remember()
+		}
+	}
+	for part := range slices.Chunk(append(messages, s.entities.sightings()...), messagesPerStep) {
+		if err := s.link.send(ctx, slices.Clip(part)...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// nextChores is at random, so that one device puts back what all miss, and the others see that it has.
+func nextChores() time.Time { return time.Now().Add(choreGap + rand.N(2*choreGap)) }
+
+func (s *session) doChores(ctx context.Context) error {
+	if s.roll.takeUnsaved() {
+		s.remember()
+	}
+	if time.Now().Before(s.choresAt) || s.exchange.busy() {
+		return nil
+	}
+	s.choresAt = nextChores()
+	var missing []broker.Message
+	for _, other := range s.roll.statuses() {
+		if s.link.statusOf(other.Device).Serial < other.Serial {
+			other.Online = false // If it is there, it will say otherwise.
+			missing = append(missing, s.link.message(s.topics.of(statusKind, other.Device), other))
+		}
+	}
+	// Even with nothing to send, the echo finds an ACL that has changed.
+	if err := s.link.send(ctx, missing...); err != nil || !s.staysApart() {
+		return err
+	}
+	defer s.exchange.reconsiderAll()
+	return s.link.readRecords(ctx)
+}
+
+// staysApart reports whether to read the broker again, because a device that should agree has differed in the
+// same way for a while. A broker under load drops messages without a word.
+func (s *session) staysApart() (stuck bool) {
+	differences := map[string][2]digest{}
+	for _, other := range online(s.roll.statuses()) {
+		if both := [2]digest{other.digest, s.exchange.digest}; both[0] != both[1] && other.Problem == "" {
+			differences[other.Device], stuck = both, stuck || s.differences[other.Device] == both
+		}
+	}
+	if s.differences = differences; len(differences) == 0 {
+		s.rereadGap = choreGap
+	}
+	if !stuck || time.Now().Before(s.rereadAt) {
+		return false
+	}
+	s.rereadGap = min(2*s.rereadGap, time.Hour)
+	s.rereadAt = time.Now().Add(s.rereadGap)
+	return true
+}
