@@ -15,7 +15,7 @@ func (h *handlers) listHistory(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	page, err := h.History.PastVisits(r.Context(), q)
-	h.forgetRemoved(r.Context())
+	h.forgetRemoved()
 	for i := range page.Visits {
 		h.addRecent(r.Context(), &page.Visits[i])
 	}

@@ -70,6 +70,12 @@ func TestTheOwnersWordReachesTheHistoryAndTheGallery(t *testing.T) {
 		t.Errorf("the table is %s", table)
 	}
 
+	r.pastVisit("merged", people.Ben, people.Smiling, event.Known, ben)
+	must(r.store.Merge("Ben", "Finn"))
+	if got, recent := r.past("person=Finn")[0], r.visits()[0]; got.Visit != "merged" || recent.Name != "Finn" {
+		t.Errorf("after a merge: %+v and %+v", got, recent)
+	}
+
 	face := r.expect(200, "GET /api/history/turned/face", "").body
 	r.expect(204, "DELETE /api/people/Ada", "")
 	if file := string(must(os.ReadFile(filepath.Join(r.keys.DataDir, "history.db")))); strings.Contains(file, ada.ID) || strings.Contains(file, face[len(face)-100:]) {

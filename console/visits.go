@@ -14,7 +14,7 @@ import (
 )
 
 func (h *handlers) listVisits(w http.ResponseWriter, r *http.Request) error {
-	h.forgetRemoved(r.Context())
+	h.forgetRemoved()
 	visits := []api.Visit{}
 	for _, kept := range h.Monitor.Visits.List() {
 		visits = append(visits, h.named(r.Context(), kept.Summary))
@@ -39,23 +39,12 @@ func (h *handlers) named(ctx context.Context, visit api.Visit) api.Visit {
 	return visit
 }
 
-// forgetRemoved drops the visits that may show someone who has been erased from the gallery.
-func (h *handlers) forgetRemoved(ctx context.Context) {
-	removed := func(id string) bool {
-		_, err := h.Gallery.Person(context.WithoutCancel(ctx), id)
-		return id != "" && api.CodeOf(err) == api.CodeNotFound
-	}
-	gone := map[*monitor.Visit]bool{}
-	for _, kept := range h.Monitor.Visits.List() {
-		stranger := kept.Summary.Decision == string(event.Unknown)
-		gone[kept] = removed(kept.EnrolledAs) || !stranger && removed(kept.Summary.Person)
-	}
-	h.Monitor.Visits.Forget(func(v *monitor.Visit) bool { return gone[v] })
-}
+// forgetRemoved is for requests, which may come before the daemon has seen to it.
+func (h *handlers) forgetRemoved() { h.Monitor.Visits.FollowGallery(h.History.Fate) }
 
 // afterErasing follows a change of the gallery that may have erased someone, and passes on its error.
 func (h *handlers) afterErasing(ctx context.Context, err error) error {
-	h.forgetRemoved(ctx)
+	h.forgetRemoved()
 	return cmp.Or(err, h.History.FollowGallery(ctx))
 }
 
@@ -65,6 +54,7 @@ func (h *handlers) clearVisits(w http.ResponseWriter, _ *http.Request) error {
 }
 
 func (h *handlers) findVisit(r *http.Request) (*monitor.Visit, error) {
+	h.forgetRemoved()
 	if visit := h.Monitor.Visits.Find(r.PathValue("visit")); visit != nil {
 		return visit, nil
 	}

@@ -25,6 +25,7 @@ func (d *daemon) startHistory(context.Context) error {
 		return d.history.Problem() // A recording that failed must not pass for a finished one.
 	})
 	d.parts.start("history", neverFails(d.history.Run))
+	d.followPeople(func() { d.monitor.Visits.FollowGallery(d.gallery.Fate) })
 	return nil
 }
 

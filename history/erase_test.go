@@ -61,7 +61,6 @@ func TestVisitsFollowAMerge(t *testing.T) {
 	known := r.visit(call{ago: time.Hour, decision: event.Known, nearest: people.Ben})
 	unclear := r.visit(call{decision: event.Unclear, nearest: people.Ben, score: 3, crop: noise()})
 	must(r.gallery.Merge("Ben", "Ada"))
-	check(r.Tend())
 	r.expect("Ada's", Query{Person: r.ids[people.Ada]}, known)
 	if got := r.entry(unclear).Look; got == nil || got.Resembles != r.ids[people.Ada] {
 		t.Errorf("the unclear visit has %+v", got)

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"edged/configs"
-	"edged/internal/event"
 )
 
 const (
@@ -105,7 +104,7 @@ func (s *store) beyond(from Key, bytesLeft int64) func(Key, int) bool {
 // misdated returns visits that a wrong clock put so far ahead that they would outstay their time twice over.
 func (h *History) misdated(s *store, taken []Key) (keys []Key) {
 	keep := max(h.keeping(s).Keep, week)
-	if keep == forever || !event.ClockSynced() {
+	if keep == forever || !h.clockSynced() {
 		return nil
 	}
 	from := KeyAt(time.Now().Add(keep))

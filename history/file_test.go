@@ -155,3 +155,22 @@ func work(t *testing.T, dir string) {
 		r.visit(call{decision: event.Unclear, crop: noise()})
 	}
 }
+
+func TestVisitsGetTheirTrueTimesOnceTheClockIsSet(t *testing.T) {
+	r, synced := newRig(t), false
+	r.clockSynced = func() bool { return synced }
+	saved := r.visit(call{ago: 5 * day, decision: event.Unclear, crop: noise()})
+	open, face := r.play(call{ago: 5*day - time.Minute, decision: event.Unclear, open: true}), r.trace(saved)
+	for i := range r.undated { // The clock was five days behind.
+		r.undated[i].began = r.undated[i].began.Add(5*day - time.Hour)
+	}
+	synced = true
+	check(r.Tend())
+	r.Receive(open)
+	check(r.Tend())
+	r.restart(r.settings)
+	r.expect("lately", Query{From: KeyAt(time.Now().Add(-2 * time.Hour))}, open.Visit, saved)
+	if len(r.list(Query{})) != 2 || r.trace(saved) != face {
+		t.Errorf("got %+v", r.list(Query{}))
+	}
+}

@@ -5,7 +5,7 @@ import "errors"
 // followGallery erases whoever was erased there, and hands the visits of someone who was merged to their heir.
 func (h *History) followGallery() error {
 	changed := h.gallery.Changed()
-	if changed == h.followed {
+	if h.follows(changed) {
 		return nil
 	}
 	heirs := map[string]member{}
@@ -26,9 +26,21 @@ func (h *History) followGallery() error {
 		err = h.handOver(heirs, altered)
 	}
 	if err == nil {
-		h.followed = changed
+		h.followed.Store(&changed)
 	}
 	return err
+}
+
+func (h *History) follows(state <-chan struct{}) bool {
+	followed := h.followed.Load()
+	return followed != nil && *followed == state
+}
+
+// catchUp keeps a query from showing whom the gallery has just erased or merged. A failure is for [History.Run] to report.
+func (h *History) catchUp() {
+	if !h.follows(h.gallery.Changed()) && h.Problem() == nil {
+		_ = h.FollowGallery()
+	}
 }
 
 // handOver gives each ID's visits to its heir, and erases them if that is nobody. The members go last, so

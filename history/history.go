@@ -14,6 +14,7 @@ import (
 
 	"edged/configs"
 	"edged/gallery"
+	"edged/internal/event"
 )
 
 // Past a limit, the oldest go.
@@ -44,17 +45,18 @@ type Options struct {
 type History struct {
 	gallery                    *gallery.Gallery
 	log                        *slog.Logger
+	clockSynced                func() bool
 	settings                   *configs.History
 	maxVisits, maxPictureBytes int64
 
 	problem atomic.Pointer[error]
-	wake    chan struct{}
+	// followed stands for the state of the gallery that the file agrees with.
+	followed atomic.Pointer[<-chan struct{}]
+	wake     chan struct{}
 
 	// writing admits one change to the disk at a time, and guards the fields below it.
 	writing sync.Mutex
 	file    file
-	// followed stands for the state of the gallery that the file agrees with.
-	followed <-chan struct{}
 	// expiredAt is when the file was last cleared of all that had expired.
 	expiredAt time.Time
 
@@ -62,6 +64,7 @@ type History struct {
 	mu      sync.Mutex
 	pending map[string]*pending
 	count   Key
+	undated []undated
 }
 
 // New returns the history of a data folder. It touches no file yet.
@@ -70,7 +73,7 @@ func New(o Options) *History {
 		o.Record = &configs.History{Keep: o.Record.Keep, KeepPictures: min(o.Record.KeepPictures, o.Record.Keep)}
 	}
 	return &History{
-		gallery: o.Gallery, log: o.Log, settings: o.Record, maxVisits: MaxVisits, maxPictureBytes: MaxPictureBytes,
+		gallery: o.Gallery, log: o.Log, settings: o.Record, clockSynced: event.ClockSynced, maxVisits: MaxVisits, maxPictureBytes: MaxPictureBytes,
 		file: file{path: filepath.Join(o.Dir, fileName)},
 		wake: make(chan struct{}, 1), pending: map[string]*pending{}, count: rand.N[Key](1 << countBits),
 	}
@@ -129,7 +132,7 @@ func (h *History) tend() error {
 	if h.settings != nil && h.settings.Keep == 0 {
 		err = h.clear()
 	} else {
-		err = h.mending(func() error { return cmp.Or(h.followGallery(), h.expire(), h.save()) })
+		err = h.mending(func() error { return cmp.Or(h.followGallery(), h.redate(), h.expire(), h.save()) })
 	}
 	if err != nil {
 		err = fmt.Errorf("the history cannot be kept up to date: %w", err)

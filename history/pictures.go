@@ -86,6 +86,7 @@ func (s *store) picture(key Key, which Picture) ([]byte, error) {
 
 // Picture returns one of a visit's pictures, as a JPEG.
 func (h *History) Picture(visit string, which Picture) (jpeg []byte, err error) {
+	h.catchUp()
 	err = h.read(func(s *store) error {
 		v, err := s.find(visit)
 		if _, picturesFrom := h.keptFrom(s); err == nil && v.Key >= picturesFrom {

@@ -50,6 +50,7 @@ func (h *History) read(fn func(*store) error) error {
 
 // List returns up to limit visits, newest first, and the Before of the next page, or zero if there is none.
 func (h *History) List(q Query, limit int) (page []Entry, next Key, err error) {
+	h.catchUp()
 	// Memory comes first, since visits move from there to the file.
 	inMemory := map[Key]Entry{}
 	for _, p := range h.pendingWhere(func(p *pending) bool { return p.Decision != "" }) {

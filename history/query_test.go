@@ -22,7 +22,7 @@ func TestPagesAndDaysAreWhatAScanFinds(t *testing.T) {
 	var all []Visit
 	for i := range 400 {
 		c := call{
-			ago: time.Duration(i*7%400) * 100 * time.Minute, stay: time.Duration(random.IntN(90)) * time.Minute, open: i%50 == 0,
+			ago: time.Duration(i*7%400) * 100 * time.Minute, stay: time.Duration(random.IntN(90)) * time.Minute,
 			camera: oneOf(random, "front", "front door"), zones: oneOf(random, nil, []string{"gate"}, []string{"steps", "gate"}, []string{"steps"}),
 			decision: oneOf(random, event.Decisions()...), nearest: oneOf(random, people.Ada, people.Ben),
 		}

@@ -37,6 +37,9 @@ func (h *History) Receive(n event.News) {
 	if n.Step == event.Began && settings.Keep > 0 && len(h.pending) < maxPending {
 		h.count = (h.count + 1) % (1 << countBits)
 		h.pending[n.Visit] = &pending{Visit: Visit{Key: KeyAt(n.FirstSeen) | h.count, ID: n.Visit, Camera: n.Camera}}
+		if len(h.undated) < maxUndated && !h.clockSynced() {
+			h.undated = append(h.undated, undated{n.Visit, h.pending[n.Visit].Key, n.FirstSeen})
+		}
 	}
 	p := h.pending[n.Visit]
 	if p == nil {

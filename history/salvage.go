@@ -25,7 +25,7 @@ func (h *History) mending(fn func() error) error {
 	if !errors.Is(err, boltfile.ErrDamaged) {
 		return err
 	}
-	h.followed = nil
+	h.followed.Store(nil)
 	h.log.Warn("the history was found damaged; the visits that can be read are recovered", "cause", err)
 	f.mu.Lock()
 	err = errors.Join(f.shut(), disk.Rename(f.path, f.path+damagedSuffix))

@@ -50,7 +50,8 @@ func (h *History) saveOne(s *store, p pending) error {
 	for _, id := range []string{p.Person, p.resembles} {
 		m := h.fate(member{ID: id})
 		if m.ID != id { // It has changed this very moment, and the next pass sees to that.
-			m, h.followed = member{ID: id}, nil
+			m = member{ID: id}
+			h.followed.Store(nil)
 		}
 		if err := s.register(m); err != nil {
 			return err

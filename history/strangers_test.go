@@ -12,8 +12,8 @@ import (
 
 func TestAStrangersVisitsAreGroupedAndNamedOneByOne(t *testing.T) {
 	r := newRig(t)
-	come := func(days time.Duration, who people.Person, view people.View) string {
-		return r.visit(call{ago: days * day, decision: event.Unknown, crop: r.crop(who, view)})
+	come := func(days int, who people.Person, view people.View) string {
+		return r.visit(call{ago: time.Duration(days) * day, decision: event.Unknown, crop: r.crop(who, view)})
 	}
 	first, other, second := come(4, people.Finn, people.Front), come(3, people.Esha, people.Front), come(2, people.Finn, people.Smiling)
 	r.open(must(inference.Load(testmodel.Pack(t), inference.Options{WithoutLKNR: true})), r.settings)

@@ -30,6 +30,8 @@ type Recorder interface {
 	AddView(ctx context.Context, who string, crop *picture.Picture) (Person, error)
 	// FollowGallery returns once the history has erased whoever was erased from the gallery.
 	FollowGallery(ctx context.Context) error
+	// Fate says into whom an ID was merged, if anyone, and whether it was erased.
+	Fate(id string) (into string, erased bool)
 }
 
 // PastVisit is a visit in the history.

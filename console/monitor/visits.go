@@ -166,6 +166,27 @@ func (v *Visits) Forget(match func(*Visit) bool) {
 	v.recent = slices.DeleteFunc(v.recent, match)
 }
 
+// FollowGallery drops the visits that may show someone who was erased, and follows merges. fate is the gallery's.
+func (v *Visits) FollowGallery(fate func(id string) (into string, erased bool)) {
+	heir := func(id string) (string, bool) {
+		into, erased := fate(id)
+		return cmp.Or(into, id), erased
+	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	var kept []*Visit
+	for _, old := range v.recent {
+		followed := *old
+		var nearestErased, namedErased bool
+		followed.Summary.Person, nearestErased = heir(old.Summary.Person)
+		followed.EnrolledAs, namedErased = heir(old.EnrolledAs)
+		if !namedErased && (!nearestErased || old.Summary.Decision == string(event.Unknown)) {
+			kept = append(kept, &followed)
+		}
+	}
+	v.recent = kept
+}
+
 // Expire drops the visits older than [VisitLife].
 func (v *Visits) Expire(now time.Time) {
 	v.Forget(func(old *Visit) bool { return now.Sub(old.recorded) >= VisitLife })

@@ -152,6 +152,9 @@ func (h History) FollowGallery(context.Context) error {
 	return nil
 }
 
+// Fate implements [api.Recorder].
+func (h History) Fate(id string) (into string, erased bool) { return h.people.Fate(id) }
+
 func historyRefusal(err error) error {
 	if errors.Is(err, history.ErrNotFound) {
 		return api.Refusal(api.CodeNotFound, err)
