@@ -57,6 +57,10 @@ func (h *Hook) post(ctx context.Context, l letter) *failure {
 		form = asNtfy
 	}
 	header, body := form(l)
+	return h.postAs(ctx, header, body)
+}
+
+func (h *Hook) postAs(ctx context.Context, header http.Header, body []byte) *failure {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, h.options.Settings.URL.Reveal(), bytes.NewReader(body))
 	if err != nil {
 		return &failure{cause: "has a malformed url"}
