@@ -74,9 +74,14 @@ func (l *Layers) WithAreas(camera string, areas area.Set) (*Layers, error) {
 	return l.become(wanted)
 }
 
-// CamerasDiffer reports whether the cameras differ in more than their zones and masks.
-func (l *Layers) CamerasDiffer(other *Layers) bool {
-	return slices.ContainsFunc(differences(&l.settings, &other.settings), func(k key) bool { return k.Camera != "" && !k.isShape() })
+// ChangedCameras names the cameras that differ in more than their zones and masks.
+func (l *Layers) ChangedCameras(other *Layers) (names []string) {
+	for _, k := range differences(&l.settings, &other.settings) {
+		if k.Camera != "" && !k.isShape() && !slices.Contains(names, k.Camera) {
+			names = append(names, k.Camera)
+		}
+	}
+	return names
 }
 
 // OnlyShapesDiffer reports whether the settings are the same but for zones and masks.

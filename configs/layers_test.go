@@ -238,3 +238,16 @@ func TestTheReleasesDrawingsCarryOver(t *testing.T) {
 	s.write("edged.yaml", "cameras:\n- {name: front, source: rpicam}\n"+back)
 	expect(s.open().Settings())
 }
+
+func TestWebhooksThatLookAlikeKeepTheirOwnSecrets(t *testing.T) {
+	s := newSite(t, "webhooks:\n- {url: 'https://one/topic-a', token: a}\n- {url: 'https://one/topic-b', token: b}")
+	if strings.Contains(s.shown(), "topic-") {
+		t.Fatalf("a browser sees %s", s.shown())
+	}
+	hooks, _ := s.open().Shown()["webhooks"].([]any)
+	second, err := json.Marshal(hooks[1:])
+	s.must(err)
+	if got := s.change(`{"webhooks": ` + string(second) + `}`).Webhooks; len(got) != 1 || got[0].URL != "https://one/topic-b" || got[0].Token != "b" {
+		t.Errorf("got %+v", got)
+	}
+}

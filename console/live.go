@@ -41,6 +41,9 @@ func (h *handlers) view(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	view, err := shot.Preview()
+	if mark := markOf(r); mark.viewer != "" && len(view.Faces) > 0 {
+		h.shown.keep(mark, shot, view.Width*view.Height)
+	}
 	return sendJSON(w, view, err)
 }
 

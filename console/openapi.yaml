@@ -165,6 +165,24 @@ paths:
           content: { application/json: { schema: { $ref: "#/components/schemas/Person" } } }
         default: { $ref: "#/components/responses/Failure" }
 
+  /api/people/{who}/photos:
+    post:
+      operationId: addPhoto
+      tags: [people]
+      summary: Add a photo to someone who is enrolled
+      description: As enrolling, but never creates a person.
+      parameters:
+        - $ref: "#/components/parameters/who"
+        - $ref: "#/components/parameters/face"
+        - $ref: "#/components/parameters/at"
+        - $ref: "#/components/parameters/force"
+      requestBody: { $ref: "#/components/requestBodies/Photo" }
+      responses:
+        "200":
+          description: The person as they are now.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Person" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
   /api/people/{who}/photos/{photo}:
     get:
       operationId: getPhoto
@@ -263,6 +281,18 @@ paths:
         "200":
           description: The faces.
           content: { application/json: { schema: { $ref: "#/components/schemas/Identified" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/offer:
+    post:
+      operationId: offerPhoto
+      tags: [people]
+      summary: Turn a photo upright and cut out its faces, to choose one to enrol
+      requestBody: { $ref: "#/components/requestBodies/Photo" }
+      responses:
+        "200":
+          description: The picture and its faces.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Offer" } } }
         default: { $ref: "#/components/responses/Failure" }
 
   /api/events:
@@ -558,6 +588,8 @@ paths:
         Ask again for each frame. Fails with unavailable after 5 s without one.
       parameters:
         - $ref: "#/components/parameters/camera"
+        - $ref: "#/components/parameters/viewer"
+        - $ref: "#/components/parameters/frame"
       responses:
         "200":
           description: The frame.
@@ -586,6 +618,22 @@ paths:
       requestBody: { $ref: "#/components/requestBodies/Photo" }
       responses:
         "204": { description: It is being looked at. }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/cameras/{camera}/offer:
+    get:
+      operationId: offerFrame
+      tags: [cameras]
+      summary: Cut out a frame's faces, except masked ones, to choose one to enrol
+      description: The frame is the view that was fetched with this viewer and frame, or without them the next.
+      parameters:
+        - $ref: "#/components/parameters/camera"
+        - $ref: "#/components/parameters/viewer"
+        - $ref: "#/components/parameters/frame"
+      responses:
+        "200":
+          description: The frame and its faces.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Offer" } } }
         default: { $ref: "#/components/responses/Failure" }
 
   /api/cameras/{camera}/areas:
@@ -625,6 +673,58 @@ paths:
         "200":
           description: The settings in use.
           content: { application/json: { schema: { $ref: "#/components/schemas/SettingsState" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/settings/test:
+    post:
+      operationId: testSettings
+      tags: [settings]
+      summary: Test a camera, the broker, a pin rule or a webhook as changes would leave it
+      description: Saves nothing. A test that fails gives unavailable and the cause, within 25 s.
+      parameters:
+        - { name: part, in: query, required: true, schema: { type: string, enum: [cameras, mqtt, gpio.rules, webhooks] } }
+        - { name: item, in: query, description: "A camera's name, or a place in another list, from 0.", schema: { type: string } }
+      requestBody: { $ref: "#/components/requestBodies/Changes" }
+      responses:
+        "200":
+          description: It works.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Trial" } } }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/settings/cameras:
+    get:
+      operationId: presentCameras
+      tags: [settings]
+      summary: List the USB and Pi cameras that are plugged in
+      responses:
+        "200":
+          description: The cameras.
+          content: { application/json: { schema: { type: array, items: { $ref: "#/components/schemas/FoundCamera" } } } }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/settings/cameras/search:
+    post:
+      operationId: searchCameras
+      tags: [settings]
+      summary: Search the local IPv4 networks for ONVIF cameras, for 2 s
+      responses:
+        "200":
+          description: Up to 64 cameras, each with its ONVIF address as the source.
+          content: { application/json: { schema: { type: array, items: { $ref: "#/components/schemas/FoundCamera" } } } }
+        default: { $ref: "#/components/responses/Failure" }
+
+  /api/settings/cameras/streams:
+    post:
+      operationId: cameraStreams
+      tags: [settings]
+      summary: Ask an ONVIF camera for its streams
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/CameraLogin" } } }
+      responses:
+        "200":
+          description: The streams.
+          content: { application/json: { schema: { type: array, items: { $ref: "#/components/schemas/FoundCamera" } } } }
         default: { $ref: "#/components/responses/Failure" }
 
   /api/fleet:
@@ -767,6 +867,8 @@ components:
     photo: { name: photo, in: path, required: true, description: A photo's ID., schema: { type: string } }
     visit: { name: visit, in: path, required: true, description: A visit's ID., schema: { type: string } }
     camera: { name: camera, in: path, required: true, description: A camera's name., schema: { type: string } }
+    viewer: { name: viewer, in: query, description: "A word of the caller's own. Its last two views with faces are kept for 15 s.", schema: { type: string } }
+    frame: { name: frame, in: query, description: "What the viewer calls this frame.", schema: { type: string } }
     pin: { name: pin, in: path, required: true, description: A pin's name., schema: { type: string } }
     name: { name: name, in: query, required: true, description: Any Unicode text., schema: { type: string } }
     face:
@@ -926,6 +1028,28 @@ components:
       required: [faces]
       properties:
         faces: { type: array, items: { $ref: "#/components/schemas/Face" }, description: "Left to right." }
+    OfferedFace:
+      type: object
+      required: [box, yaw, decision, score, crop]
+      properties:
+        box: { $ref: "#/components/schemas/Box" }
+        yaw: { type: integer }
+        decision: { $ref: "#/components/schemas/Decision" }
+        name: { type: string }
+        candidate: { type: string }
+        score: { type: number }
+        reason: { type: string }
+        picture: { type: boolean }
+        crop: { type: string, contentEncoding: base64, description: "A JPEG to enrol, with at set to its middle." }
+        refusal: { type: string, description: "Why it cannot be enrolled." }
+    Offer:
+      type: object
+      required: [width, height, faces, jpeg]
+      properties:
+        width: { type: integer, description: "Of the picture that the boxes refer to." }
+        height: { type: integer }
+        faces: { type: array, items: { $ref: "#/components/schemas/OfferedFace" }, description: "The largest 48, left to right." }
+        jpeg: { type: string, contentEncoding: base64, description: "At most 1280 pixels a side." }
     View:
       type: object
       required: [width, height, faces, jpeg]
@@ -1067,6 +1191,7 @@ components:
         dropped: { type: integer, description: "Frames that recognition had no time for." }
         untracked: { type: integer, description: "Faces that came while 32 others were being followed." }
         areas: { $ref: "#/components/schemas/Areas" }
+        aim: { $ref: "#/components/schemas/Aim" }
     Broker:
       type: object
       required: [url, connected, waiting, lost]
@@ -1119,6 +1244,39 @@ components:
       required: [paused]
       properties:
         paused: { type: boolean }
+    Trial:
+      type: object
+      required: [message]
+      properties:
+        message: { type: string }
+        jpeg: { type: string, contentEncoding: base64, description: "What a camera showed." }
+    FoundCamera:
+      type: object
+      required: [name, source]
+      properties:
+        name: { type: string }
+        source: { type: string }
+    CameraLogin:
+      type: object
+      required: [address]
+      properties:
+        address: { type: string }
+        username: { type: string }
+        password: { type: string }
+    Aim:
+      type: object
+      description: From the last 3 to 9 visits since the daemon started.
+      required: [visits, findings]
+      properties:
+        visits: { type: integer }
+        findings: { type: array, items: { $ref: "#/components/schemas/AimFinding" } }
+    AimFinding:
+      type: object
+      required: [aspect, good, text]
+      properties:
+        aspect: { type: string, enum: [size, angle, light] }
+        good: { type: boolean }
+        text: { type: string, description: "Unless it is good, what to change." }
     Arming:
       type: object
       required: [armed]

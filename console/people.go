@@ -20,6 +20,10 @@ func (h *handlers) person(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (h *handlers) enroll(w http.ResponseWriter, r *http.Request) error {
+	return h.enrollAs(w, r, r.URL.Query().Get("name"))
+}
+
+func (h *handlers) enrollAs(w http.ResponseWriter, r *http.Request, name string) error {
 	face, err := faceParameter(r)
 	if err != nil {
 		return err
@@ -39,7 +43,7 @@ func (h *handlers) enroll(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	person, err := h.Gallery.Enroll(r.Context(), r.URL.Query().Get("name"), upload, api.EnrollOptions{Face: face, At: at, Force: force})
+	person, err := h.Gallery.Enroll(r.Context(), name, upload, api.EnrollOptions{Face: face, At: at, Force: force})
 	return sendJSON(w, person, err)
 }
 

@@ -21,6 +21,7 @@ type handlers struct {
 	Options
 	url   string
 	usage *monitor.Usage
+	shown shownFrames
 }
 
 // handler returns its failure, which is then written in one place.
@@ -56,6 +57,7 @@ func (h *handlers) routes() []route {
 		{"POST /api/people/{who}/merge", light, h.merge},
 		{"DELETE /api/people/{who}", light, h.remove},
 		{"POST /api/people/{who}/counter-examples", upload, h.addCounterExample},
+		{"POST /api/people/{who}/photos", upload, h.addPhoto},
 		{"GET /api/people/{who}/photos/{photo}", light, h.photo},
 		{"DELETE /api/people/{who}/photos/{photo}", light, h.removePhoto},
 		{"GET /api/backup", upload, h.backUp},
@@ -63,6 +65,7 @@ func (h *handlers) routes() []route {
 		{"POST /api/backup/dry-run", upload, h.previewRestore},
 		{"DELETE /api/damage", light, h.dismissDamage},
 		{"POST /api/identify", upload, h.identify},
+		{"POST /api/offer", upload, h.offerPhoto},
 
 		{"GET /api/events", stream, h.events},
 		{"GET /api/changes", stream, h.changes},
@@ -88,10 +91,15 @@ func (h *handlers) routes() []route {
 		{"GET /api/cameras/{camera}/view", viewer, h.view},
 		{"GET /api/cameras/{camera}/picture", viewer, h.picture},
 		{"POST /api/cameras/{camera}/picture", upload, h.postPicture},
+		{"GET /api/cameras/{camera}/offer", upload, h.offerFrame},
 		{"PUT /api/cameras/{camera}/areas", light, h.setAreas},
 
 		{"GET /api/settings", light, h.settings},
 		{"PATCH /api/settings", light, h.changeSettings},
+		{"POST /api/settings/test", upload, h.trySettings},
+		{"GET /api/settings/cameras", upload, presentCameras},
+		{"POST /api/settings/cameras/search", upload, searchCameras},
+		{"POST /api/settings/cameras/streams", upload, cameraStreams},
 
 		{"GET /api/system", light, h.status},
 		{"GET /api/fleet", light, h.fleet},

@@ -46,6 +46,7 @@ type Options struct {
 	Log     *slog.Logger
 
 	Configuration api.Settings
+	Offerer       api.Offerer
 }
 
 // Server is the console of one daemon.

@@ -17,6 +17,15 @@ func (h *handlers) changeSettings(w http.ResponseWriter, r *http.Request) error 
 	return h.settings(w, r)
 }
 
+func (h *handlers) trySettings(w http.ResponseWriter, r *http.Request) error {
+	changes, err := readJSON[map[string]any](w, r)
+	if err != nil {
+		return err
+	}
+	trial, err := h.Configuration.Try(r.Context(), *changes, r.URL.Query().Get("part"), r.URL.Query().Get("item"))
+	return sendJSON(w, trial, err)
+}
+
 func (h *handlers) listen(w http.ResponseWriter, r *http.Request) error {
 	return sendNothing(w, h.Configuration.Listen(r.Context(), r.URL.Query().Get("address")))
 }

@@ -37,6 +37,7 @@ func (d *daemon) startConsole() (link string, err error) {
 		Log:      d.Log,
 
 		Configuration: settingsControls{d},
+		Offerer:       people,
 	}
 	err = d.serveConsole(options)
 	if errors.Is(err, syscall.EADDRINUSE) && options.Settings.Listen == configs.Default().Console.Listen {
@@ -83,6 +84,7 @@ func (c controls) System(context.Context) api.System {
 		health := camera.health()
 		shown := api.Camera{Name: camera.settings.Name, Online: works(health), Error: health.Problem, Dropped: uint64(health.Dropped), Untracked: camera.untracked.Load(), Areas: *camera.areas.Load()}
 		shown.Asleep, shown.Push = health.State == capture.Asleep, camera.inbox != nil
+		shown.Aim = c.aim.Of(shown.Name)
 		system.Cameras = append(system.Cameras, shown)
 	}
 	if c.reporter != nil {

@@ -17,11 +17,13 @@ import (
 	"edged/capture"
 	"edged/configs"
 	"edged/console"
+	"edged/console/aim"
 	"edged/console/monitor"
 	"edged/device"
 	"edged/fleet"
 	"edged/gallery"
 	"edged/history"
+	"edged/inference"
 	"edged/internal/event"
 	"edged/ota"
 	"edged/report"
@@ -75,6 +77,7 @@ type lasting struct {
 	monitor  *monitor.Monitor
 	server   *console.Server
 	watchdog *device.Watchdog
+	aim      *aim.Judge
 }
 
 // daemon is the parts that run on one set of settings.
@@ -153,6 +156,7 @@ func (d *daemon) start(ctx context.Context) error {
 		c.feed = d.monitor.Camera(c.settings.Name)
 	}
 	d.connectReceivers()
+	d.receivers = append(d.receivers, d.aim)
 	link, err := d.startConsole()
 	if err != nil {
 		return err
@@ -178,6 +182,10 @@ func (d *daemon) start(ctx context.Context) error {
 func (d *daemon) startLasting(context.Context) error {
 	d.monitor = monitor.New(d.index, d.Settings.Console.RecentVisits)
 	d.startGalleryWork()
+	d.aim = aim.New(func() *inference.Model { return d.index().Model() })
+	if d.gallery != nil { // else there is no console to tell
+		d.parts.start("aim", neverFails(d.aim.Run))
+	}
 	d.watchdog = device.NewWatchdog(d.Log)
 	d.parts.start("watchdog", neverFails(d.watchdog.Run))
 	if d.Replay == nil {

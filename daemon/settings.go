@@ -59,6 +59,9 @@ func (d *daemon) serveEdit(ctx context.Context, request editRequest) (*daemon, e
 
 	d.Log.Info("the settings have changed; applying them")
 	next, refused := d.restart(ctx)
+	for _, camera := range before.ChangedCameras(after) {
+		d.aim.Forget(camera)
+	}
 	if refused != nil {
 		// What cannot start now would keep the daemon from starting after a reboot, too.
 		d.layers.Store(before)
@@ -79,7 +82,7 @@ func (d *daemon) admit(before, after *configs.Layers) error {
 		return api.Refusal(api.CodeConflict, fmt.Errorf("nothing was changed: %w", err))
 	}
 	settings := after.Settings()
-	if d.Replay != nil && before.CamerasDiffer(after) {
+	if d.Replay != nil && len(before.ChangedCameras(after)) > 0 {
 		return api.Refusal(api.CodeConflict, errors.New("a replay or the demo stands in for the cameras, so only zones and masks can be changed"))
 	}
 	for _, camera := range settings.Cameras {

@@ -1,11 +1,11 @@
 # The web page has no build step. npm only brings its checkers and the browser tests' driver.
 
-TEST_PACKAGES += chromium npm
+TEST_PACKAGES += chromium npm openssl
 CHECKS        += lint-console test-console
 
 PAGE := console/page
 
-.PHONY: lint-console
+.PHONY: lint-console test-console-firefox
 
 $(PAGE)/node_modules: $(PAGE)/package-lock.json
 	cd $(PAGE) && npm ci --ignore-scripts
@@ -14,6 +14,10 @@ $(PAGE)/node_modules: $(PAGE)/package-lock.json
 lint-console: $(PAGE)/node_modules ## Lint and type-check the web page
 	cd $(PAGE) && npm run --silent lint
 
+test-console: TAGS := $(TAGS),recordpins
 test-console: $(PAGE)/node_modules ## Try the web page in Chromium; SCREENSHOTS=DIR keeps pictures
 	$(GO_BUILD) -o bin/test/console/edged ./cmd/edged
 	cd $(PAGE) && EDGED_BINARY='$(abspath bin/test/console/edged)' SCREENSHOTS='$(abspath $(SCREENSHOTS))' npm test --silent
+
+test-console-firefox: ## The same in Debian's firefox-esr
+	TEST_BROWSER=firefox-esr $(MAKE) test-console

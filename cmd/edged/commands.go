@@ -5,6 +5,7 @@ type commandLine struct {
 	globals
 
 	Demo       demoCmd       `cmd:"" help:"See edged work on built-in people and a built-in scene."`
+	Setup      setupCmd      `cmd:"" help:"Open the web console to the local network, and print a link for a phone."`
 	Run        runCmd        `cmd:"" help:"Watch the cameras and report who is there, or replay a file."`
 	Enroll     enrollCmd     `cmd:"" help:"Add a person from one frontal photo, or a folder of people."`
 	People     peopleCmd     `cmd:"" help:"List, rename, erase, back up and restore people."`

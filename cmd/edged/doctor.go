@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 
+	"edged/configs"
 	"edged/console/api"
 	"edged/daemon/doctor"
 	"edged/device"
@@ -50,6 +53,7 @@ func (c *doctorCmd) examine(ctx context.Context, app *app, found func(doctor.Fin
 		return
 	}
 	found(doctor.Finding{Check: "config", Status: doctor.OK, Detail: cmp.Or(settings.File, "there is no file, so the defaults apply")})
+	noteLayers(app.layers, found)
 
 	daemon, err := app.daemonClient(ctx)
 	if err != nil {
@@ -71,6 +75,17 @@ func (c *doctorCmd) examine(ctx context.Context, app *app, found func(doctor.Fin
 			return path, app.saveMarked(frame, faces, path)
 		},
 	}, found)
+}
+
+// noteLayers says which layer gave each value that is no default. It prints no value, since some are passwords.
+func noteLayers(layers *configs.Layers, found func(doctor.Finding)) {
+	origins := layers.Origins()
+	for _, setting := range slices.Sorted(maps.Keys(origins)) {
+		found(doctor.Finding{Check: "setting", Status: doctor.OK, Detail: setting + " is from " + origins[setting]})
+	}
+	if problem := layers.Problem(); problem != "" {
+		found(doctor.Finding{Check: "setting", Status: doctor.Warning, Detail: problem})
+	}
 }
 
 func daemonAnswers(ctx context.Context, app *app) error {

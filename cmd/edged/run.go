@@ -9,7 +9,6 @@ import (
 	"edged/capture"
 	"edged/configs"
 	"edged/daemon"
-	"edged/device"
 	"edged/inference"
 )
 
@@ -96,7 +95,7 @@ func (a *app) daemonOptions(o inference.Options) (daemon.Options, error) {
 		Version:   programVersion(),
 		Packs:     sources,
 		Examples:  examples,
-		Pins:      device.SystemPins(),
+		Pins:      daemonPins(),
 		Log:       a.log,
 		Refitting: a.progress(refitting),
 		OnNews:    a.printEvent,

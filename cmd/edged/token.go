@@ -70,7 +70,7 @@ func (c *tokenCmd) Run(ctx context.Context, app *app) error {
 
 // consoleURL asks the daemon first, since it may have been started with --listen.
 func consoleURL(ctx context.Context, app *app, settings configs.Console) (string, error) {
-	off := errors.New("the web console is off; set console.listen, or start the daemon with --listen")
+	off := errors.New("the web console is off; run edged setup, or set console.listen")
 	daemon, err := app.daemonClient(ctx)
 	if err != nil {
 		return "", err
@@ -96,12 +96,8 @@ func consoleURL(ctx context.Context, app *app, settings configs.Console) (string
 
 // explainLink tells what stands between the link and a phone.
 func explainLink(app *app, address string, settings configs.Console, keys access.Keys) error {
-	page, err := url.Parse(address)
-	if err != nil {
-		return err
-	}
-	if net.ParseIP(page.Hostname()).IsLoopback() {
-		fmt.Fprintf(app.stderr, "Only this machine can open the link. For a phone, set console.listen to \":%s\".\n", page.Port())
+	if !reachesNetwork(address) {
+		fmt.Fprintln(app.stderr, "Only this machine can open the link. For a phone, join a network and run edged setup.")
 		return nil
 	}
 	if settings.CertFile != "" {
@@ -114,3 +110,10 @@ func explainLink(app *app, address string, settings configs.Console, keys access
 	fmt.Fprintf(app.stderr, "The browser will warn of a self-signed certificate. Its SHA-256 fingerprint is\n%s\n", access.Fingerprint(certificate))
 	return nil
 }
+
+func reachesNetwork(link string) bool {
+	page, err := url.Parse(link)
+	return err == nil && page.Host != "" && !isLoopback(page.Hostname())
+}
+
+func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }

@@ -71,6 +71,21 @@ type Camera struct {
 	// Untracked counts the faces that came while as many as can be followed were in sight.
 	Untracked uint64   `json:"untracked"`
 	Areas     area.Set `json:"areas"`
+	// Aim is absent until the camera has had a few visits.
+	Aim *Aim `json:"aim,omitempty"`
+}
+
+// Aim says how well a camera's latest visits showed their faces.
+type Aim struct {
+	Visits   int          `json:"visits"`
+	Findings []AimFinding `json:"findings"`
+}
+
+// AimFinding is about the faces' size, angle or light. Unless that is good, its text says what to change.
+type AimFinding struct {
+	Aspect string `json:"aspect"`
+	Good   bool   `json:"good"`
+	Text   string `json:"text"`
 }
 
 // Broker is the state of the MQTT connection.

@@ -7,6 +7,8 @@ type Settings interface {
 	Current(ctx context.Context) SettingsState
 	// Change checks, saves and applies changes. Given a revision, it refuses if the settings have moved on from it.
 	Change(ctx context.Context, changes map[string]any, revision string) error
+	// Try tests one item of a part of the settings, as changes would leave it, and saves nothing.
+	Try(ctx context.Context, changes map[string]any, part, item string) (Trial, error)
 	// Listen moves the web page to another address.
 	Listen(ctx context.Context, address string) error
 }
@@ -20,4 +22,24 @@ type SettingsState struct {
 	// Fixed names the variable or flag behind each setting that the console cannot change.
 	Fixed    map[string]string `json:"fixed"`
 	Revision string            `json:"revision"`
+}
+
+// Trial is a test that went well.
+type Trial struct {
+	Message string `json:"message"`
+	// JPEG is what a camera showed.
+	JPEG []byte `json:"jpeg,omitempty"`
+}
+
+// FoundCamera is a camera or a stream that could be added.
+type FoundCamera struct {
+	Name   string `json:"name"`
+	Source string `json:"source"`
+}
+
+// CameraLogin is the body of a request for an ONVIF camera's streams.
+type CameraLogin struct {
+	Address  string `json:"address"`
+	Username string `json:"username,omitempty"`
+	Password string `json:"password,omitempty"`
 }

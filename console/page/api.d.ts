@@ -130,6 +130,7 @@ interface Camera {
   dropped: number;
   untracked: number;
   areas: Areas;
+  aim?: Aim;
 }
 
 interface Broker {
@@ -191,4 +192,37 @@ interface SettingsState {
   origins: Record<string, string>;
   fixed: Record<string, string>;
   revision: string;
+}
+
+interface OfferedFace extends Face {
+  crop: string;
+  refusal?: string;
+}
+
+interface Offer {
+  width: number;
+  height: number;
+  faces: OfferedFace[];
+  jpeg: string;
+}
+
+interface Trial {
+  message: string;
+  jpeg?: string;
+}
+
+interface FoundCamera {
+  name: string;
+  source: string;
+}
+
+interface AimFinding {
+  aspect: string;
+  good: boolean;
+  text: string;
+}
+
+interface Aim {
+  visits: number;
+  findings: AimFinding[];
 }

@@ -6,21 +6,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net/url"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"edged/capture"
 	"edged/configs"
 	"edged/console/api"
+	"edged/daemon/service"
 	"edged/internal/photo"
 )
-
-// settling lets a camera's automatic exposure find its level.
-const settling = time.Second
 
 func (e *examination) checkCameras(ctx context.Context) {
 	if len(e.Settings.Cameras) == 0 {
@@ -122,33 +117,10 @@ func (e *examination) daemonFrame(ctx context.Context, camera configs.Camera) ([
 	return photo, err
 }
 
-// takeFrame runs the camera as the daemon would, until it has settled or first fails, and returns a JPEG.
 func (e *examination) takeFrame(ctx context.Context, settings configs.Camera) ([]byte, error) {
-	camera, err := capture.NewCamera(settings, capture.Trust{Data: e.Settings.Data, ReadOnly: true}, slog.New(slog.DiscardHandler))
+	frame, err := service.TakeFrame(ctx, settings, e.Settings.Data)
 	if err != nil {
 		return nil, err
 	}
-	ctx, stop := context.WithCancelCause(ctx)
-	camera.OnChange(func(h capture.Health) {
-		if h.State == capture.Offline {
-			stop(errors.New(h.Problem))
-		}
-	})
-	var running sync.WaitGroup
-	running.Go(func() { camera.Run(ctx) })
-	defer running.Wait()
-	defer stop(nil)
-
-	var first time.Duration
-	for ctx.Err() == nil {
-		frame, err := camera.Next(ctx)
-		switch {
-		case err != nil: // the loop ends once the cause is known
-		case frame.Index == 0:
-			first = frame.At
-		case frame.At-first >= settling:
-			return frame.Picture.JPEG(95)
-		}
-	}
-	return nil, context.Cause(ctx)
+	return frame.JPEG(95)
 }

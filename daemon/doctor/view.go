@@ -3,28 +3,19 @@ package doctor
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"edged/capture"
 	"edged/configs"
+	"edged/daemon/service"
 	"edged/inference"
 	"edged/inference/face"
 	"edged/internal/picture"
 )
 
-const (
-	// The detector takes many upside-down faces for upright ones, but is surer of them by this much the right way up.
-	uprightLead = 0.08
-	// leastSure keeps a pattern on the wall from turning the camera.
-	leastSure = 0.7
-	// searchedSide bounds the four searches.
-	searchedSide = 1280
-)
-
 // adviseOnView returns the setting that would make the faces in a frame upright and of their true shape, or nothing.
 func adviseOnView(model *inference.Model, camera configs.Camera, frame *picture.Picture) string {
 	if model != nil {
-		quarters, upright, f := wayUp(model, frame.Fit(searchedSide))
+		quarters, upright, f := service.WayUp(model, frame)
 		rotate := (camera.Rotate + 90*quarters) % 360
 		if quarters != 0 {
 			return fmt.Sprintf("the picture is not upright; set rotate: %d", rotate)
@@ -41,26 +32,6 @@ func adviseOnView(model *inference.Model, camera configs.Camera, frame *picture.
 		return "a picture of this size is squeezed from one of two shapes; set aspect: 16:9, or 4:3 for an older camera"
 	}
 	return ""
-}
-
-// wayUp returns the turn at which a face is surest, with the turned picture and that face, if there is any.
-func wayUp(model *inference.Model, frame *picture.Picture) (quarters int, upright *picture.Picture, surest *face.Face) {
-	toBeat := float32(0)
-	for q := range 4 {
-		turned := new(picture.Picture)
-		frame.Turn(turned, q, false)
-		// A face that lies on its side is found too.
-		faces := slices.DeleteFunc(model.Find(turned), func(f face.Face) bool { return !f.Level() })
-		if len(faces) > 0 {
-			if f := slices.MaxFunc(faces, func(a, b face.Face) int { return cmp.Compare(a.Score, b.Score) }); f.Score > toBeat {
-				quarters, upright, surest, toBeat = q, turned, &f, f.Score
-			}
-		}
-		if q == 0 {
-			toBeat = max(toBeat+uprightLead, leastSure)
-		}
-	}
-	return quarters, upright, surest
 }
 
 // trueAspect tries the shapes that cameras have, and returns the one that gives a face the most usual breadth.

@@ -3,17 +3,8 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
-import {
-  groupPhoto,
-  inspect,
-  nextVersion,
-  patience,
-  portrait,
-  startBrowser,
-  startCamera,
-  startDaemon,
-  until,
-} from "./rig.js";
+import { Owner, screens } from "./owner.js";
+import { groupPhoto, inspect, nextVersion, portrait, startBrowser, startCamera, startDaemon, until } from "./rig.js";
 
 const markup = `<img src=x onerror="alert(1)"> Zoë & 李 ${"W".repeat(40)}`;
 
@@ -25,71 +16,6 @@ const scenes = {
   stranger: await groupPhoto(browser, ["Finn-front"]),
   group: await groupPhoto(browser, ["Cleo-front", "Ada-front"]),
 };
-
-/** One owner's browser in front of one daemon. */
-class Owner {
-  /**
-   * @param {import("playwright-core").Page} page
-   * @param {Awaited<ReturnType<typeof startDaemon>>} daemon
-   * @param {Awaited<ReturnType<typeof startCamera>>} camera
-   */
-  constructor(page, daemon, camera) {
-    this.page = page;
-    this.daemon = daemon;
-    this.camera = camera;
-    this.dialog = page.getByRole("dialog").last();
-  }
-
-  /** @param {string} name */
-  open(name) {
-    return this.page.getByRole("navigation").getByRole("link", { name }).click();
-  }
-
-  /** Presses a button of the topmost dialog, or else of the page. @param {string | RegExp} name */
-  async press(name) {
-    const within = (await this.dialog.count()) > 0 ? this.dialog : this.page;
-    await within.getByRole("button", { name, exact: true }).first().click();
-  }
-
-  /** @param {string | RegExp} text */
-  sees(text) {
-    return this.page.getByText(text).first().waitFor();
-  }
-
-  /** @param {string} button @param {Buffer} buffer */
-  async upload(button, buffer) {
-    const [chooser] = await Promise.all([this.page.waitForEvent("filechooser"), this.press(button)]);
-    await chooser.setFiles({ name: "chosen", mimeType: "application/octet-stream", buffer });
-  }
-
-  /** Presses a button and then Cancel, which must abort its upload. @param {string} name @param {string} path */
-  async cancels(name, path) {
-    const isUpload = (/** @type {import("playwright-core").Request} */ request) => request.method() !== "GET";
-    await this.page.route(path, (route) => isUpload(route.request()) || route.continue());
-    await Promise.all([this.page.waitForRequest(isUpload), this.press(name)]);
-    await Promise.all([this.page.waitForEvent("requestfailed", isUpload), this.press("Cancel")]);
-    await this.page.unroute(path);
-    await this.dialog.waitFor({ state: "detached" });
-  }
-
-  /** @param {string} name */
-  async enrolAs(name) {
-    await this.dialog.getByLabel("Name").fill(name);
-    await this.press("Enrol");
-  }
-
-  /** The people that the command line lists. @returns {string[]} */
-  enrolled() {
-    const lines = this.daemon.command("people", "list", "--json").split("\n").filter(Boolean);
-    return lines.map((line) => JSON.parse(line).name).sort();
-  }
-
-  /** @param {string} path */
-  async api(path) {
-    const headers = { Authorization: `Bearer ${this.daemon.command("token")}` };
-    return (await fetch(new URL(`api/${path}`, this.daemon.link), { headers })).json();
-  }
-}
 
 /** @type {Record<string, (owner: Owner) => Promise<void>>} */
 const journeys = {
@@ -103,6 +29,7 @@ const journeys = {
     await page.goto(daemon.link);
     await owner.sees("Nobody. When a face appears");
     assert.doesNotMatch(page.url(), /token/);
+    await owner.press("Skip");
   },
 
   async "one face of a group photo is enrolled"(owner) {
@@ -147,15 +74,10 @@ const journeys = {
     const picture = owner.page.locator(".stage");
     const size = await picture.boundingBox();
     assert.ok(size);
-    /** @param {string} button @param {Corner[]} corners */
-    const draw = async (button, ...corners) => {
-      await owner.press(button);
-      for (const [x, y] of corners) await picture.click({ position: { x: x * size.width, y: y * size.height } });
-    };
     await owner.press("Zones and masks");
-    await draw("Add zone", [0.1, 0.2], [0.5, 0.2], [0.5, 0.9], [0.1, 0.9]);
+    await owner.draw("Add zone", [0.1, 0.2], [0.5, 0.2], [0.5, 0.9], [0.1, 0.9]);
     await owner.page.getByLabel("Zone's name").fill("steps");
-    await draw("Add mask", [0.7, 0.1], [0.9, 0.1], [0.9, 0.3]);
+    await owner.draw("Add mask", [0.7, 0.1], [0.9, 0.1], [0.9, 0.3]);
     const last = owner.page.getByRole("button", { name: "Corner" }).last();
     await last.dragTo(picture, { targetPosition: { x: 0.9 * size.width, y: 0.4 * size.height } });
     await inspect(owner.page, "areas");
@@ -311,31 +233,14 @@ const journeys = {
   },
 };
 
-const screens = {
-  phone: { viewport: { width: 375, height: 740 }, isMobile: true, hasTouch: true },
-  desktop: { viewport: { width: 1280, height: 860 } },
-};
-
 for (const [screen, options] of Object.entries(screens)) {
   test(screen, async (t) => {
     const camera = await startCamera(scenes.empty);
     t.after(camera.stop);
-    const daemon = await startDaemon(camera.url);
+    const daemon = await startDaemon(camera.url, { updates: true });
     t.after(daemon.stop);
-    const page = await browser.newPage(options);
-    t.after(() => page.close());
-    page.setDefaultTimeout(patience);
-
-    /** @type {string[]} */
-    const faults = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
-    page.on("request", (request) => {
-      const { protocol, origin } = new URL(request.url());
-      if (protocol.startsWith("http") && origin !== new URL(daemon.link).origin) faults.push(request.url());
-    });
-
-    const owner = new Owner(page, daemon, camera);
+    const owner = await Owner.arrive(t, browser, options, daemon, camera);
+    const { page, faults } = owner;
     for (const [name, journey] of Object.entries(journeys)) {
       // Each journey starts where the last one ended, so the first failure ends them all.
       await journey(owner).catch(async (problem) => {

@@ -1,14 +1,16 @@
-// A real daemon, a camera that shows whom a test wants, and headless Chromium.
+// A real daemon, a camera that shows whom a test wants, a network that can stall, and a headless browser.
 
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { connect, createServer as createPlainServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
+import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 /** @import { Browser, Page } from "playwright-core" */
 
@@ -27,9 +29,12 @@ export function portrait(name) {
 }
 
 export function startBrowser() {
-  const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
+  const name = process.env.TEST_BROWSER ?? "chromium";
+  const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, name));
   const executablePath = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
-  if (!executablePath) throw new Error("install chromium, or name the browser in CHROMIUM");
+  if (!executablePath) throw new Error(`install ${name}, or name the browser in CHROMIUM`);
+  // This channel drives a Firefox that Playwright has not patched.
+  if (name.startsWith("firefox")) return firefox.launch({ executablePath, channel: "moz-firefox" });
   const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
   return chromium.launch({ executablePath, args });
 }
@@ -38,69 +43,134 @@ export function startBrowser() {
  * Draws built-in people side by side, as a JPEG.
  * @param {Browser} browser
  * @param {string[]} names
+ * @param {{side?: number, sideways?: boolean}} [options] side is each portrait's, in pixels
  */
-export async function groupPhoto(browser, names) {
+export async function groupPhoto(browser, names, { side = 320, sideways = false } = {}) {
   const page = await browser.newPage();
   const sources = names.map((name) => `data:image/jpeg;base64,${portrait(name).toString("base64")}`);
-  const drawn = await page.evaluate(async (sources) => {
-    const canvas = Object.assign(document.createElement("canvas"), { width: 640, height: 360 });
-    const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-    pen.fillStyle = "#999";
-    pen.fillRect(0, 0, 640, 360);
-    for (const [i, src] of sources.entries()) {
-      const image = Object.assign(new Image(), { src });
-      await image.decode();
-      pen.drawImage(image, 320 * i, 40, 320, 320);
-    }
-    return canvas.toDataURL("image/jpeg", 0.92).split(",")[1] ?? "";
-  }, sources);
+  const drawn = await page.evaluate(
+    async ({ sources, side, sideways }) => {
+      const canvas = Object.assign(document.createElement("canvas"), { width: 640, height: 360 });
+      const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+      pen.fillStyle = "#999";
+      pen.fillRect(0, 0, 640, 360);
+      if (sideways) pen.setTransform(0, 1, -1, 0, 500, 20);
+      for (const [i, src] of sources.entries()) {
+        const image = Object.assign(new Image(), { src });
+        await image.decode();
+        pen.drawImage(image, Math.max(side, 160) * i, 40, side, side);
+      }
+      return canvas.toDataURL("image/jpeg", 0.92).split(",")[1] ?? "";
+    },
+    { sources, side, sideways },
+  );
   await page.close();
   return Buffer.from(drawn, "base64");
 }
 
-/** An MJPEG camera that repeats its frame. @param {Buffer} frame */
+/** An MJPEG camera that repeats its frame. It also notes what is posted to it, as a webhook's server. @param {Buffer} frame */
 export async function startCamera(frame) {
-  const server = createServer((_, response) => {
+  let sent = 0;
+  const server = createServer(async (request, response) => {
+    if (request.method === "POST") {
+      camera.posts.push(await text(request));
+      response.end();
+      return;
+    }
     response.writeHead(200, { "Content-Type": "multipart/x-mixed-replace; boundary=frame" });
     const timer = setInterval(() => {
       response.write(`--frame\r\nContent-Type: image/jpeg\r\nContent-Length: ${camera.frame.length}\r\n\r\n`);
       response.write(camera.frame);
       response.write("\r\n");
+      sent++;
     }, 150);
     response.on("close", () => clearInterval(timer));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
   const stop = () => server.close().closeAllConnections();
-  const camera = { frame, url: `http://127.0.0.1:${port}/`, stop };
+  /** Resolves once a new frame has gone out several times. @param {Buffer} next */
+  const show = (next) => {
+    const enough = sent + 10;
+    camera.frame = next;
+    return until(() => sent >= enough, "the camera has sent it");
+  };
+  const camera = { frame, posts: /** @type {string[]} */ ([]), url: `http://127.0.0.1:${port}/`, show, stop };
   return camera;
 }
 
-/** Runs the built binary on an empty data folder. @param {string} cameraURL */
-export async function startDaemon(cameraURL) {
+/**
+ * Relays connections to a link's server. A stall drops their bytes for good and tells nobody, as lost Wi-Fi does.
+ * @param {string} link
+ */
+export async function startProxy(link) {
+  const address = new URL(link);
+  const upstream = Number(address.port);
+  /** @type {Set<import("node:net").Socket>} */
+  const sockets = new Set();
+  let stalled = false;
+  const server = createPlainServer((near) => {
+    const far = connect(upstream, "127.0.0.1");
+    for (const socket of [near, far]) sockets.add(socket.on("error", () => {}));
+    if (!stalled) near.pipe(far).pipe(near);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  address.port = String(/** @type {import("node:net").AddressInfo} */ (server.address()).port);
+  return {
+    link: address.href,
+    stall() {
+      stalled = true;
+      for (const socket of sockets) socket.unpipe();
+    },
+    resume() {
+      stalled = false;
+    },
+    stop() {
+      server.close();
+      for (const socket of sockets) socket.destroy();
+    },
+  };
+}
+
+/**
+ * Runs the built binary on an empty data folder.
+ * @param {string} cameraURL
+ * @param {{updates?: boolean, tls?: boolean, settings?: object}} [options] updates puts a signed pack at hand
+ */
+export async function startDaemon(cameraURL, { updates, tls, settings: others } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "edged-console-"));
   const config = join(folder, "edged.yaml");
   const settings = {
     device: "porch",
     data: join(folder, "data"),
     cameras: [{ name: "front", source: cameraURL }],
-    console: { listen: "127.0.0.1:0" },
-    log: { level: "warn" },
     recognition: { picture_check: "off" }, // the scene is made of photos
+    console: { listen: "127.0.0.1:0", ...(tls && { cert_file: "tls.crt", key_file: "tls.key" }) },
+    log: { level: "error" },
+    ...others,
   };
+  const selfSigned =
+    "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=edged -out tls.crt -keyout tls.key";
+  if (tls) execFileSync("openssl", selfSigned.split(" "), { cwd: folder, stdio: "pipe" });
   writeFileSync(config, JSON.stringify(settings));
   const binary = process.env.EDGED_BINARY ?? inRepository("bin/edged");
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("EDGED_")));
+  const pin = join(folder, "pin");
+  env.RECORDED_PIN = pin;
+  const pinLevels = () => existsSync(pin) && readFileSync(pin, "utf8");
+  const socket = join(settings.data, "console", "edged.sock");
   /** @param {...string} args */
   const command = (...args) =>
     execFileSync(binary, [...args, "--config", config], { env, encoding: "utf8", stdio: "pipe" }).trim();
 
   const [key, pack] = [join(folder, "key"), join(folder, "next.pack")];
-  command("model", "keygen", "--no-password", key);
-  command("model", "export", "--version", String(nextVersion), pack);
-  command("model", "sign", "--key", key, pack);
-  const trusted = readFileSync(`${key}.pub`, "utf8").trim().split("\n").at(-1);
-  writeFileSync(config, JSON.stringify({ ...settings, updates: { keys: [trusted] } }));
+  if (updates) {
+    command("model", "keygen", "--no-password", key);
+    command("model", "export", "--version", String(nextVersion), pack);
+    command("model", "sign", "--key", key, pack);
+    const trusted = readFileSync(`${key}.pub`, "utf8").trim().split("\n").at(-1);
+    writeFileSync(config, JSON.stringify({ ...settings, updates: { keys: [trusted] } }));
+  }
 
   const child = spawn(binary, ["run", "--config", config], { env, stdio: ["ignore", "ignore", "inherit"] });
   const exited = once(child, "exit");
@@ -110,8 +180,8 @@ export async function startDaemon(cameraURL) {
     rmSync(folder, { recursive: true, force: true });
   };
   try {
-    await until(() => existsSync(join(settings.data, "console", "edged.sock")), "the daemon listens");
-    return { command, stop, pack, link: command("token", "--link") };
+    await until(() => existsSync(socket), "the daemon listens");
+    return { command, stop, pack, socket, pinLevels, link: command("token", "--link") };
   } catch (problem) {
     await stop();
     throw problem;

@@ -8,6 +8,7 @@ import { Device, pageAge } from "./lib/feeds.js";
 import { duration, sentence } from "./lib/words.js";
 import { liveView } from "./live/view.js";
 import { peopleView } from "./people/view.js";
+import { settingsView } from "./settings/view.js";
 import { systemView } from "./system/view.js";
 import { visitsView } from "./visits/view.js";
 
@@ -17,7 +18,8 @@ const views = /** @type {const} */ ([
   { id: "visits", title: "Visits", symbol: "clock", draw: visitsView },
   { id: "people", title: "People", symbol: "people", draw: peopleView },
   { id: "fleet", title: "Fleet", symbol: "fleet", draw: fleetView },
-  { id: "system", title: "System", symbol: "sliders", draw: systemView },
+  { id: "settings", title: "Settings", symbol: "sliders", draw: settingsView },
+  { id: "system", title: "System", symbol: "pulse", draw: systemView },
 ]);
 
 /** @param {Status | undefined} status @returns {[import("./lib/dom.js").Tone, string]} */
@@ -62,7 +64,7 @@ function showTabs() {
 function showAge() {
   const { seconds, stale, problem } = pageAge();
   const cause = sentence(problem ?? "the device does not answer");
-  age.textContent = seconds < 5 && !stale ? "updated just now" : `updated ${duration(seconds)} ago`;
+  age.textContent = seconds < 5 && !stale ? "up to date" : `${duration(seconds)} old`;
   outdated.textContent = stale ? `${cause} What you see is ${duration(seconds)} old. Trying again…` : "";
   outdated.hidden = !stale;
   document.body.classList.toggle("stale", stale);

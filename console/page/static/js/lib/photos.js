@@ -10,7 +10,7 @@ const blank = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg'/%3E"
  * @param {HTMLImageElement} image
  * @param {Blob} blob
  */
-export async function showBlob(image, blob) {
+async function showBlob(image, blob) {
   const address = URL.createObjectURL(blob);
   try {
     await new Promise((resolve, reject) => Object.assign(image, { onload: resolve, onerror: reject, src: address }));
@@ -43,6 +43,11 @@ export function photo(path, alt, look = "") {
   );
   observer.observe(image);
   return h("span", "photo", image);
+}
+
+/** @param {string} base64 a JPEG within the API's JSON */
+export function jpegAddress(base64) {
+  return `data:image/jpeg;base64,${base64}`;
 }
 
 /** Holds the place of a picture that there is not. */

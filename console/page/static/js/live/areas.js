@@ -1,19 +1,17 @@
 // Shows a camera's zones and masks on its picture, and lets the owner draw them.
 
-import { send, url } from "../lib/api.js";
 import { button, toast } from "../lib/controls.js";
 import { fill, h, svg } from "../lib/dom.js";
+import { changeSettings } from "../lib/settings.js";
 import { percent } from "../lib/stage.js";
+import { areasOf, flawOf, inPicture, merged, shapesOf } from "./shapes.js";
 
-/** @typedef {{mask: boolean, name: string, corners: Corner[]}} Shape */
-
-/** @param {number} fraction */
-function inPicture(fraction) {
-  return Math.round(1000 * Math.min(1, Math.max(0, fraction))) / 1000;
-}
+/** @import { Shape } from "./shapes.js" */
 
 /** @type {Record<string, Corner>} */
 const nudges = { ArrowLeft: [-0.01, 0], ArrowRight: [0.01, 0], ArrowUp: [0, -0.01], ArrowDown: [0, 0.01] };
+/** A pointer that moves fewer pixels than this taps, and does not drag. */
+const dragFrom = 6;
 
 export class AreaEditor {
   #outlines = svg("svg", { class: "layer", viewBox: "0 0 1 1", preserveAspectRatio: "none" });
@@ -21,11 +19,17 @@ export class AreaEditor {
   #handles = h("div");
   layer = h("div", "layer", this.#outlines, this.#names, this.#handles);
   panel = h("section", { className: "card stack", hidden: true });
+  #undo = button("Undo", () => this.#stepBack());
 
   /** @type {Shape[]} */
   #shapes = [];
-  /** The shape to which a tap adds a corner. @type {Shape | undefined} */
-  #drawing;
+  /** The shapes when editing began. @type {Shape[]} */
+  #opened = [];
+  /** The index of the shape to which a tap adds a corner, or -1. */
+  #drawing = -1;
+  /** @type {{shapes: Shape[], drawing: number}[]} */
+  #earlier = [];
+  #dragged = false;
   #camera;
   #device;
   #toggled;
@@ -39,25 +43,29 @@ export class AreaEditor {
     this.#camera = camera;
     this.#device = device;
     this.#toggled = toggled;
-    this.layer.onclick = (event) => {
-      if (!this.#drawing || event.target instanceof HTMLButtonElement) return;
-      this.#drawing.corners.push(this.#cornerAt(event));
-      this.#drawPicture();
+    // Taps on a grip count too, or no corner could be put near another.
+    this.layer.onpointerdown = () => {
+      this.#dragged = false;
     };
+    this.layer.onclick = (event) => event.detail > 0 && !this.#dragged && this.#addCorner(this.#cornerAt(event));
+    for (const part of [this.layer, this.panel])
+      part.onkeydown = (event) => {
+        if (event.key !== "z" || !(event.ctrlKey || event.metaKey) || event.target instanceof HTMLInputElement) return;
+        this.#stepBack();
+        this.#undo.focus();
+      };
   }
 
   /** Shows what the device has, unless the owner is editing. @param {Areas} areas */
   show(areas) {
     if (!this.panel.hidden) return;
-    const { zones = [], masks = [] } = structuredClone(areas);
-    this.#shapes = [
-      ...zones.map(({ name, polygon }) => ({ mask: false, name, corners: polygon })),
-      ...masks.map((corners) => ({ mask: true, name: "", corners })),
-    ];
+    this.#shapes = shapesOf(areas);
     this.#drawPicture();
   }
 
   edit() {
+    this.#opened = structuredClone(this.#shapes);
+    this.#earlier = [];
     this.panel.hidden = false;
     this.#toggled(true);
     this.#draw();
@@ -65,56 +73,111 @@ export class AreaEditor {
 
   async #stop() {
     this.panel.hidden = true;
-    this.#drawing = undefined;
+    this.#drawing = -1;
     this.#toggled(false);
+    this.show(areasOf(this.#opened));
     await this.#device.refresh();
   }
 
   async #save() {
-    const shapes = this.#shapes.filter((shape) => shape.corners.length > 0);
-    if (shapes.some((shape) => shape.corners.length < 3)) throw new Error("each area needs at least three corners");
-    /** @type {Areas} */
-    const body = {
-      zones: shapes
-        .filter((shape) => !shape.mask)
-        .map(({ name, corners }) => ({ name: name.trim(), polygon: corners })),
-      masks: shapes.filter((shape) => shape.mask).map((shape) => shape.corners),
-    };
-    await send("PUT", url`cameras/${this.#camera}/areas`, { body });
+    const mine = this.#shapes.filter((shape) => shape.corners.length > 0);
+    this.#requireFinished(mine);
+    await changeSettings(({ cameras }) => {
+      const camera = cameras.find((/** @type {SettingsValues} */ { name }) => name === this.#camera);
+      if (!camera) throw new Error("this camera has been removed or renamed meanwhile");
+      Object.assign(camera, areasOf(merged(this.#opened, mine, shapesOf(camera))));
+      return { cameras };
+    });
     toast("Zones and masks saved.");
     await this.#stop();
   }
 
+  /** @param {Shape[]} shapes */
+  #requireFinished(shapes) {
+    const before = this.#opened.map((shape) => JSON.stringify(shape));
+    for (const shape of shapes) {
+      const flaw = !before.includes(JSON.stringify(shape)) && flawOf(shape);
+      if (!flaw) continue;
+      this.#drawing = this.#shapes.indexOf(shape);
+      this.#draw();
+      throw new Error(`${this.#labelOf(shape) || "a zone"} ${flaw}`);
+    }
+  }
+
+  #remember() {
+    this.#earlier.push({ shapes: structuredClone(this.#shapes), drawing: this.#drawing });
+    this.#undo.disabled = false;
+  }
+
+  #stepBack() {
+    const last = this.#earlier.pop();
+    if (!last) return;
+    this.#shapes = last.shapes;
+    this.#drawing = last.drawing;
+    this.#draw();
+  }
+
   /** @param {boolean} mask */
   #add(mask) {
-    this.#shapes = this.#shapes.filter((shape) => shape.corners.length >= 3);
+    this.#requireFinished(this.#shapes.filter((shape) => shape.corners.length > 0));
+    this.#remember();
+    this.#shapes = this.#shapes.filter((shape) => shape.corners.length > 0);
     let number = 1;
     while (this.#shapes.some((shape) => shape.name === `zone-${number}`)) number++;
-    this.#drawing = { mask, name: mask ? "" : `zone-${number}`, corners: [] };
-    this.#shapes.push(this.#drawing);
+    this.#drawing = this.#shapes.push({ mask, name: mask ? "" : `zone-${number}`, corners: [] }) - 1;
     this.#draw();
     this.layer.scrollIntoView({ block: "nearest" });
   }
 
+  /** @param {Corner} corner */
+  #addCorner(corner) {
+    const corners = this.#shapes[this.#drawing]?.corners;
+    // A tap right on one of its corners, as when closing the outline, adds nothing.
+    if (!corners || corners.some(([x, y]) => Math.hypot(x - corner[0], y - corner[1]) < 0.015)) return;
+    this.#remember();
+    corners.push(corner);
+    this.#drawPicture();
+  }
+
+  /** For the keyboard: the first four make a square, which the arrow keys then shape. */
+  #addCornerToMove() {
+    const n = this.#shapes[this.#drawing]?.corners.length ?? 0;
+    const angle = n < 4 ? (n * Math.PI) / 2 : 2 * Math.PI - Math.PI / 2 ** (n - 2);
+    this.#addCorner([inPicture(0.5 + 0.25 * Math.sin(angle - 0.785)), inPicture(0.5 - 0.25 * Math.cos(angle - 0.785))]);
+    const added = this.#shapes.slice(0, this.#drawing + 1).flatMap((shape) => shape.corners).length - 1;
+    this.#handles.querySelectorAll("button")[added]?.focus();
+  }
+
   /** @param {Shape} shape */
   #remove(shape) {
+    this.#remember();
+    const drawn = this.#shapes[this.#drawing];
     this.#shapes = this.#shapes.filter((other) => other !== shape);
-    if (this.#drawing === shape) this.#drawing = undefined;
+    this.#drawing = drawn ? this.#shapes.indexOf(drawn) : -1;
     this.#draw();
   }
 
   #draw() {
-    const hint = this.#drawing
-      ? h("p", "notice good", "Tap the picture at each corner, in order. Drag a corner to move it.")
+    const drawing = this.#drawing >= 0;
+    const hint = drawing
+      ? h(
+          "p",
+          "notice good",
+          "Tap the picture at each corner, in order. Drag a corner, or move it with the arrow keys.",
+        )
       : h("p", "muted", "A zone adds its name to the events in it. Faces in a mask are ignored, such as on a street.");
+    const hadFocus = this.panel.contains(document.activeElement);
+    const addCorner = drawing && button("Add corner", () => this.#addCornerToMove());
+    this.#undo.disabled = this.#earlier.length === 0;
     fill(
       this.panel,
-      h("h2", "", "Zones and masks"),
+      h("div", "row", h("h2", "grow", "Zones and masks"), this.#undo),
       hint,
       this.#shapes.length > 0 && h("ul", "list", ...this.#shapes.map((shape) => this.#row(shape))),
       h(
         "div",
         "row wrap spread",
+        addCorner,
         button("Add zone", () => this.#add(false), { symbol: "plus" }),
         button("Add mask", () => this.#add(true), { symbol: "plus" }),
         h("span", "gap"),
@@ -122,6 +185,7 @@ export class AreaEditor {
         button("Save", () => this.#save(), { look: "primary" }),
       ),
     );
+    if (hadFocus) (addCorner || this.#undo).focus({ preventScroll: true });
     this.#drawPicture();
   }
 
@@ -142,7 +206,7 @@ export class AreaEditor {
   }
 
   #drawPicture() {
-    this.layer.classList.toggle("drawing", this.#drawing !== undefined);
+    this.layer.classList.toggle("drawing", this.#drawing >= 0);
     const corners = this.panel.hidden ? [] : this.#shapes.flatMap((shape) => shape.corners);
     fill(this.#handles, ...corners.map((corner) => this.#handle(corner)));
     this.#drawOutlines();
@@ -166,12 +230,22 @@ export class AreaEditor {
       place(handle, Object.assign(corner, to));
       this.#drawOutlines();
     };
-    handle.onpointerdown = (event) => handle.setPointerCapture(event.pointerId);
-    handle.onpointermove = (event) => handle.hasPointerCapture(event.pointerId) && move(this.#cornerAt(event));
+    handle.onpointerdown = (down) => {
+      handle.setPointerCapture(down.pointerId);
+      handle.onpointermove = (event) => {
+        if (!handle.hasPointerCapture(event.pointerId)) return;
+        if (!this.#dragged && Math.hypot(event.x - down.x, event.y - down.y) < dragFrom) return;
+        if (!this.#dragged) this.#remember();
+        this.#dragged = true;
+        move(this.#cornerAt(event));
+      };
+    };
     handle.onkeydown = (event) => {
       const nudge = nudges[event.key];
+      if (event.key === "Enter" && this.#drawing >= 0) this.#addCornerToMove();
       if (!nudge) return;
       event.preventDefault();
+      if (!event.repeat) this.#remember();
       move([inPicture(corner[0] + nudge[0]), inPicture(corner[1] + nudge[1])]);
     };
     return handle;

@@ -1,163 +1,144 @@
-// Enrolment: choosing the face in a picture, and giving it a name.
+// Enrolment: choosing the face in a photo or in a camera's frame.
 
-import { ApiError, ask, url } from "../lib/api.js";
-import { button, chooseFile, Dialog, field, toast } from "../lib/controls.js";
+import { ask, url } from "../lib/api.js";
+import { button, chooseFile, Dialog } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
-import { showBlob } from "../lib/photos.js";
-import { Stage } from "../lib/stage.js";
-import { sizeAndPose } from "../lib/words.js";
+import { jpegAddress } from "../lib/photos.js";
+import { faceAt, Stage } from "../lib/stage.js";
+import { sentence, sizeAndPose } from "../lib/words.js";
+import { addNaming } from "./naming.js";
 
-const maxSuggestions = 500;
-
-/**
- * Adds a name field and the Enrol button to a dialog. When the device objects that the face
- * resembles someone else, it says so and offers to insist.
- * @param {Dialog} dialog
- * @param {{name?: string, before?: import("../lib/dom.js").Child}} options
- * @param {(name: string, force: boolean) => Promise<Person>} enrol
- * @returns {{input: HTMLInputElement, reset: () => void}} reset withdraws that offer
- */
-export function addNaming(dialog, { name = "", before }, enrol) {
-  const input = h("input", { value: name, required: true, autocomplete: "off", autocapitalize: "words", dir: "auto" });
-  const suggestions = h("datalist", { id: "names" });
-  input.setAttribute("list", suggestions.id);
-  ask("GET", "people").then(
-    (/** @type {Person[]} */ people) =>
-      fill(suggestions, ...people.slice(0, maxSuggestions).map((person) => h("option", { value: person.name }))),
-    () => {}, // The name can still be typed.
-  );
-
-  /** @param {boolean} force */
-  async function submit(force) {
-    try {
-      const person = await enrol(input.value, force);
-      dialog.close();
-      toast(person.photos.length > 1 ? `Photo added to ${person.name}.` : `${person.name} is enrolled.`);
-    } catch (problem) {
-      // Not the form's own button, so that a second Enter cannot insist by accident.
-      const insist = button("Enrol anyway", () => submit(true), { look: "danger" });
-      if (problem instanceof ApiError && problem.code === "needs_force") dialog.setActions(before, insist, confirm);
-      throw problem;
-    }
-  }
-  const confirm = dialog.submitButton("Enrol", () => submit(false));
-  const reset = () => {
-    dialog.showProblem();
-    dialog.setActions(before, confirm);
-  };
-  input.oninput = reset;
-  reset();
-  dialog.body.append(field("Name", input), suggestions);
-  return { input, reset };
-}
+const photoTypes = "image/*,.heic,.heif";
 
 /**
- * Asks for a photo, then goes on as enrolFromPicture.
+ * Asks for a photo, and enrols the face in it that is tapped.
  * @param {() => unknown} afterwards
  * @param {Person} [person] to whom it is added
  */
 export function enrolFromFile(afterwards, person) {
-  const name = person?.name;
-  chooseFile("image/*,.heic,.heif", (file) => enrolFromPicture(async () => file, { name }).then(afterwards));
+  chooseFile(photoTypes, async (first) => {
+    /** @param {File} body */
+    const use = (body) => chooser.look((signal) => ask("POST", "offer", { body, signal }), onlyUsable);
+    const another = button("Another photo", () => chooseFile(photoTypes, use));
+    const chooser = new FaceChooser(another, person);
+    use(first);
+    await chooser.dialog.closed;
+    return afterwards();
+  });
 }
 
 /**
- * Shows a picture with its faces, to enrol the one that is tapped.
- * @param {() => Promise<Blob>} take gives the picture
- * @param {{name?: string, near?: Box, retake?: boolean}} options near is where a face was tapped before
- * @returns {Promise<void>} when the dialog has closed
+ * Enrols from a camera's next frame, or from the very frame in which a face was tapped.
+ * @param {string} camera
+ * @param {{frame: string, box: Box}} [tapped] frame is the query that fetched it
+ * @returns {Promise<void>} once the frame has been fetched
  */
-export function enrolFromPicture(take, { name, near, retake }) {
-  const dialog = new Dialog(name ? `Add a photo of ${name}` : "Enrol a person");
-  /** @type {Blob | undefined} */
-  let picture;
-  /** @type {Face[]} */
-  let faces = [];
-  let chosen = -1;
+export function enrolFromCamera(camera, tapped) {
+  /** @param {string} query @returns {(signal: AbortSignal) => Promise<Offer>} */
+  const take = (query) => (signal) =>
+    ask("GET", `${url`cameras/${camera}/offer`}?${query}`, { signal, within: 30_000 });
+  // People have moved by then, so the choice is the owner's again.
+  const again = button("Take again", () => chooser.look(take(""), () => -1), { symbol: "camera" });
+  const chooser = new FaceChooser(again);
+  if (!tapped) return chooser.look(take(""), onlyUsable);
+  const [x, y, width, height] = tapped.box;
+  return chooser.look(take(tapped.frame), (faces) => faceAt(faces, x + width / 2, y + height / 2));
+}
 
-  const image = h("img", { className: "layer", alt: "The picture to enrol from", hidden: true });
-  const stage = new Stage([image], choose);
-  const hint = h("p", { className: "muted", role: "status" });
-  dialog.body.append(stage.element, hint);
-  const again = retake && button("Take again", look, { symbol: "camera" });
-  const naming = addNaming(dialog, { name, before: again }, async (typed, force) => {
-    const face = faces[chosen];
-    if (!face) throw new Error(faces.length > 0 ? "tap the face to enrol" : "there is no face to enrol");
-    const [x, y, width, height] = face.box;
-    const at = `${Math.round(x + width / 2)},${Math.round(y + height / 2)}`;
-    return ask("POST", url`people?name=${typed}&at=${at}&force=${force}`, { body: picture });
-  });
+/** @param {OfferedFace[]} faces */
+function onlyUsable(faces) {
+  const usable = faces.filter((face) => !face.refusal);
+  return usable.length === 1 ? faces.findIndex((face) => !face.refusal) : faces.length === 1 ? 0 : -1;
+}
 
-  /** @param {number} index */
-  function choose(index) {
-    chosen = index;
-    stage.mark(
-      faces.map((face, i) => ({
-        box: face.box,
-        label: face.name ?? `Face ${i + 1}`,
-        look: i === index ? "chosen" : "",
-      })),
-    );
-    hint.textContent =
-      hintFor(faces, index) + (image.hidden && faces.length > 0 ? " (this browser cannot show the photo)" : "");
-    naming.reset();
-    if (index >= 0 && !name) naming.input.focus({ preventScroll: true });
+/** A dialog that shows a picture with its faces, and enrols the chosen one. */
+class FaceChooser {
+  /** @type {OfferedFace[]} */
+  #faces = [];
+  #chosen = -1;
+  #looking = new AbortController();
+  #image = h("img", { className: "layer", alt: "The picture to enrol from" });
+  #stage = new Stage([this.#image], (index) => this.#choose(index), { tags: false });
+  #strip = h("div", "strip");
+  #hint = h("p", { className: "muted", role: "status" });
+  #naming;
+
+  /** @param {HTMLElement} another gets another picture @param {Person} [person] */
+  constructor(another, person) {
+    this.dialog = new Dialog(person ? `Add a photo of ${person.name}` : "Enrol a person");
+    this.dialog.body.append(this.#stage.element, this.#strip, this.#hint);
+    this.#naming = addNaming(this.dialog, { person, before: another }, (...how) => this.#enrol(...how));
   }
 
-  async function look() {
-    faces = [];
-    choose(-1);
-    hint.textContent = "";
-    stage.cover("Looking for faces…");
+  /**
+   * Shows another picture. The name that was typed stays.
+   * @param {(signal: AbortSignal) => Promise<Offer>} take
+   * @param {(faces: OfferedFace[]) => number} suggest which face to begin with, or -1
+   */
+  async look(take, suggest) {
+    this.#looking.abort();
+    this.#looking = new AbortController();
+    const signal = AbortSignal.any([this.#looking.signal, this.dialog.signal]);
+    this.#show([], -1);
+    this.#hint.textContent = "";
+    this.#image.hidden = true;
+    this.#stage.cover("Looking for faces…");
     try {
-      picture = await take();
-      /** @type {{faces: Face[]}} */
-      const found = await ask("POST", "identify", { body: picture });
-      faces = found.faces;
-      await showPicture(stage, image, picture, faces);
-      choose(near ? nearest(faces, near) : faces.length === 1 ? 0 : -1);
-      stage.cover();
+      const { width, height, faces, jpeg } = await take(signal);
+      Object.assign(this.#image, { src: jpegAddress(jpeg), hidden: false });
+      this.#stage.resize(width, height);
+      this.#stage.cover();
+      this.#show(faces, suggest(faces));
     } catch (problem) {
-      stage.cover("No picture");
-      dialog.showProblem(problem);
+      if (signal.aborted) return;
+      this.#stage.cover("No picture");
+      this.dialog.showProblem(problem);
     }
   }
 
-  look();
-  return dialog.closed;
-}
+  /** @param {OfferedFace[]} faces @param {number} chosen */
+  #show(faces, chosen) {
+    this.#faces = faces;
+    const thumb = (/** @type {OfferedFace} */ face, /** @type {number} */ index) => {
+      const image = h("span", "photo", h("img", { className: "near", alt: "", src: jpegAddress(face.crop) }));
+      const className = face.refusal ? "refused" : "";
+      const caption = h("span", { className: "clip", dir: "auto" }, face.name ?? `Face ${index + 1}`);
+      return h("button", { type: "button", className, onclick: () => this.#choose(index) }, image, caption);
+    };
+    fill(this.#strip, ...faces.map(thumb)).hidden = faces.length < 2;
+    this.#choose(chosen);
+  }
 
-/** @param {Stage} stage @param {HTMLImageElement} image @param {Blob} picture @param {Face[]} faces */
-async function showPicture(stage, image, picture, faces) {
-  try {
-    await showBlob(image, picture);
-    image.hidden = false;
-    stage.resize(image.naturalWidth, image.naturalHeight);
-  } catch {
-    // The device reads formats that this browser cannot draw. The boxes still show who stands where.
-    image.hidden = true;
-    const extent = (/** @type {0 | 1} */ axis) => Math.max(1, ...faces.map(({ box }) => box[axis] + 2 * box[2]));
-    stage.resize(extent(0), extent(1));
-    stage.element.hidden = faces.length < 2;
+  /** @param {number} index */
+  #choose(index) {
+    this.#chosen = index;
+    const face = this.#faces[index];
+    const lookOf = (/** @type {OfferedFace} */ other) => (other.refusal ? "refused" : other === face ? "chosen" : "");
+    this.#stage.mark(this.#faces.map((other) => ({ box: other.box, label: "", look: lookOf(other) })));
+    for (const [i, thumb] of [...this.#strip.children].entries()) thumb.ariaPressed = String(i === index);
+    this.#strip.children[index]?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    this.#hint.textContent = hintFor(this.#faces, face);
+    this.#hint.className = face?.refusal ? "notice warn" : "muted";
+    this.#naming.reset();
+    if (face && !face.refusal && !this.#naming.input.value) this.#naming.input.focus({ preventScroll: true });
+  }
+
+  /** @param {string} name @param {boolean} force @param {Person} [person] @returns {Promise<Person>} */
+  async #enrol(name, force, person) {
+    const face = this.#faces[this.#chosen];
+    if (!face) throw new Error(this.#faces.length > 0 ? "tap the face to enrol" : "there is no face to enrol");
+    if (face.refusal) throw new Error("choose another face, or another picture");
+    const body = new Blob([Uint8Array.from(atob(face.crop), (byte) => byte.charCodeAt(0))]);
+    const { width, height } = await createImageBitmap(body);
+    const path = person ? url`people/${person.id}/photos?` : url`people?name=${name}&`;
+    return ask("POST", `${path}at=${width >> 1},${height >> 1}&force=${force}`, { body });
   }
 }
 
-/** @param {Face[]} faces @param {number} chosen */
-function hintFor(faces, chosen) {
-  const face = faces[chosen];
+/** @param {OfferedFace[]} faces @param {OfferedFace} [face] */
+function hintFor(faces, face) {
   if (faces.length === 0) return "No face was found. Use a well-lit picture in which the person faces the camera.";
   if (!face) return "Tap the face to enrol.";
+  if (face.refusal) return sentence(face.refusal);
   return `${sizeAndPose(face)}${face.name ? ` · already known as ${face.name}` : ""}`;
-}
-
-/**
- * Finds the face that stood at a box a moment ago.
- * @param {Face[]} faces
- * @param {Box} box
- * @returns {number} its index, or -1 if it has gone
- */
-function nearest(faces, [x, y, size]) {
-  const distances = faces.map(({ box }) => Math.hypot(box[0] - x, box[1] - y));
-  const least = Math.min(...distances);
-  return least < size ? distances.indexOf(least) : -1;
 }

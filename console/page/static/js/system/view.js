@@ -93,14 +93,14 @@ function alerts({ armed, pins }, device) {
         "Visits drive no pins. They are still recognised and reported.",
         button("Arm", toggle, { look: "primary" }),
       );
-  const none = pins.length === 0 && h("li", "muted", "No pins are set up. Add rules under gpio in edged.yaml.");
+  const none = pins.length === 0 && h("li", "muted", "No pins are set up. Add a pin rule under Settings.");
   return [h("h2", "", "Alerts and pins"), h("ul", "list", arming, ...pins.map(line), none)];
 }
 
 /** @param {Broker | undefined} state */
 function broker(state) {
   const title = h("h2", "", "MQTT broker");
-  if (!state) return [title, h("p", "muted", "None is set up. Set mqtt.url in edged.yaml to report visits to one.")];
+  if (!state) return [title, h("p", "muted", "None is set up. Add one under Settings to report visits to it.")];
   const queue = `${count(state.waiting, "event")} waiting · ${state.lost} lost`;
   const connection = state.connected ? badge("good", "connected") : badge("bad", "offline");
   return [

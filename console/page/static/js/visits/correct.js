@@ -6,7 +6,7 @@ import { fill, h } from "../lib/dom.js";
 import { photo } from "../lib/photos.js";
 import { byName } from "../lib/search.js";
 import { sentence, when } from "../lib/words.js";
-import { addNaming } from "../people/enrol.js";
+import { addNaming } from "../people/naming.js";
 import { facePath, triptych } from "./card.js";
 import { withQuery } from "./source.js";
 

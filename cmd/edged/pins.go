@@ -1,0 +1,7 @@
+//go:build !recordpins
+
+package main
+
+import "edged/device"
+
+func daemonPins() device.Pins { return device.SystemPins() }
