@@ -1,5 +1,6 @@
 # edged's settings. Every value here is the default, so any line may be deleted.
-# A variable overrides this file (mqtt.url is EDGED_MQTT_URL), and a flag overrides both.
+# A value saved in the console wins until it changes here. A variable overrides both
+# (mqtt.url is EDGED_MQTT_URL), and a flag overrides all.
 # Relative paths of folders, packs, passwords and certificates start at this file.
 # Times take a unit: 500ms, 30s, 5m, 6h.
 # After a change: sudo edged doctor && sudo systemctl restart edged

@@ -26,7 +26,8 @@ const views = /** @type {const} */ ([
 function healthOf(status) {
   if (!status) return ["neutral", "Connecting"];
   if (status.paused) return ["warn", "Paused"];
-  if (status.cameras?.some((camera) => !camera.online)) return ["bad", "Camera offline"];
+  if (status.cameras?.some((camera) => !camera.online && camera.error)) return ["bad", "Camera offline"];
+  if (status.cameras?.some((camera) => !camera.online)) return ["neutral", "Camera starting"];
   if (status.broker && !status.broker.connected) return ["warn", "Broker offline"];
   if (status.fleet_problem) return ["warn", "Not sharing"];
   if (status.pins?.some((pin) => pin.error)) return ["warn", "Pin fault"];

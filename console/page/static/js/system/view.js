@@ -87,10 +87,10 @@ function alerts({ armed, pins }, device) {
     return item(name, error ? sentence(error) : purpose, error && badge("bad", "fault"), button("Test", test));
   };
   const arming = armed
-    ? item("Armed", "Visits drive the pins.", button("Disarm", toggle))
+    ? item("Armed", "Visits drive the pins and send notifications.", button("Disarm", toggle))
     : item(
         "Disarmed",
-        "Visits drive no pins. They are still recognised and reported.",
+        "No pins, and only notifications set to ignore this. Visits are still recognised, kept and told to a broker.",
         button("Arm", toggle, { look: "primary" }),
       );
   const none = pins.length === 0 && h("li", "muted", "No pins are set up. Add a pin rule under Settings.");
