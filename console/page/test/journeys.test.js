@@ -78,7 +78,7 @@ const journeys = {
     await owner.draw("Add zone", [0.1, 0.2], [0.5, 0.2], [0.5, 0.9], [0.1, 0.9]);
     await owner.page.getByLabel("Zone's name").fill("steps");
     await owner.draw("Add mask", [0.7, 0.1], [0.9, 0.1], [0.9, 0.3]);
-    const last = owner.page.getByRole("button", { name: "Corner" }).last();
+    const last = owner.page.getByRole("button", { name: "Corner", exact: true }).last();
     await last.dragTo(picture, { targetPosition: { x: 0.9 * size.width, y: 0.4 * size.height } });
     await inspect(owner.page, "areas");
     await owner.press("Save");
