@@ -67,10 +67,7 @@ func (h *History) day(q Query, midnight time.Time) ([]Day, error) {
 		rows[last.Person] = row
 	}
 	for _, p := range h.pendingWhere(func(p *pending) bool { return q.allows(Entry{Visit: p.Visit}) }) {
-		if !p.ended {
-			p.Millis = max(p.Millis, time.Since(p.Key.Time()).Milliseconds())
-		}
-		note(p.Key.Time(), p.Visit)
+		note(p.Key.Time(), p.soFar())
 	}
 	err := h.read(func(s *store) error {
 		from, _ := h.keptFrom(s)

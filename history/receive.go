@@ -77,6 +77,15 @@ func (p *pending) decide(n event.News) {
 	}
 }
 
+// soFar takes an open visit to have lasted until now, since nothing is heard of one that just goes on.
+func (p *pending) soFar() Visit {
+	v := p.Visit
+	if !p.ended {
+		v.Millis = max(v.Millis, time.Since(v.Key.Time()).Milliseconds())
+	}
+	return v
+}
+
 func (p *pending) due() bool {
 	return p.ended || p.awaitsSaving() && time.Since(p.unsavedSince) >= saveOpenAfter
 }
