@@ -85,7 +85,10 @@ async function enrolAs(visit) {
   dialog.body.append(triptych(visit), hint);
   /** @type {Person | undefined} */
   let person;
-  const enrol = async (/** @type {string} */ name, /** @type {boolean} */ force) => {
+  /** @param {string} typed @param {boolean} force @param {Person} [to] */
+  const enrol = async (typed, force, to) => {
+    // Someone who was removed or renamed meanwhile must not be enrolled anew.
+    const name = to ? (await ask("GET", url`people/${to.id}`)).name : typed;
     person = await ask("POST", url`history/${visit.visit}/enroll?force=${force}`, { body: { name } });
     return /** @type {Person} */ (person);
   };
