@@ -197,7 +197,7 @@ func TestAnImportIsFinishedAfterItsCallerHasLeft(t *testing.T) {
 	var backup bytes.Buffer
 	must(t, errors.Join(from.Export(t.Context(), &backup), from.Close()))
 
-	d := &daemon{Options: Options{Log: slog.New(slog.DiscardHandler)}}
+	d := &daemon{Options: Options{Log: slog.New(slog.DiscardHandler)}, lasting: &lasting{}}
 	d.gallery, err = gallery.Open(gallery.Options{Dir: t.TempDir(), Model: testmodel.Load(t)})
 	must(t, err)
 	defer d.gallery.Close()
