@@ -963,6 +963,7 @@ components:
         groups: { type: array, items: { type: string } }
         until: { type: string, format: date-time, description: "When the person is erased." }
         muted: { type: boolean }
+        looks_like: { type: string, description: After an enrolment; somebody else whom the photo could be taken for }
     Amendment:
       type: object
       description: What is absent stays as it is.

@@ -10,11 +10,11 @@ import (
 	"edged/internal/picture"
 )
 
-// A candidate is tried on up to trialPeople people, and may fail on one in
-// trialTolerance of them: two sound models differ on a borderline photo.
+// A candidate is tried on up to auditionPeople people, and may fail on one in
+// auditionTolerance of them: two sound models differ on a borderline photo.
 const (
-	trialPeople    = 200
-	trialTolerance = 50
+	auditionPeople    = 200
+	auditionTolerance = 50
 )
 
 // Stage prepares the gallery for a candidate model, on one core, while
@@ -87,16 +87,16 @@ func (g *Gallery) catchUp(ctx context.Context, model *inference.Model, progress 
 func (g *Gallery) try(ctx context.Context, staged state) error {
 	people := slices.DeleteFunc(staged.people.sorted(), func(p Person) bool { return len(p.Faces) == 0 })
 	var sample []Person
-	for i := range min(len(people), trialPeople) {
-		sample = append(sample, people[i*len(people)/min(len(people), trialPeople)])
+	for i := range min(len(people), auditionPeople) {
+		sample = append(sample, people[i*len(people)/min(len(people), auditionPeople)])
 	}
-	candidate, err := newTrial(staged, sample)
+	candidate, err := newAudition(staged, sample)
 	if err != nil {
 		return err
 	}
-	var inUse *trial
+	var inUse *audition
 	if s := g.current(); s.model != nil {
-		if inUse, err = newTrial(s, sample); err != nil {
+		if inUse, err = newAudition(s, sample); err != nil {
 			return err
 		}
 	}
@@ -115,30 +115,30 @@ func (g *Gallery) try(ctx context.Context, staged state) error {
 			worse = append(worse, fault)
 		}
 	}
-	if len(worse) > len(sample)/trialTolerance {
+	if len(worse) > len(sample)/auditionTolerance {
 		// The reason goes to the broker and into the update's record, so it names nobody.
 		return refuse(ErrPoorModel, "the pack fails on %d of %d enrolled people tried: %v", len(worse), len(sample), worse[0])
 	}
 	return nil
 }
 
-// trial tests one model on a sample of people.
-type trial struct {
+// audition tests one model on a sample of people.
+type audition struct {
 	search
 	sample []Person
 	// halves hold the even and the odd members of the sample. To the other half, a member is a stranger.
 	halves [2]*Index
 }
 
-func newTrial(s state, sample []Person) (*trial, error) {
-	t := &trial{search: s.search, sample: sample}
+func newAudition(s state, sample []Person) (*audition, error) {
+	t := &audition{search: s.search, sample: sample}
 	var halves [2][]Person
 	for i, p := range sample {
 		halves[i%2] = append(halves[i%2], p)
 	}
 	for i, half := range halves {
 		var err error
-		if t.halves[i], err = s.indexOf(nil, half...); err != nil {
+		if t.halves[i], err = s.indexOf(half...); err != nil {
 			return nil, err
 		}
 	}
@@ -146,8 +146,8 @@ func newTrial(s state, sample []Person) (*trial, error) {
 }
 
 // fault says what the model gets wrong about a member of the sample, or returns nil.
-func (t *trial) fault(member int, stored []byte) error {
-	probe, err := trialProbe(stored)
+func (t *audition) fault(member int, stored []byte) error {
+	probe, err := auditionProbe(stored)
 	if err != nil {
 		return err
 	}
@@ -165,14 +165,14 @@ func (t *trial) fault(member int, stored []byte) error {
 }
 
 // excuses reports whether this model fails on the member too, for a better reason than a missing template.
-func (t *trial) excuses(member int, stored []byte) bool {
+func (t *audition) excuses(member int, stored []byte) bool {
 	waiting := slices.ContainsFunc(t.pending, func(f ownedFace) bool { return f.Person == t.sample[member].ID })
 	return !waiting && t.fault(member, stored) != nil
 }
 
-// trialProbe is the crop mirrored and with a face of about 64 pixels. Any model,
+// auditionProbe is the crop mirrored and with a face of about 64 pixels. Any model,
 // however poor, would match the very pixels from which it made the template.
-func trialProbe(stored []byte) (*picture.Picture, error) {
+func auditionProbe(stored []byte) (*picture.Picture, error) {
 	const side = 160
 	crop, err := decodeCrop(stored)
 	if err != nil {
@@ -181,4 +181,14 @@ func trialProbe(stored []byte) (*picture.Picture, error) {
 	var probe picture.Picture
 	crop.Fit(side).Turn(&probe, 0, true)
 	return &probe, nil
+}
+
+// indexOf makes an index of a few people.
+func (s *state) indexOf(people ...Person) (*Index, error) {
+	few := state{store: s.store, people: newRoster()}
+	for _, p := range people {
+		few.people.put(p)
+	}
+	found, err := few.searchWith(s.model, s.unsaved)
+	return found.index, err
 }

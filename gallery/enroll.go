@@ -8,7 +8,6 @@ import (
 
 	"edged/inference"
 	"edged/internal/boltfile"
-	"edged/internal/event"
 	"edged/internal/picture"
 )
 
@@ -18,7 +17,7 @@ type Enrolment struct {
 	Photo *picture.Picture
 	// Pick is the Nth face from the left, from 1. With 0 the photo must show only one.
 	Pick int
-	// Force enrols a face that resembles someone else, or that does not resemble this person.
+	// Force enrols a poor photo, a face that resembles someone else, or one that does not resemble this person.
 	Force bool
 }
 
@@ -29,6 +28,8 @@ type Enrolled struct {
 	NewPerson bool   `json:"new_person"`
 	// Duplicate means that the person had this very photo already, and nothing changed.
 	Duplicate bool `json:"duplicate,omitempty"`
+	// LooksLike names somebody else whom this face could be taken for. Where the two cannot be told apart, both are unclear.
+	LooksLike string `json:"looks_like,omitempty"`
 }
 
 // Enroll adds a photo, which takes effect at once.
@@ -62,6 +63,9 @@ func (g *Gallery) EnrollAll(ctx context.Context, n int, load func(i int) (Enrolm
 			return err
 		}
 		for i, a := range batch {
+			if err := g.withdraw(a); err != nil {
+				return err
+			}
 			done(first+i, a.outcome, a.refusal)
 		}
 		return nil
@@ -116,8 +120,9 @@ type addition struct {
 	template   inference.Template
 	descriptor inference.Descriptor
 
-	outcome Enrolled
-	refusal error
+	contradicts []string // the IDs of counter-examples that are this very picture
+	outcome     Enrolled
+	refusal     error
 }
 
 func prepareEnrolment(model *inference.Model, e Enrolment) *addition {
@@ -200,13 +205,17 @@ func (s *state) add(a *addition, c *change) (Enrolled, error) {
 		p = newPerson(a.who)
 	}
 	f := newFace(p.ID, a.counter, a.jpeg, now())
+	own, err := s.templatesOf(p, c.templates)
+	if err != nil {
+		return Enrolled{}, err
+	}
+	a.contradicts = a.contradicted(p, own)
 	if same, found := p.face(f.ID); found {
 		return Enrolled{Person: p, Face: same, Duplicate: true}, nil
 	}
-	if !a.force {
-		if err := s.checkResemblance(p, a.descriptor, c.templates); err != nil {
-			return Enrolled{}, err
-		}
+	alike, err := a.vet(p, own, s.index)
+	if err != nil && !a.force {
+		return Enrolled{}, err
 	}
 	p = p.with(f)
 	if err := s.people.admit(p); err != nil {
@@ -215,49 +224,5 @@ func (s *state) add(a *addition, c *change) (Enrolled, error) {
 	s.index = s.index.With(entryOf(p, f, a.template))
 	c.people, c.crops = append(c.people, p), append(c.crops, storedCrop{face: f, jpeg: a.jpeg})
 	c.templates[f.ID] = a.template
-	return Enrolled{Person: p, Face: f.Face, NewPerson: !known}, nil
-}
-
-// checkResemblance refuses only what is certain: a doubtful refusal would
-// stop a large folder of different people again and again.
-func (s *state) checkResemblance(p Person, d inference.Descriptor, fresh templates) error {
-	if m := s.index.Match(d, Strict); m.Decision == event.Known && m.Person != p.ID {
-		return &ResemblesError{Name: p.Name, Resembles: m.Name}
-	}
-	other, err := s.isSomeoneElse(p, d, fresh)
-	if err == nil && other {
-		return &ResemblesError{Name: p.Name}
-	}
-	return err
-}
-
-// isSomeoneElse reports whether a face would be a stranger if only p were enrolled.
-func (s *state) isSomeoneElse(p Person, d inference.Descriptor, fresh templates) (bool, error) {
-	if len(p.Faces) == 0 {
-		return false, nil
-	}
-	p.CounterExamples = nil
-	alone, err := s.indexOf(fresh, p)
-	if err != nil {
-		return false, err
-	}
-	return alone.Match(d, Strict).Decision == event.Unknown, nil
-}
-
-// indexOf makes an index of a few people, from their stored templates and those not stored yet.
-func (s *state) indexOf(fresh templates, people ...Person) (*Index, error) {
-	few := state{store: s.store, people: newRoster()}
-	for _, p := range people {
-		few.people.put(p)
-	}
-	unsaved := templates{}
-	for _, f := range few.people.owned() {
-		for _, from := range []templates{s.unsaved, fresh} {
-			if t, found := from[f.ID]; found {
-				unsaved[f.ID] = t
-			}
-		}
-	}
-	found, err := few.searchWith(s.model, unsaved)
-	return found.index, err
+	return Enrolled{Person: p, Face: f.Face, NewPerson: !known, LooksLike: alike}, nil
 }

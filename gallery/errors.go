@@ -1,9 +1,11 @@
 package gallery
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
+	"edged/inference"
 	"edged/internal/disk"
 	"edged/internal/refusal"
 )
@@ -43,4 +45,12 @@ func (e *ResemblesError) Error() string {
 		return fmt.Sprintf("this face does not look like the enrolled photos of %q", e.Name)
 	}
 	return fmt.Sprintf("this face is already enrolled as %q, so it was not added to %q", e.Resembles, e.Name)
+}
+
+// PoorPhotoError refuses a photo whose template would match strangers better than its owner. Enrolment.Force overrides it.
+type PoorPhotoError struct{ Flaw inference.Flaw }
+
+func (e *PoorPhotoError) Error() string {
+	cause := map[inference.Flaw]string{inference.Hidden: "masked", inference.Blurred: "too blurred or blocky"}[e.Flaw]
+	return fmt.Sprintf("the face is %s; use a sharp, well-lit photo of the bare face", cmp.Or(cause, string(e.Flaw)))
 }

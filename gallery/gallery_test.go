@@ -83,8 +83,10 @@ func TestMixUpsAreRefusedUnlessForced(t *testing.T) {
 		}
 	}
 	g.lists("Ada", "Ben")
-	_, err := g.Enroll(t.Context(), Enrolment{Name: "Twin", Photo: people.Ada.Picture(people.Front), Force: true})
-	must(t, err)
+	twin, err := g.Enroll(t.Context(), Enrolment{Name: "Twin", Photo: people.Ada.Picture(people.Front), Force: true})
+	if must(t, err); twin.LooksLike != "Ada" {
+		t.Errorf("the owner is told that the twin looks like %q", twin.LooksLike)
+	}
 	g.sees(people.Ada, "unclear")
 }
 

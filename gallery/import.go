@@ -239,8 +239,8 @@ func (im *importer) checkNamesake(p Person, stored []byte) error {
 	if err != nil {
 		return nil //nolint:nilerr // Without a face there is nothing to mix up.
 	}
-	other, err := im.before.isSomeoneElse(p, d, nil)
-	if err == nil && other {
+	own, err := im.before.templatesOf(p, nil)
+	if score, ok := resemblance(im.before.model, d, p, own); err == nil && ok && score < leastResemblance {
 		return refuse(ErrNameTaken, "%q in the file does not look like the person of that name here; rename the one here and import again", p.Name)
 	}
 	return err

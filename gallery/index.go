@@ -18,12 +18,13 @@ type Entry struct {
 // Index is an immutable snapshot of the templates, laid out for search. It holds the model that made them, so that
 // whoever works with one Index cannot compare templates of one pack with descriptors of another.
 type Index struct {
-	model    *inference.Model
-	complete bool
-	labels   []label
-	counters []int // the rows that are counter-examples
-	table    table
-	scorings *sync.Pool // of *scoring
+	model      *inference.Model
+	complete   bool
+	rebuilding bool // some templates are still to come
+	labels     []label
+	counters   []int // the rows that are counter-examples
+	table      table
+	scorings   *sync.Pool // of *scoring
 }
 
 type label struct {

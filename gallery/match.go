@@ -7,41 +7,6 @@ import (
 	"edged/internal/event"
 )
 
-// Strictness trades names missed against wrong names.
-type Strictness string
-
-// The presets. Any other value acts as Normal.
-const (
-	Relaxed Strictness = "relaxed"
-	Normal  Strictness = "normal"
-	Strict  Strictness = "strict"
-)
-
-// StrangerRate is the share of strangers that the preset may name, in a gallery of ReferenceSize or more.
-func (s Strictness) StrangerRate() float64 {
-	switch s {
-	case Relaxed:
-		return 0.015
-	case Strict:
-		return 0.0005
-	default:
-		return 0.004
-	}
-}
-
-// Threshold is the score that a name needs. Each enrolled photo is one more chance for a stranger to match.
-func (s Strictness) Threshold(photos int) float32 {
-	return float32(math.Log10(float64(max(photos, ReferenceSize)) / s.StrangerRate()))
-}
-
-const (
-	// ReferenceSize is the smallest gallery that thresholds are set for. A household gets the same threshold, and
-	// with it far fewer mistakes.
-	ReferenceSize = 150
-	// leastLead is how far the nearest person's score must be above the next person's.
-	leastLead = 1.0
-)
-
 // Match is the nearest person to a face, and the decision.
 type Match struct {
 	Person, Name string // of the nearest person, whatever the decision; empty if nobody is enrolled
@@ -63,6 +28,15 @@ const (
 	CounterExample // more like a face marked as not this person
 )
 
+const (
+	// leastLead is how far the nearest person's score must be above the next person's.
+	leastLead = 1.0
+	// If the next person could be named too, they are twins or one person twice, and light or pose would pick the name.
+	leadOverTwin = 3.0
+	// Look-alikes seldom have this much to spare. Such a face is refused only by a counter-example that it is clearly more like.
+	ampleSpare = 2.0
+)
+
 // Match finds the nearest person and decides.
 func (ix *Index) Match(d inference.Descriptor, s Strictness) Match {
 	if ix.photos() == 0 {
@@ -71,74 +45,30 @@ func (ix *Index) Match(d inference.Descriptor, s Strictness) Match {
 		}
 		return Match{Decision: event.Unclear, Doubt: NobodyEnrolled}
 	}
-	scores, _ := ix.scorings.Get().(*scoring)
-	defer ix.scorings.Put(scores)
-	best, rival, counter := ix.leaders(scores, d.Parts)
-	raw := scores.raw
-
-	m := Match{Person: ix.labels[best].person, Name: ix.labels[best].name, Score: ix.model.Score(&d, raw[best]), Decision: event.Unclear}
-	threshold := s.Threshold(ix.photos())
+	r, threshold := ix.rank(d.Parts), s.Threshold(ix.photos())
+	score := func(raw float32) float32 { return ix.model.Score(&d, raw) }
+	m := Match{Person: r.best.person, Name: r.best.name, Decision: event.Unclear}
+	m.Score = score(r.raw - ix.model.Crowding(&d, r.nearMisses, ix.photos()))
+	own, spare := score(r.raw), m.Score-threshold
+	var rival float32
+	if len(r.nearMisses) > 0 {
+		rival = score(r.nearMisses[0])
+	}
 	switch {
 	case math.IsNaN(float64(m.Score)):
 		m.Score = 0
-	case m.Score < threshold && !ix.complete:
-		m.Doubt = Incomplete
-	case m.Score < threshold:
-		if ix.model.Stranger(&d, raw[best]) {
+	case ix.rebuilding, spare < 0 && !ix.complete:
+		m.Doubt = Incomplete // the right person may be one who is missing
+	case spare < 0:
+		if ix.model.Stranger(&d, r.raw) {
 			m.Decision = event.Unknown
 		}
-	case counter >= 0 && ix.model.Score(&d, raw[counter]) > m.Score-leastLead:
+	case score(r.counter) > own+leastLead, score(r.counter) > own-leastLead && spare < ampleSpare:
 		m.Doubt = CounterExample
-	case rival >= 0 && ix.model.Score(&d, raw[rival]) > m.Score-leastLead:
+	case rival > own-leastLead, rival > threshold && rival > own-leadOverTwin:
 		m.Doubt = TwoCandidates
 	default:
-		m.Decision, m.Spare = event.Known, m.Score-threshold
+		m.Decision, m.Spare = event.Known, spare
 	}
 	return m
-}
-
-// leaders returns the rows of the best photo, of the best photo of anybody else, and of the best counter-example to
-// the best person. The last two are −1 if there is none. Only these are sure to have exact scores in s.
-func (ix *Index) leaders(s *scoring, parts []inference.Part) (best, rival, counter int) {
-	s.start(&ix.table, parts)
-	least := float32(math.Inf(-1))
-	if _, rival = ix.firstTwo(s.raw); rival >= 0 {
-		least = s.raw[rival] - 2*s.slack
-	}
-	for row, raw := range s.raw {
-		if raw >= least {
-			s.refine(row)
-		}
-	}
-	best, rival = ix.firstTwo(s.raw)
-	counter = -1
-	for _, row := range ix.counters {
-		if ix.labels[row].person == ix.labels[best].person {
-			if s.refine(row); counter < 0 || s.raw[row] > s.raw[counter] {
-				counter = row
-			}
-		}
-	}
-	return best, rival, counter
-}
-
-// firstTwo returns the rows of the best photo and of the best photo of anybody else, or −1.
-func (ix *Index) firstTwo(raw []float32) (best, rival int) {
-	best, rival = -1, -1
-	for row, score := range raw {
-		switch l := &ix.labels[row]; {
-		case rival >= 0 && score <= raw[rival], l.counter:
-		case best < 0:
-			best = row
-		case l.person == ix.labels[best].person:
-			if score > raw[best] {
-				best = row
-			}
-		case score > raw[best]:
-			best, rival = row, best
-		default:
-			rival = row
-		}
-	}
-	return best, rival
 }

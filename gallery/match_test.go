@@ -3,6 +3,7 @@ package gallery_test
 import (
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"edged/gallery"
@@ -72,5 +73,31 @@ func TestALargerGalleryTightensAndASmallerOneNeverLoosens(t *testing.T) {
 	}
 	if large := threshold(1500, gallery.Normal); math.Abs(large-household-1) > 1e-3 {
 		t.Errorf("ten times the people move the threshold from %g to %g", household, large)
+	}
+}
+
+// Children are like this to the embedder: each is somewhat like all the others.
+func TestAFaceThatIsLikeManyEnrolledPeopleNeedsMore(t *testing.T) {
+	m := testmodel.Load(t)
+	probe, ada := describe(t, m, people.Ada), testindex.Entry(t, m, people.Ada, people.Front)
+	scoring := func(person string, score float32) gallery.Entry {
+		for share := float32(0); ; share += 0.002 {
+			template := slices.Clone(ada.Template)
+			for i := range template {
+				template[i] *= share
+			}
+			if m.Score(&probe, template.Raw(&probe)) >= score {
+				return gallery.Entry{Person: person, Name: person, Template: template}
+			}
+		}
+	}
+	for others, want := range map[float32]event.Decision{1: event.Known, 3.7: event.Unclear} {
+		entries := []gallery.Entry{scoring("nearest", gallery.Normal.Threshold(1)+0.5)}
+		for i := range 20 {
+			entries = append(entries, scoring(fmt.Sprint(i), others))
+		}
+		if got := gallery.NewIndex(m, entries, true).Match(probe, gallery.Normal); got.Decision != want || got.Doubt != gallery.WeakMatch {
+			t.Errorf("among people who score %g: %+v", others, got)
+		}
 	}
 }

@@ -18,18 +18,19 @@ import (
 	"edged/internal/testkit/packs"
 )
 
-func TestAnotherModelRebuildsAndNobodyIsUnknownMeanwhile(t *testing.T) {
+func TestAnotherModelRebuildsAndDecidesNothingMeanwhile(t *testing.T) {
 	g := withPeople(t, people.Ada, people.Ben).reopen(func(o *Options) { o.Model = otherModel(t, 1) })
 	if pending := g.Status().Pending; pending != 2 {
 		t.Fatalf("%d templates are pending", pending)
 	}
 	g.enroll("Cleo", people.Cleo, people.Front)
-	g.sees(people.Cleo, "Cleo")
+	g.sees(people.Cleo, "unclear") // one of those who are pending may be her twin
 	g.sees(people.Ada, "unclear")
 	g.sees(people.Dan, "unclear")
 	must(t, g.Rebuild(t.Context(), nil))
 	for _, g := range []*fixture{g, g.reopen()} {
 		g.sees(people.Ada, "Ada")
+		g.sees(people.Cleo, "Cleo")
 		g.sees(people.Dan, "unknown")
 	}
 }

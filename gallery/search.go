@@ -37,7 +37,7 @@ func (s state) searchWith(model *inference.Model, unsaved templates) (search, er
 		}
 	}
 	if len(next.pending)+len(next.unusable) > 0 || s.damage.lostSomething() {
-		next.index.complete = false
+		next.index.complete, next.index.rebuilding = false, len(next.pending) > 0
 	}
 	return next, nil
 }

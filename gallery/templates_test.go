@@ -2,6 +2,7 @@ package gallery
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -39,21 +40,20 @@ func TestSearchFindsWhatFloat32Would(t *testing.T) {
 				exact[i] += kernel.Dot(parts[len(parts)-1].Vector, e.Template[view*m.Width():])
 			}
 		}
-		var s scoring
-		best, rival, counter := NewIndex(m, entries, true).leaders(&s, parts)
-		for i, row := range []int{best, rival, counter} {
-			got, want := math.Inf(-1), math.Inf(-1)
-			for j, e := range entries {
-				if same := e.Person == entries[best].Person; []bool{!e.Counter, !e.Counter && !same, e.Counter && same}[i] {
-					want = max(want, float64(exact[j]))
-				}
+		r, ofPerson, counter := NewIndex(m, entries, true).rank(parts), map[string]float32{}, float32(math.Inf(-1))
+		for i, e := range entries {
+			if best, seen := ofPerson[e.Person]; !e.Counter && (!seen || exact[i] > best) {
+				ofPerson[e.Person] = exact[i]
+			} else if e.Counter && e.Person == r.best.person {
+				counter = max(counter, exact[i])
 			}
-			if row >= 0 {
-				got = float64(s.raw[row])
-			}
-			if got != want && !(math.Abs(got-want) < 2e-5) {
-				t.Errorf("seed %d: leader %d scores %g, want %g", seed, i, got, want)
-			}
+		}
+		want := slices.Sorted(maps.Values(ofPerson))
+		slices.Reverse(want)
+		want = append(want[:min(len(want), 1+inference.NearMisses)], counter)
+		got := slices.Concat([]float32{r.raw}, r.nearMisses, []float32{r.counter})
+		if !slices.EqualFunc(got, want, func(a, b float32) bool { return a == b || max(a-b, b-a) < 5e-5 }) {
+			t.Errorf("seed %d: the leaders score %v, want %v", seed, got, want)
 		}
 	}
 }

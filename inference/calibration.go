@@ -5,7 +5,7 @@ package inference
 type Calibration struct {
 	// Raw and Score are knots, both rising. Beyond the ends, the nearest segment continues.
 	Raw, Score []float32
-	// Stranger is the raw score that all but one in a hundred clearly seen, enrolled faces reach.
+	// Stranger is the raw score that nearly all clearly seen, enrolled faces reach.
 	Stranger float32
 }
 
@@ -24,10 +24,25 @@ func (c *Calibration) valid() bool {
 // Of returns the score of a raw score.
 func (c *Calibration) Of(raw float32) float32 { return interpolate(c.Raw, c.Score, raw) }
 
+// RawOf undoes Of.
+func (c *Calibration) RawOf(score float32) float32 { return interpolate(c.Score, c.Raw, score) }
+
+// AllowForKin lowers the scores at which names are given by a margin. Training's strangers are unrelated, and a
+// household's are its relatives and their children.
+func (c *Calibration) AllowForKin(margin float32) {
+	const unchanged, naming = 2, 4.5
+	scores := []float32{0.3, 0.6, 1, unchanged, 3, naming, naming + 1}
+	raws := make([]float32, len(scores))
+	for i, score := range scores {
+		raws[i] = c.RawOf(score + margin*min(max((score-unchanged)/(naming-unchanged), 0), 1))
+	}
+	c.Raw, c.Score = raws, scores
+}
+
 // line returns the straight line that the calibration follows where decisions fall.
 func (c *Calibration) line() (slope, offset float32) {
 	const low, high = 2, 5
-	from, to := interpolate(c.Score, c.Raw, low), interpolate(c.Score, c.Raw, high)
+	from, to := c.RawOf(low), c.RawOf(high)
 	slope = (high - low) / (to - from)
 	return slope, low - slope*from
 }

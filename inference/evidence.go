@@ -75,11 +75,12 @@ type Descriptor struct {
 	Parts []Part
 	View  View // the one that has most say
 	Flaw  Flaw
+	Unfit Flaw // why the face should not be enrolled; set only with its template
 }
 
 // Conclude returns the descriptor of all the looks so far, of which there must be one. Its score is a weighted mean
 // of the views' scores, never a sum: good looks that do not match count against a name.
-func (d *Describer) Conclude(e *Evidence) Descriptor {
+func (d *Scorer) Conclude(e *Evidence) Descriptor {
 	leading := &e.views[0]
 	for i := range e.views {
 		if e.views[i].say() > leading.say() {
@@ -114,12 +115,17 @@ func (d *Describer) Conclude(e *Evidence) Descriptor {
 }
 
 // Score turns a raw score into −log10 of the chance that a stranger scores as much against one enrolled photo.
-func (d *Describer) Score(of *Descriptor, raw float32) float32 {
+func (d *Scorer) Score(of *Descriptor, raw float32) float32 {
 	return max(d.views[of.View].calibration.Of(raw), 0)
 }
 
+// StrangerScore is the score under which a clear face of this view is called a stranger's.
+func (d *Scorer) StrangerScore(of *Descriptor) float32 {
+	return d.Score(of, d.views[of.View].calibration.Stranger)
+}
+
 // Stranger reports whether a face was clearly seen and its best raw score is lower than an enrolled person's would be.
-func (d *Describer) Stranger(of *Descriptor, raw float32) bool {
+func (d *Scorer) Stranger(of *Descriptor, raw float32) bool {
 	if of.Flaw == HalfTurned {
 		return d.Score(of, raw) < nothingAlike
 	}

@@ -17,9 +17,10 @@ type Features struct {
 	Embedder  Embedder
 	Embedding []float32 // at length one
 	Length    float32   // that the embedding had
-	Map       []float32 // the last feature map, which keeps what the embedding loses on small faces
+	Map       []float32 // the last feature map, which shows blur and masks
 	Flat      []float32 // the face in the mean shape: planar RGB, 0 to 255
 	Size      float32
+	Lighting  float32 // see Extractor.Lighting
 	Turn      float32
 	// Doubtful is set if the picture's edge cuts the face, or if the networks are not both sure that it is one.
 	Doubtful bool
@@ -37,9 +38,12 @@ func (w Wiring) Align(dst *picture.Floats, sampler *picture.Sampler, p *picture.
 	}
 }
 
+// Extractor makes Features. A Model uses one, and training uses its own.
+type Extractor struct{ *Networks }
+
 // Extract runs an embedder on a face or, if flipped, on its mirror image.
-func (n *Networks) Extract(p *picture.Picture, f *face.Face, e Embedder, flipped bool) Features {
-	features := Features{Embedder: e, Flat: n.Flatten(p, f), Size: f.Size(), Turn: f.Turn()}
+func (n Extractor) Extract(p *picture.Picture, f *face.Face, e Embedder, flipped bool) Features {
+	features := Features{Embedder: e, Flat: n.Flatten(p, f), Size: f.Size(), Turn: f.Turn(), Lighting: n.Lighting(p, f.Box)}
 	w := n.acquire()
 	defer n.release(w)
 	n.wiring.Align(&w.aligned, &w.sampler, p, f, flipped)
@@ -50,8 +54,25 @@ func (n *Networks) Extract(p *picture.Picture, f *face.Face, e Embedder, flipped
 	return features
 }
 
+// Lighting is the level, 0 to 255, of the brightest things at and around a face. Unlike the face's own level, it does
+// not depend on the colour of the skin.
+func (n Extractor) Lighting(p *picture.Picture, b face.Box) float32 {
+	const span, side = 4, 16
+	w := n.acquire()
+	defer n.release(w)
+	around := face.Square(b.Centre(), span*b.Size())
+	w.aligned.Resize(side, side)
+	w.sampler.Warp(&w.aligned, p, picture.Affine{A: around.W / side, C: around.X, E: around.H / side, F: around.Y}, picture.Range{Scale: 1})
+	levels := w.aligned.Plane(0)
+	for i, red := range levels {
+		levels[i] = max(red, w.aligned.Plane(1)[i], w.aligned.Plane(2)[i])
+	}
+	slices.Sort(levels)
+	return levels[len(levels)*97/100]
+}
+
 // Flatten returns Features.Flat.
-func (n *Networks) Flatten(p *picture.Picture, f *face.Face) []float32 {
+func (n Extractor) Flatten(p *picture.Picture, f *face.Face) []float32 {
 	w := n.acquire()
 	defer n.release(w)
 	var flat picture.Floats
@@ -90,7 +111,7 @@ func soften(line []float32, length, step int, s float32) {
 }
 
 // Rehearse returns the features that a close face and its mirror image would have at a smaller size.
-func (n *Networks) Rehearse(p *picture.Picture, f *face.Face, size float32) [2]Features {
+func (n Extractor) Rehearse(p *picture.Picture, f *face.Face, size float32) [2]Features {
 	const typicalSoftness = 0.13
 	small, toSmall := Distant(p, f.Box, min(size, f.Size()), cropSpan, typicalSoftness)
 	far := f.Carried(toSmall)
@@ -98,7 +119,7 @@ func (n *Networks) Rehearse(p *picture.Picture, f *face.Face, size float32) [2]F
 }
 
 // ExtractTwice extracts a face and its mirror image, side by side. Their errors are partly independent.
-func (n *Networks) ExtractTwice(p *picture.Picture, f *face.Face, e Embedder) [2]Features {
+func (n Extractor) ExtractTwice(p *picture.Picture, f *face.Face, e Embedder) [2]Features {
 	return both(func(flipped bool) Features { return n.Extract(p, f, e, flipped) })
 }
 

@@ -1,15 +1,33 @@
 package inference
 
 import (
+	"errors"
+
 	"edged/inference/face"
 	"edged/internal/picture"
 )
 
 const frontalSide = 8 * PatchSide
 
-// Frontalize returns the face as seen from the front. The warp to the mean shape gives the fine detail. For a turned
+// ErrNoFrontalView means that too little of a face shows to draw it from the front.
+var ErrNoFrontalView = errors.New("the face is turned too far to be drawn from the front")
+
+// Frontalize returns the face as seen from the front. The yaw cannot tell a three-quarter view from a profile, so the
+// embedder judges whether the picture still shows the same person.
+func (m *Model) Frontalize(p *picture.Picture, f *face.Face) (*picture.Picture, error) {
+	drawn := m.drawFrontal(p, f)
+	if f.Turn() < face.TurnedFrom {
+		return drawn, nil
+	}
+	if found := m.Find(drawn); len(found) == 0 || m.Look(drawn, &found[0], false).Likeness(m.Look(p, f, false)) < m.likeness.Same {
+		return nil, ErrNoFrontalView
+	}
+	return drawn, nil
+}
+
+// drawFrontal draws any face. The warp to the mean shape gives the fine detail. For a turned
 // face, LKNR's picture replaces the coarse shading, which the warp gets wrong.
-func (m *Model) Frontalize(p *picture.Picture, f *face.Face) *picture.Picture {
+func (m *Model) drawFrontal(p *picture.Picture, f *face.Face) *picture.Picture {
 	w := m.acquire()
 	defer m.release(w)
 	var sharp, flat, correction picture.Floats
@@ -60,5 +78,5 @@ func (m *Model) FrontalizeCrop(crop *picture.Picture) (*picture.Picture, error) 
 	if err != nil {
 		return nil, err
 	}
-	return m.Frontalize(crop, f), nil
+	return m.Frontalize(crop, f)
 }

@@ -4,6 +4,8 @@ package inference
 type LikenessBars struct {
 	// Looks at one person within a visit are more alike than Same, and looks at two people seldom are.
 	Same float32
+	// If either is turned or small, it takes SamePoor.
+	SamePoor float32
 	// Frontal looks less alike than Other are of two people.
 	Other float32
 	// So are looks less alike than OtherTurned, if either is turned.
@@ -11,6 +13,4 @@ type LikenessBars struct {
 }
 
 // LikenessBars returns the pack's.
-func (d *Describer) LikenessBars() LikenessBars {
-	return LikenessBars{Same: 0.45, Other: 0.25, OtherTurned: 0.1}
-}
+func (d *Scorer) LikenessBars() LikenessBars { return d.likeness }

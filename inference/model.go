@@ -1,6 +1,6 @@
 // Package inference turns a picture into described faces.
 //
-// A Model is a loaded pack. Its Networks find a face and extract Features. Its Describer picks the View for the
+// A Model is a loaded pack. Its Networks find a face, and an Extractor makes its Features. A Describer picks the View for the
 // face's size and pose and makes a Look: CCA-RBF estimates the identity that the face would show from close by, and
 // LKNR and Fisher discriminants describe its pixels as seen from the front. Looks add up to a Descriptor, whose
 // product with a person's Template is their raw score. Score puts the raw scores of all views on one scale.
@@ -17,10 +17,14 @@ import (
 	"edged/internal/picture"
 )
 
+// templateRecipe is part of every model's ID, so raising it rebuilds all stored templates. Raise it with any change to
+// the way from a crop to a template; a test notices when one is due.
+const templateRecipe = "t2"
+
 // Model is a loaded pack. It is immutable, and safe for concurrent use.
 type Model struct {
 	*Networks
-	*Describer
+	*Scorer
 	id        string
 	version   int
 	options   Options
@@ -39,19 +43,19 @@ func Load(p *pack.Pack, o Options) (*Model, error) {
 		return nil, err
 	}
 	if w.Layout == releasedLayout {
-		if w.Wiring, err = WiringOf(graphs.Embedder); err != nil {
+		if err := w.upgradeReleased(graphs.Embedder); err != nil {
 			return nil, err
 		}
 	}
 	mean := w.MeanShape
 	m := &Model{
-		id: p.ID(), version: p.Version, options: o, blobs: p.Blobs,
+		id: fmt.Sprint(p.ID(), "-", templateRecipe), version: p.Version, options: o, blobs: p.Blobs,
 		portrayer: sync.OnceValue(func() *face.Flattener { return face.NewFlattener(mean, frontalSide) }),
 	}
 	if variant := o.Variant(); variant != 0 {
 		m.id += fmt.Sprint("-ablated-", variant)
 	}
-	if m.Describer, err = newDescriber(w, o); err != nil {
+	if m.Scorer, err = newScorer(w, o); err != nil {
 		return nil, err
 	}
 	if m.Networks, err = LoadNetworks(graphs, w.Fittings); err != nil {
@@ -60,7 +64,13 @@ func Load(p *pack.Pack, o Options) (*Model, error) {
 	return m, nil
 }
 
-// ID names the pack and the options. Templates are valid for exactly this ID.
+// Steps returns the steps between a face and its look, which only training needs apart.
+func Steps(m *Model) (Extractor, Describer) { return m.extractor(), m.describer() }
+
+func (m *Model) extractor() Extractor { return Extractor{m.Networks} }
+func (m *Model) describer() Describer { return Describer{m.Scorer} }
+
+// ID names the pack, the options and the code that makes templates. Templates are valid for exactly this ID.
 func (m *Model) ID() string { return m.id }
 
 // Version is the pack's version, a rising integer.
@@ -68,20 +78,20 @@ func (m *Model) Version() int { return m.version }
 
 // Look takes one look at an inspected face or, if flipped, at its mirror image.
 func (m *Model) Look(p *picture.Picture, f *face.Face, flipped bool) Look {
-	return m.Interpret(m.features(p, f, flipped)).doubtingShape(f)
+	return m.describer().Interpret(m.features(p, f, flipped)).doubtingShape(f)
 }
 
 // features runs the embedder that suits the face. Whether a large face is sharp shows only in the first one's features.
 func (m *Model) features(p *picture.Picture, f *face.Face, flipped bool) Features {
 	if f.Turn() >= face.TurnedFrom {
-		return m.Extract(p, f, ForTurned, flipped)
+		return m.extractor().Extract(p, f, ForTurned, flipped)
 	}
 	if m.viewOf(false, f.Size()) == Near {
-		if features := m.Extract(p, f, Published, flipped); m.Suits(features) {
+		if features := m.extractor().Extract(p, f, Published, flipped); m.describer().Suits(features) {
 			return features
 		}
 	}
-	return m.Extract(p, f, ForFar, flipped)
+	return m.extractor().Extract(p, f, ForFar, flipped)
 }
 
 // LookTwice takes both looks, side by side.
@@ -113,11 +123,11 @@ func (m *Model) Template(crop *picture.Picture) (Template, error) {
 	if err != nil {
 		return nil, err
 	}
-	return m.template(crop, f, m.ExtractTwice(crop, f, Published)), nil
+	return m.template(crop, f, m.extractor().ExtractTwice(crop, f, Published)), nil
 }
 
 func (m *Model) template(p *picture.Picture, f *face.Face, near [2]Features) Template {
-	return m.Enrol(near, func(size float32) [2]Features { return m.Rehearse(p, f, size) })
+	return m.describer().Enrol(near, func(size float32) [2]Features { return m.extractor().Rehearse(p, f, size) })
 }
 
 // TemplateAndDescriptor is Template and DescribeCrop, which share their work on a sharp face.
@@ -126,13 +136,17 @@ func (m *Model) TemplateAndDescriptor(crop *picture.Picture) (Template, Descript
 	if err != nil {
 		return nil, Descriptor{}, err
 	}
-	near := m.ExtractTwice(crop, f, Published)
+	near := m.extractor().ExtractTwice(crop, f, Published)
 	var e Evidence
+	var look Look
 	for i, features := range near {
-		if !m.Suits(features) {
+		if !m.describer().Suits(features) {
 			features = m.features(crop, f, i == 1)
 		}
-		e.Add(m.Interpret(features))
+		look = m.describer().Interpret(features)
+		e.Add(look)
 	}
-	return m.template(crop, f, near), m.Conclude(&e), nil
+	d := m.Conclude(&e)
+	d.Unfit = look.unfit
+	return m.template(crop, f, near), d, nil
 }

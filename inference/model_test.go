@@ -50,14 +50,15 @@ func TestEveryVariantPassesItsSelfTestAndNamesHardFaces(t *testing.T) {
 
 func TestTheTunedEmbedderSeesMoreOfFarFaces(t *testing.T) {
 	m := testmodel.Load(t)
+	networks, _ := inference.Steps(m)
 	var likeness [inference.Embedders]float32
 	for _, who := range people.All() {
 		near := who.Picture(people.Front)
-		want := m.Extract(near, &m.Find(near)[0], inference.Published, false).Embedding
+		want := networks.Extract(near, &m.Find(near)[0], inference.Published, false).Embedding
 		for _, side := range []int{44, 52, 60} {
 			far := who.Picture(people.Smiling).Fit(side)
 			for e := range inference.Embedders {
-				likeness[e] += kernel.Dot(m.Extract(far, &m.Find(far)[0], e, false).Embedding, want)
+				likeness[e] += kernel.Dot(networks.Extract(far, &m.Find(far)[0], e, false).Embedding, want)
 			}
 		}
 	}
@@ -181,7 +182,10 @@ func TestTheFrontalViewOfATurnedFaceIsMostLikeItsOwner(t *testing.T) {
 		p := who.Picture(v)
 		var sampler picture.Sampler
 		var flat picture.Floats
-		frontal := m.Frontalize(p, &m.Find(p)[0])
+		frontal, err := m.Frontalize(p, &m.Find(p)[0])
+		if err != nil {
+			t.Fatal(err)
+		}
 		flat.Resize(inference.FlatSide, inference.FlatSide)
 		scale := float32(frontal.W) / inference.FlatSide
 		sampler.Warp(&flat, frontal, picture.Affine{A: scale, E: scale}, picture.Range{Scale: 1})
@@ -196,5 +200,33 @@ func TestTheFrontalViewOfATurnedFaceIsMostLikeItsOwner(t *testing.T) {
 	turned := view(people.Ada, people.Left)
 	if own, other := difference(turned, view(people.Ada, people.Front)), difference(turned, view(people.Finn, people.Front)); own >= other {
 		t.Errorf("it differs from her own photo by %g and from another's by %g", own, other)
+	}
+}
+
+func TestDarknessIsTheLightsAndNotTheSkins(t *testing.T) {
+	m := testmodel.Load(t)
+	for _, who := range people.All() {
+		p := who.Picture(people.Front)
+		pixels, box := p.RGBA(), m.Find(p)[0].Box.Rect()
+		for i := range pixels.Pix {
+			if at := image.Pt(i%pixels.Stride/4, i/pixels.Stride); i%4 != 3 {
+				if pixels.Pix[i] /= 3; at.In(box.Inset(-box.Dx() / 5)) {
+					pixels.Pix[i] /= 2
+				}
+			}
+		}
+		dim := picture.FromImage(pixels)
+		if d := m.Describe(dim, &m.Find(dim)[0]); d.Flaw == inference.Dark {
+			t.Errorf("with darker skin in a third of the light, %s is too dark", who)
+		}
+	}
+}
+
+func TestAProfileHasNoFrontalView(t *testing.T) {
+	testmodel.SkipOnStandIn(t)
+	m := testmodel.Load(t)
+	p := people.Ada.Picture(people.Profile)
+	if _, err := m.Frontalize(p, &m.Find(p)[0]); !errors.Is(err, inference.ErrNoFrontalView) {
+		t.Errorf("got %v", err)
 	}
 }

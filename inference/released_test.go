@@ -3,6 +3,8 @@ package inference_test
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	"edged/gallery"
@@ -37,5 +39,25 @@ func TestTheReleasedPackStillOpensAndNamesPeople(t *testing.T) {
 		if match := ix.Match(m.Describe(photo, &m.Find(photo)[0]), gallery.Normal); match.Decision != want || want == event.Known && match.Name != who.Name() {
 			t.Errorf("%s: %+v", who.Name(), match)
 		}
+	}
+}
+
+// The numbers are what this code gives. If they change, so do stored templates: raise templateRecipe, then renew them.
+func TestTemplatesChangeOnlyWithTheModelsID(t *testing.T) {
+	p, err := pack.Decode(testmodel.ReleasedFile(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	m, err := inference.Load(p, inference.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var sums [4]float32
+	for i, v := range testindex.Entry(t, m, people.Ada, people.Front).Template {
+		sums[i%len(sums)] += v
+	}
+	want := [...]float32{0, 0, 0, 0}
+	if !strings.HasSuffix(m.ID(), "-t2") || !slices.EqualFunc(sums[:], want[:], func(a, b float32) bool { return max(a-b, b-a) < 0.01 }) {
+		t.Errorf("model %s gives a template with the sums %v", m.ID(), sums)
 	}
 }

@@ -91,7 +91,7 @@ func (m *Model) answer(i int) (answer, error) {
 	}
 	var e Evidence
 	features := m.features(p, f, false)
-	e.Add(m.Interpret(features))
+	e.Add(m.describer().Interpret(features))
 	return answer{f.Box, features.Embedding, m.Conclude(&e).Parts[0].Vector}, nil
 }
 

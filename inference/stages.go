@@ -29,6 +29,8 @@ func (m *Model) Stages() []Stage {
 	// The slowest views: CCA-RBF reads the whole feature map of a far face, and LKNR runs on turned ones.
 	far, turned := &m.views[m.viewOf(false, 0)], &m.views[m.viewOf(true, 0)]
 	identity, pixels := make([]float32, m.identityLength), make([]float32, m.pixelLength)
+	wiring := m.Networks.wiring
+	outputs := Features{Embedding: input[:wiring.EmbeddingLength], Map: input[:wiring.MapLength]}
 	return []Stage{
 		{"detector-vga", func() { detector.Run(input, 640, 480) }},
 		{"mesh", func() { mesh.Run(input[:3*192*192], 192, 192) }},
@@ -37,7 +39,7 @@ func (m *Model) Stages() []Stage {
 			finder.Flatten(&flat, m.flattener, frame, &found)
 			m.describePixels(pixels, turned, NewPatch(flat.Pix, true), 45)
 		}},
-		{"ccarbf", func() { far.estimate(identity, input) }},
+		{"ccarbf", func() { far.estimate(identity, outputs) }},
 		{"search-vga", func() { finder.Search(nil, frame, image.Rect(0, 0, 640, 480), 1) }},
 		{"follow", func() { finder.Focus(frame, guess) }},
 	}

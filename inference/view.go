@@ -29,8 +29,9 @@ type view struct {
 	from, weight, pixels, fromAfar float32
 	rehearsed                      []float32
 
-	linear      *subspace.Projection // CCA, or the plain map without it
-	rbf         *ccarbf.Corrector    // nil without CCA-RBF
+	plain       *subspace.Projection // nil where, as in packs of format 2, the RBF corrects CCA instead
+	cca         *subspace.Projection // nil without CCA-RBF
+	rbf         *ccarbf.Network
 	metric      *subspace.Projection
 	fisher      *subspace.Projection // nil if pixels is 0
 	folded      []*subspace.Projection
@@ -38,18 +39,21 @@ type view struct {
 	calibration Calibration
 }
 
-func (d *Describer) newView(w *ViewWeights, o Options, s *shapes) view {
+func (d *Scorer) newView(w *ViewWeights, layout int, o Options, s *shapes) view {
 	variant := &w.Variants[o.Variant()]
 	v := view{turned: w.Turned, clear: w.Clear, from: w.From, weight: w.Weight, fromAfar: w.FromAfar, calibration: variant.Calibration}
 	v.metric = s.projection(variant.Metric, d.identityLength, d.identityLength)
-	if o.WithoutCCARBF || w.CCA.Len() == 0 {
-		v.linear = s.projection(w.Plain, d.identityLength, d.wiring.EmbeddingLength)
-	} else {
-		v.linear = s.projection(w.CCA, d.identityLength, min(w.CCA.Dim-1, d.wiring.EmbeddingLength+d.wiring.MapLength))
-		s.require(w.Centres.Dim == d.identityLength)
+	resolved := !o.WithoutCCARBF && w.CCA.Len() > 0
+	if resolved {
+		v.cca = s.projection(w.CCA, w.Centres.Dim, min(w.CCA.Dim-1, d.wiring.EmbeddingLength+d.wiring.MapLength))
 		if weights := s.projection(w.RBF, d.identityLength, w.Centres.Len()); !s.wrong {
-			v.rbf = ccarbf.NewCorrector(w.Centres, weights)
+			v.rbf = ccarbf.NewNetwork(w.Centres, weights)
 		}
+	}
+	if resolved && layout == releasedLayout {
+		s.require(w.Centres.Dim == d.identityLength)
+	} else {
+		v.plain = s.projection(w.Plain, d.identityLength, d.wiring.EmbeddingLength)
 	}
 	if !o.WithoutLKNR && w.Pixels > 0 {
 		v.pixels, v.fisher = w.Pixels, s.projection(w.Fisher, d.pixelLength, 3*PatchSide*PatchSide)
@@ -70,12 +74,20 @@ func (d *Describer) newView(w *ViewWeights, o Options, s *shapes) view {
 }
 
 // estimate sets dst to the identity that the face would show from close by and from the front.
-func (v *view) estimate(dst, network []float32) {
-	_, inputs := v.linear.Dims()
-	v.linear.Apply(dst, network[:inputs])
-	if v.rbf != nil {
-		v.rbf.Correct(dst)
+func (v *view) estimate(dst []float32, f Features) {
+	if v.plain != nil {
+		v.plain.Apply(dst, f.Embedding)
 	}
+	if v.cca == nil {
+		return
+	}
+	outputs, inputs := v.cca.Dims()
+	coherent, answer := make([]float32, outputs), make([]float32, len(dst))
+	if v.cca.Apply(coherent, f.network()[:inputs]); v.plain == nil {
+		copy(dst, coherent)
+	}
+	v.rbf.Apply(answer, coherent)
+	addScaled(dst, answer, 1)
 }
 
 // finish gives the network's and the pixels' features their shares of a vector of length one, and returns what the

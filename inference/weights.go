@@ -1,9 +1,11 @@
 package inference
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -16,22 +18,26 @@ import (
 const (
 	// SettingsBlob is the blob of a pack that holds its Weights, but for the matrices, as JSON.
 	SettingsBlob = "settings"
-	// layout versions the Weights and the code that gives them their meaning. It is part of a model's ID, so raising
-	// it rebuilds every stored template.
+	// layout versions the meaning of the Weights. Packs of format 2 have releasedLayout, and upgradeReleased reads them.
 	layout, releasedLayout = 3, 2
 
 	mostViews, mostBanks, mostPatches, mostRehearsals, mostTunedLayers = 16, 8, 256, 4, 1024
 )
 
-// Weights is all that training produces. Each matrix is a subspace.Linear's Table, or a list of centres.
+// Weights is all that training produces. Each matrix is a subspace.Linear's Table, a Shift, or a list of centres.
 type Weights struct {
 	Layout int
 	Fittings
 	Identity    subspace.Samples            `json:"-"` // the embedding of a close face to the identity space
-	Clarity     [Embedders]subspace.Samples `json:"-"` // Features.Network to the log of the size whose detail it has
+	Clarity     [Embedders]subspace.Samples `json:"-"` // the embedding and the map to the face's quality
 	TunedLayers int
-	Banks       []BankWeights // by rising yaw
-	Views       []ViewWeights // the close, frontal one first
+	Likeness    LikenessBars
+	// CoveredPenalty is what the raw scores against a masked enrolment photo lose.
+	CoveredPenalty float32
+	// Copies names, for each matrix that is left out, the equal one that is stored.
+	Copies map[string]string `json:",omitempty"`
+	Banks  []BankWeights     // by rising yaw
+	Views  []ViewWeights     // the close, frontal one first
 }
 
 // BankWeights is LKNR for the faces turned by From degrees or more.
@@ -50,13 +56,14 @@ type ViewWeights struct {
 	Rehearsed []float32 // the sizes to which enrolment shrinks a photo for this view, the view's own first
 	FromAfar  float32   // the weight of those sizes in a template, against 1 for the photo as it is
 	Clear     bool      // a poor match in this view means a stranger
-	Weight    float32   // against other views, in a visit
+	Weight    float32   // its quality weight against other views, in a visit
+	Blend     float32   // the weight of CCA-RBF's answer against the embedding, which RBF already holds
 	Pixels    float32   // the weight of the LKNR and Fisher features against the network's
 
 	Plain   subspace.Samples   `json:"-"` // the embedding to the identity space, less this view's mean
-	CCA     subspace.Samples   `json:"-"` // the start of Features.Network to the identity of the close face
+	CCA     subspace.Samples   `json:"-"` // the embedding, and in format 2 the map, to the coherent features CL
 	Centres subspace.Samples   `json:"-"` // of the RBF
-	RBF     subspace.Samples   `json:"-"` // corrects CCA's estimate
+	RBF     subspace.Samples   `json:"-"` // to the close face's identity, times its weight in the blend with Plain
 	Fisher  subspace.Samples   `json:"-"` // a frontal patch to the Fisher features
 	Folded  []subspace.Samples `json:"-"` // in a turned view, each bank's code to the same
 
@@ -66,7 +73,7 @@ type ViewWeights struct {
 // VariantWeights are fitted for each choice of methods, so that an ablation is fair and as safe as the default.
 type VariantWeights struct {
 	Metric      subspace.Samples `json:"-"` // whitens what differs between two pictures of one person
-	Cohort      subspace.Samples `json:"-"` // typical faces, each a mean over at least five people
+	Cohort      subspace.Samples `json:"-"` // typical faces for score normalisation, each a mean over at least five people
 	Calibration Calibration
 }
 
@@ -99,24 +106,31 @@ func (w *Weights) tables(variants ...int) map[string]*subspace.Samples {
 
 // Trained returns the weights as the trained part of a pack, which still needs its self-test: see Seal.
 func (w *Weights) Trained(version int) (pack.Trained, error) {
-	w.Layout, w.TunedLayers = layout, len(w.Tuning.Changes)
-	settings, err := json.Marshal(w)
-	if err != nil {
-		return pack.Trained{}, fmt.Errorf("training gave a threshold that is not a number: %w", err)
-	}
-	t := pack.Trained{Version: version, Matrices: map[string]pack.Matrix{}, Blobs: map[string][]byte{SettingsBlob: settings}}
-	for name, table := range w.tables(0, 1, 2, 3) {
+	t := pack.Trained{Version: version, Matrices: map[string]pack.Matrix{}, Blobs: map[string][]byte{}}
+	w.Layout, w.TunedLayers, w.Copies = layout, len(w.Tuning.Changes), map[string]string{}
+	tables, first := w.tables(0, 1, 2, 3), map[uint64]string{}
+	for _, name := range slices.Sorted(maps.Keys(tables)) {
 		// Small tables are those whose large terms cancel, so they keep all their digits.
-		precision := pack.Float16
+		table, precision := tables[name], pack.Float16
 		if len(table.Values) < 40_000 && !strings.Contains(name, "/cohort/") {
 			precision = pack.Float32
 		}
-		if table.Len() > 0 {
-			t.Matrices[name] = pack.NewMatrix(table.Len(), table.Dim, table.Values, precision)
+		if table.Len() == 0 {
+			continue
+		}
+		m := pack.NewMatrix(table.Len(), table.Dim, table.Values, precision)
+		if original, ok := first[m.Checksum()]; ok && slices.Equal(tables[original].Values, table.Values) && tables[original].Dim == table.Dim {
+			w.Copies[name] = original
+		} else {
+			t.Matrices[name], first[m.Checksum()] = m, name
 		}
 	}
 	for i, change := range w.Tuning.Changes {
 		t.Matrices[tuningMatrix(i)] = pack.NewMatrix(1, len(change), change, pack.Float16)
+	}
+	var err error
+	if t.Blobs[SettingsBlob], err = json.Marshal(w); err != nil {
+		return t, fmt.Errorf("training gave a threshold that is not a number: %w", err)
 	}
 	return t, nil
 }
@@ -154,7 +168,7 @@ func readWeights(t pack.Trained, o Options) (*Weights, error) {
 		tables[tuningMatrix(i)] = &changes[i]
 	}
 	for name, table := range tables {
-		if m, ok := t.Matrices[name]; ok {
+		if m, ok := t.Matrices[cmp.Or(w.Copies[name], name)]; ok {
 			*table = subspace.Samples{Dim: m.Cols, Values: m.Floats()}
 		}
 		if slices.ContainsFunc(table.Values, func(v float32) bool { return !(v > -math.MaxFloat32 && v < math.MaxFloat32) }) {
@@ -174,7 +188,7 @@ func (s *shapes) require(fits bool) { s.wrong = s.wrong || !fits }
 
 // projection returns nil if the table has the wrong shape.
 func (s *shapes) projection(table subspace.Samples, outputs, inputs int) *subspace.Projection {
-	if outputs < 1 || inputs < 1 || table.Len() != outputs || table.Dim != inputs+1 {
+	if outputs < 1 || inputs < 1 || table.Len() != outputs || table.Dim != inputs+1 && (table.Dim != 1 || inputs != outputs) {
 		s.wrong = true
 		return nil
 	}

@@ -23,12 +23,11 @@ type Example struct {
 	Views    []*picture.Picture // Other pictures of the same person.
 }
 
-// The pass marks; the first three are shares of the views. They stop a broken pack, and leave
+// The pass marks; the first two are shares of the pictures. They stop a broken pack, and leave
 // room for one that is merely tuned to other cameras.
 const (
 	leastNearest = 0.85
 	leastNamed   = 0.5
-	mostMisnamed = 0.05
 	// Six people are too few to show a wrong name that would come once in a
 	// hundred visits, but their scores as strangers show it coming. A score is
 	// −log10 of a chance, so the best of five honest ones averages 1.
@@ -45,6 +44,8 @@ type marks struct {
 	named    int // And was named.
 	unknown  int // As a stranger, they were called unknown.
 	misnamed int // They were given another's name, in either role.
+
+	disowned int // Enrolled, they were called unknown, or would have been with a score just short of a name.
 
 	strangerScores float64 // The sum of the best scores as a stranger.
 }
@@ -75,6 +76,9 @@ func sitExam(ctx context.Context, m *inference.Model, examples []Example) (resul
 			result.views += 2
 			for _, d := range describeNearAndFar(m, view) {
 				result.add(entries[i].Person, everyone.Match(d, gallery.Normal), others.Match(d, gallery.Normal))
+				if d.Flaw == inference.Flawless && m.StrangerScore(&d) > gallery.Normal.Threshold(len(entries)) {
+					result.disowned++
+				}
 			}
 		}
 	}
@@ -104,6 +108,9 @@ func (k *marks) add(person string, enrolled, stranger gallery.Match) {
 	if right && named {
 		k.named++
 	}
+	if enrolled.Decision == event.Unknown {
+		k.disowned++
+	}
 	k.strangerScores += float64(stranger.Score)
 	if stranger.Decision == event.Unknown {
 		k.unknown++
@@ -117,7 +124,7 @@ func (k marks) verdict() error {
 	share := func(count int) float64 { return float64(count) / float64(max(k.views, 1)) }
 	const failed = "the pack recognises badly: in %d views of the built-in people it "
 	switch {
-	case share(k.misnamed) > mostMisnamed:
+	case k.misnamed > 0:
 		return refuse(failed+"gave a wrong name %d times", k.views, k.misnamed)
 	case share(k.nearest) < leastNearest:
 		return refuse(failed+"ranked the right person first only %d times", k.views, k.nearest)
@@ -125,6 +132,8 @@ func (k marks) verdict() error {
 		return refuse(failed+"named the person only %d times", k.views, k.named)
 	case k.strangerScores > highestStrangerScore*float64(k.views):
 		return refuse(failed+"gave strangers a mean score of %.1f, so it would often name them", k.views, k.strangerScores/float64(k.views))
+	case k.disowned > 0:
+		return refuse(failed+"would call an enrolled person a stranger %d times", k.views, k.disowned)
 	case k.unknown == 0:
 		return refuse(failed+"never called a stranger unknown", k.views)
 	}

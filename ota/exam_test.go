@@ -28,11 +28,12 @@ func TestExam(t *testing.T) {
 		pack func(testing.TB, int) *pack.Pack
 		want string
 	}{
-		"built-in":      {packs.Good, ""},
-		"names anyone":  {packs.NamesAnyone, "gave a wrong name"},
-		"overconfident": {recalibrated(packs.Shift(2)), "mean score"},
-		"names nobody":  {recalibrated(packs.Shift(-30)), "named the person only"},
-		"never unknown": {recalibrated(func(c *inference.Calibration) { c.Stranger = -1000 }), "never called"},
+		"built-in":       {packs.Good, ""},
+		"names anyone":   {packs.NamesAnyone, "gave a wrong name"},
+		"overconfident":  {recalibrated(packs.Shift(2)), "mean score"},
+		"names nobody":   {recalibrated(packs.Shift(-30)), "named the person only"},
+		"always unknown": {recalibrated(func(c *inference.Calibration) { c.Stranger = 1000 }), "enrolled person a stranger"},
+		"never unknown":  {recalibrated(func(c *inference.Calibration) { c.Stranger = -1000 }), "never called"},
 		"scrambled and sealed": {func(tb testing.TB, version int) *pack.Pack {
 			p := packs.Scrambled(tb, version)
 			must(tb, inference.Seal(p))

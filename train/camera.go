@@ -34,6 +34,7 @@ type camera struct {
 	grey        bool
 	gain, noise float32
 	quality     int
+	block       int // the side of the squares that a pixelated picture is made of
 }
 
 // drawCamera draws a camera that sees the face at a size between two bounds; poor is the chance of bad conditions.
@@ -59,6 +60,20 @@ func drawCamera(random *rand.Rand, smallest, largest float32, poor float64) came
 	return c
 }
 
+// drawRuinous draws a camera that sees a large face, and leaves little of it: in blocks, or in the dark.
+func drawRuinous(random *rand.Rand) camera {
+	c := drawCamera(random, 38, 80, 0)
+	switch random.IntN(4) {
+	case 0:
+		c.block = 2 + random.IntN(5)
+	case 1:
+		c.light, c.gain = Dark, 0.04+0.12*random.Float32()
+	default:
+		c.quality = 1 + random.IntN(20)
+	}
+	return c
+}
+
 // detail is the size at which an ordinary lens would show as much of the face.
 func (c camera) detail() float32 {
 	const sensor, ordinary = 0.1, 0.45 // variances of the blur, in square pixels
@@ -66,7 +81,8 @@ func (c camera) detail() float32 {
 	for _, s := range c.softness {
 		variance += 2 * float64(s)
 	}
-	return c.size * float32(math.Sqrt(ordinary/max(variance, ordinary)))
+	lens, noise := math.Sqrt(ordinary/max(variance, ordinary)), math.Sqrt(12*float64(c.gain)/max(float64(c.noise), 1))
+	return c.size * float32(min(lens, noise, 0.12+0.03*float64(c.quality), 1/float64(max(c.block, 1))))
 }
 
 // film returns the face as the camera sees it, the map to that picture, and a box as rough as a search proposes.
@@ -75,6 +91,9 @@ func (c camera) film(p *picture.Picture, f *face.Face, random *rand.Rand) (*pict
 	around := f.Box
 	around.X, around.Y = around.X+normal(f.Size()/c.size), around.Y+normal(f.Size()/c.size)
 	small, toSmall := inference.Distant(p, around, c.size, 2.9, c.softness...)
+	for i := 0; i < len(small.Pix) && c.block > 1; i++ {
+		small.Pix[i] = small.Pix[i-i%small.W%c.block-i/small.W%small.H%c.block*small.W]
+	}
 	r, g, b := small.Plane(0), small.Plane(1), small.Plane(2)
 	for i := range r {
 		if c.grey {
@@ -100,7 +119,7 @@ func (c camera) film(p *picture.Picture, f *face.Face, random *rand.Rand) (*pict
 }
 
 // watch films a face and finds it again as a device would, so with real errors of alignment. It may find none.
-func (c camera) watch(networks *inference.Networks, p *picture.Picture, f *face.Face, random *rand.Rand) (*picture.Picture, *face.Face, error) {
+func (c camera) watch(networks inference.Extractor, p *picture.Picture, f *face.Face, random *rand.Rand) (*picture.Picture, *face.Face, error) {
 	small, _, guess, err := c.film(p, f, random)
 	if err != nil {
 		return nil, nil, err

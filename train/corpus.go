@@ -62,12 +62,13 @@ func readCorpus(ctx context.Context, o Options, files pack.Networks) (c *corpus,
 }
 
 // networks loads the networks with as much as has been fitted so far.
-func (c *corpus) networks() (*inference.Networks, error) {
-	return inference.LoadNetworks(c.graphs, c.fittings)
+func (c *corpus) networks() (inference.Extractor, error) {
+	networks, err := inference.LoadNetworks(c.graphs, c.fittings)
+	return inference.Extractor{Networks: networks}, err
 }
 
 // extractAll returns the samples of the wanted people. The key must tell the networks from any others.
-func (c *corpus) extractAll(ctx context.Context, o Options, label string, networks *inference.Networks, key []byte, wanted func(person int) bool) ([]*sample, error) {
+func (c *corpus) extractAll(ctx context.Context, o Options, label string, networks inference.Extractor, key []byte, wanted func(person int) bool) ([]*sample, error) {
 	samples := make([][]*sample, len(c.people))
 	err := o.forEach(ctx, label, len(c.people), func(i int) (err error) {
 		if who := &c.people[i]; wanted(i) {

@@ -11,8 +11,10 @@ import (
 )
 
 const (
-	cohortSize    = 384
-	cohortSamples = 30_000 // of all views together
+	// It takes a masked stranger from a masked photo's name to far below the threshold.
+	coveredPenalty = 0.15
+	cohortSize     = 288
+	cohortSamples  = 30_000 // of all views together
 )
 
 // fit fits everything but the calibration to the given samples.
@@ -20,7 +22,7 @@ func (s *space) fit(ctx context.Context, o Options, c *corpus, training []*sampl
 	random := func(job int) *rand.Rand { return rand.New(rand.NewPCG(o.Seed, uint64(1+job))) }
 	w := &inference.Weights{
 		Fittings: c.fittings,
-		Identity: s.identity.Table(), Clarity: s.clarity, Banks: bankPlans(),
+		Identity: s.identity, Clarity: s.clarity, Banks: bankPlans(), CoveredPenalty: coveredPenalty,
 	}
 	poses, err := fitBanks(c, w.Banks, training, random(0))
 	if err != nil {
@@ -59,13 +61,13 @@ func (s *space) fit(ctx context.Context, o Options, c *corpus, training []*sampl
 	people := groupBy(training, personOf)
 	typical := some(where(training, func(x *sample) bool { return x.Kind != rehearsed }), cohortSamples, random(0))
 	return w, o.forEach(ctx, label+", cohorts", len(describers), func(variant int) error {
-		fitCohorts(w, variant, describers[variant], typical, people, random(variant))
+		fitCohorts(w, variant, describers[variant], typical, people, random)
 		return nil
 	})
 }
 
 // describersOf loads the weights as a device would, once for each choice of methods.
-func describersOf(w *inference.Weights) (describers []*inference.Describer, err error) {
+func describersOf(w *inference.Weights) (describers []inference.Describer, err error) {
 	trained, err := w.Trained(1)
 	if err != nil {
 		return nil, err
@@ -81,7 +83,7 @@ func describersOf(w *inference.Weights) (describers []*inference.Describer, err 
 }
 
 // fitCohorts clusters typical probes together with everybody's templates, since both sides of a score consult them.
-func fitCohorts(w *inference.Weights, variant int, d *inference.Describer, typical []*sample, everybody iter.Seq2[int, []*sample], random *rand.Rand) {
+func fitCohorts(w *inference.Weights, variant int, d inference.Describer, typical []*sample, everybody iter.Seq2[int, []*sample], random func(job int) *rand.Rand) {
 	vectors, people := make([]subspace.Samples, d.Views()), make([][]int, d.Views())
 	for _, x := range typical {
 		look, ok := x.look(d)
@@ -105,7 +107,8 @@ func fitCohorts(w *inference.Weights, variant int, d *inference.Describer, typic
 		if len(people[v]) == 0 {
 			continue
 		}
-		cohort := subspace.KMeans(vectors[v], people[v], cohortSize, leastInCentre, random)
+		// Variants that do not differ in this view get equal cohorts, which a pack stores once.
+		cohort := subspace.KMeans(vectors[v], people[v], cohortSize, leastInCentre, random(v))
 		for i := range cohort.Len() {
 			subspace.Normalise(cohort.Row(i))
 		}
@@ -113,4 +116,8 @@ func fitCohorts(w *inference.Weights, variant int, d *inference.Describer, typic
 			w.Views[v].Variants[variant].Cohort = cohort
 		}
 	}
+}
+
+func allOptions() [inference.Variants]inference.Options {
+	return [...]inference.Options{{}, {WithoutLKNR: true}, {WithoutCCARBF: true}, {WithoutLKNR: true, WithoutCCARBF: true}}
 }

@@ -47,3 +47,7 @@ func (s *identities) target(person, photo int, turned bool) []float32 {
 	}
 	return target
 }
+
+func (s *identities) targetOf(x *sample) []float32 {
+	return s.target(x.person, x.Photo, x.Turn >= face.TurnedFrom)
+}

@@ -35,7 +35,7 @@ type lesson struct {
 // teacher makes lessons. It is safe for concurrent use.
 type teacher struct {
 	*identities
-	networks                  *inference.Networks
+	networks                  inference.Extractor
 	wiring                    inference.Wiring
 	frontal, turned, straight []*portrait
 }

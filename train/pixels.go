@@ -47,7 +47,7 @@ func fitBanks(c *corpus, banks []inference.BankWeights, training []*sample, rand
 			p.to = banks[i+1].From
 		}
 		pairs := where(training, func(x *sample) bool {
-			return x.Turn >= p.from-turnOverlap && x.Turn < p.to+turnOverlap && fronts[x.person] != nil
+			return x.Turn >= p.from-turnOverlap && x.Turn < p.to+turnOverlap && x.Kind != spoilt && fronts[x.person] != nil
 		})
 		centres := some(where(pairs, func(x *sample) bool { return c.people[x.person].free }), bankCentres, random)
 		if len(centres) < 2 {
@@ -98,7 +98,7 @@ func faceHalf() subspace.Linear {
 // fitPixelSide fits a view's Fisher features. Only people with several photos teach it, since what it must learn to
 // ignore is how light and expression differ between days. In a turned view it also sees LKNR's pictures.
 func (s *space) fitPixelSide(plan *viewPlan, training []*sample, poses []pose) error {
-	repeated := where(training, func(x *sample) bool { return s.frontal[x.person] > 1 && plan.spans(x) })
+	repeated := where(training, func(x *sample) bool { return s.frontal[x.person] > 1 && x.Kind != spoilt && plan.spans(x) })
 	frontal := where(repeated, func(x *sample) bool { return x.Turn < face.TurnedFrom })
 	if len(frontal) < 2 {
 		return subspace.ErrDegenerate

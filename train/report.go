@@ -20,34 +20,34 @@ type Row struct {
 	CalledStranger float64 `json:"called_stranger"`
 }
 
-// results are one pack's trials.
+// results are one pack's attempts.
 type results struct {
 	name      string
-	describer *inference.Describer
-	trials    []trial
+	describer inference.Describer
+	attempts  []attempt
 }
 
 // report has a row for each view by day in each pack, then for each poor light and each folder in the first pack.
 func report(o Options, packs []results) (rows []Row) {
 	for v, plan := range viewPlans() {
 		for i := range packs {
-			rows = packs[i].appendRow(rows, plan.Name, func(t *trial) bool { return int(t.probe.View) == v && t.light == Day })
+			rows = packs[i].appendRow(rows, plan.Name, func(t *attempt) bool { return int(t.probe.View) == v && t.light == Day })
 		}
 	}
 	for light := range lights {
-		rows = packs[0].appendRow(rows, "all sizes, "+light.String(), func(t *trial) bool { return t.light == light })
+		rows = packs[0].appendRow(rows, "all sizes, "+light.String(), func(t *attempt) bool { return t.light == light })
 	}
 	for source, folder := range o.allFolders() {
-		rows = packs[0].appendRow(rows, "all of "+filepath.Base(folder), func(t *trial) bool { return t.source == source })
+		rows = packs[0].appendRow(rows, "all of "+filepath.Base(folder), func(t *attempt) bool { return t.source == source })
 	}
 	return rows
 }
 
-func (r *results) appendRow(rows []Row, probes string, member func(*trial) bool) []Row {
+func (r *results) appendRow(rows []Row, probes string, member func(*attempt) bool) []Row {
 	row, threshold := Row{Pack: r.name, Probes: probes}, gallery.Normal.Threshold(gallery.ReferenceSize)
 	var tried float64
-	for i := range r.trials {
-		t := &r.trials[i]
+	for i := range r.attempts {
+		t := &r.attempts[i]
 		if !t.fair || !member(t) || len(t.impostors) == 0 {
 			continue
 		}

@@ -13,23 +13,24 @@ import (
 )
 
 const (
-	mapDims = 1024 // of the feature map's principal subspace
-	// The embedding's length in the reduced features, against 1 for the map. It sets their shares of CCA's ridge.
+	mapDims = 512 // of the feature map's principal subspace
+	// The embedding's length in the reduced features, against 1 for the map. It sets their shares of a ridge.
 	embeddingGain = 1.5
 )
 
 // space is what all folds share. None of it is fitted to who is who.
 type space struct {
 	*identities
-	identity subspace.Linear
-	reduce   subspace.Linear                       // Features.Network to a sample's reduced vector, which starts with the scaled embedding
-	clarity  [inference.Embedders]subspace.Samples // Features.Network to the log of its detail
+	identity subspace.Samples                      // takes the mean from a close face's embedding
+	reduce   subspace.Linear                       // the embedding and the map to a sample's reduced vector, which starts with the scaled embedding
+	clarity  [inference.Embedders]subspace.Samples // the same to the face's quality
 }
 
 // fitSpace fits the shared maps and fills in each sample's reduced vector and detail.
 func fitSpace(ctx context.Context, o Options, c *corpus) (*space, error) {
 	n, mapLength := c.fittings.Wiring.EmbeddingLength, c.fittings.Wiring.MapLength
-	s := &space{identities: c.identities, identity: subspace.Centred(mat.DenseCopyOf(mat.NewDiagDense(n, slices.Repeat([]float64{1}, n))), make([]float64, n))}
+	near := where(c.samples, func(x *sample) bool { return x.Kind == closeUp && x.Embedder == inference.Published })
+	s := &space{identities: c.identities, identity: subspace.Shift(gather(near, embeddingOf).Centre())}
 	table, err := cached(o.Cache, append([]byte("map"), c.key...), func() (subspace.Samples, error) { return principalOfMap(o, c) })
 	if err != nil {
 		return nil, err
@@ -57,7 +58,7 @@ func fitSpace(ctx context.Context, o Options, c *corpus) (*space, error) {
 		}
 	}
 	for e := range inference.Embedders {
-		if err := s.fitClarity(c, e); err != nil {
+		if err := s.fitClarity(c, e, rand.New(rand.NewPCG(o.Seed, 0))); err != nil {
 			return nil, err
 		}
 	}
@@ -85,19 +86,30 @@ func principalOfMap(o Options, c *corpus) (subspace.Samples, error) {
 	return table, nil
 }
 
-// fitClarity fits how much detail one embedder's features show, and notes that in its samples.
-func (s *space) fitClarity(c *corpus, e inference.Embedder) error {
+// fitClarity fits how much detail one embedder's features show and whether the face is covered, and notes the detail in its samples.
+func (s *space) fitClarity(c *corpus, e inference.Embedder, random *rand.Rand) error {
+	const ridge = 0.05
 	own := where(c.samples, func(x *sample) bool { return x.Embedder == e })
 	seen := where(own, func(x *sample) bool { return x.Kind != rehearsed })
-	clarity, err := subspace.Regress(gather(seen, reducedOf), gather(seen, func(x *sample) []float32 {
+	detail, err := subspace.Regress(gather(seen, reducedOf), gather(seen, func(x *sample) []float32 {
 		return []float32{float32(math.Log(float64(min(x.Detail, inference.FullDetail))))}
-	}), 0.05)
+	}), ridge)
 	if err != nil {
 		return err
 	}
-	s.clarity[e] = s.reduce.Then(clarity).Table()
-	for i, v := range clarity.Apply(gather(own, reducedOf)).Values {
+	for i, v := range detail.Apply(gather(own, reducedOf)).Values {
 		own[i].seenDetail = inference.Detail(own[i].Size, v)
 	}
+	// Covered faces are few, and least squares would shrink their answers towards the bare ones'.
+	covered := where(seen, func(x *sample) bool { return x.Cover != Bare })
+	balanced := append(covered, some(where(seen, func(x *sample) bool { return x.Cover == Bare }), 3*len(covered)+LeastPeople, random)...)
+	cover, err := subspace.Regress(gather(balanced, reducedOf), gather(balanced, func(x *sample) []float32 {
+		return []float32{float32(x.Cover & Mask), float32(x.Cover & Shades / Shades)}
+	}), 4*ridge)
+	if err != nil {
+		return err
+	}
+	s.clarity[e] = s.reduce.Then(detail).Table()
+	s.clarity[e].Values = append(s.clarity[e].Values, s.reduce.Then(cover).Table().Values...)
 	return nil
 }

@@ -9,6 +9,7 @@ package train
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 
 	"edged/inference"
@@ -36,12 +37,12 @@ const (
 	LeastPeople = 30
 )
 
-// Train fits a pack on the current one's networks, and reports how both do on held-out people.
-func Train(ctx context.Context, o Options, current *pack.Pack) (_ *pack.Pack, _ []Row, err error) {
+// Train fits a pack on the networks, and reports how it and the current one, which may be nil, do on held-out people.
+func Train(ctx context.Context, o Options, files pack.Networks, current *inference.Model) (_ *pack.Pack, _ []Row, err error) {
 	if o.Cache, err = cacheOf(o.Cache); err != nil {
 		return nil, nil, err
 	}
-	c, err := readCorpus(ctx, o, current.Networks)
+	c, err := readCorpus(ctx, o, files)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -68,34 +69,39 @@ func Train(ctx context.Context, o Options, current *pack.Pack) (_ *pack.Pack, _ 
 	}
 	for v := range w.Views {
 		for k := range inference.Variants {
-			if w.Views[v].Variants[k].Calibration, err = calibrate(packs[k].trials, inference.View(v)); err != nil {
+			if w.Views[v].Variants[k].Calibration, err = calibrate(packs[k].attempts, inference.View(v)); err != nil {
 				return nil, nil, fmt.Errorf("the view %q: %w", w.Views[v].Name, err)
 			}
+			w.Views[v].Variants[k].Calibration.AllowForKin(viewPlans()[v].kin)
 		}
 	}
 	describers, err := describersOf(w)
 	if err != nil {
 		return nil, nil, err
 	}
+	w.Likeness = s.measureLikeness(describers[0], c.samples, rand.New(rand.NewPCG(o.Seed, 0)))
 	for k, d := range describers {
 		packs[k].describer = d
 	}
-	// The current pack is left out if this edged cannot load it, as when the layout has just changed.
-	if m, err := inference.Load(current, inference.Options{}); err == nil {
-		samples, err := c.extractAll(ctx, o, "Trying the pack in use", m.Networks, []byte(m.ID()), func(person int) bool { return !taught(person) })
+	if current != nil {
+		networks, d := inference.Steps(current)
+		samples, err := c.extractAll(ctx, o, "Trying the pack in use", networks, []byte(current.ID()), func(person int) bool { return !taught(person) })
 		if err != nil {
 			return nil, nil, err
 		}
-		packs = append(packs, results{"current", m.Describer, s.runTrials(c, m.Describer, samples)})
+		packs = append(packs, results{"current", d, s.runAttempts(c, d, samples)})
 	}
-	trained := &pack.Pack{Networks: current.Networks}
+	trained := &pack.Pack{Networks: files}
 	if trained.Trained, err = w.Trained(o.Version); err != nil {
+		return nil, nil, err
+	}
+	if trained.Blobs[ProvenanceBlob], err = provenanceOf(o, files, c.people); err != nil {
 		return nil, nil, err
 	}
 	return trained, report(o, packs), seal(trained)
 }
 
-// crossValidate fits to all but one fold of the people, and adds that fold's trials to each pack's.
+// crossValidate fits to all but one fold of the people, and adds that fold's attempts to each pack's.
 func (s *space) crossValidate(ctx context.Context, o Options, c *corpus, fold int, packs []results) error {
 	label := fmt.Sprintf("Fold %d of %d", fold+1, folds)
 	w, err := s.fit(ctx, o, c, where(c.samples, func(x *sample) bool { return x.person%folds != fold }), label)
@@ -107,8 +113,8 @@ func (s *space) crossValidate(ctx context.Context, o Options, c *corpus, fold in
 		return err
 	}
 	heldOut := where(c.samples, func(x *sample) bool { return x.person%folds == fold })
-	return o.forEach(ctx, label+", trials", len(packs), func(k int) error {
-		packs[k].trials = append(packs[k].trials, s.runTrials(c, describers[k], heldOut)...)
+	return o.forEach(ctx, label+", attempts", len(packs), func(k int) error {
+		packs[k].attempts = append(packs[k].attempts, s.runAttempts(c, describers[k], heldOut)...)
 		return nil
 	})
 }

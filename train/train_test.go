@@ -48,7 +48,7 @@ func writePeople(t *testing.T, count int) string {
 func TestTooFewPeopleAreRefusedAtOnce(t *testing.T) {
 	for count, want := range map[int]string{0: "holds no people", 2: "at least 30 people"} {
 		o := Options{Free: []string{writePeople(t, count)}, Cache: t.TempDir(), Progress: quiet}
-		if _, _, err := Train(t.Context(), o, testmodel.Pack(t)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := Train(t.Context(), o, testmodel.Pack(t).Networks, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%d people: %v", count, err)
 		}
 	}
@@ -56,14 +56,14 @@ func TestTooFewPeopleAreRefusedAtOnce(t *testing.T) {
 
 func TestCalibrationGivesTheChanceOfAStrangersScore(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	trials := make([]trial, 1000)
-	for i := range trials {
-		trials[i].fair, trials[i].genuine = true, float32(6+random.NormFloat64())
+	attempts := make([]attempt, 1000)
+	for i := range attempts {
+		attempts[i].fair, attempts[i].genuine = true, float32(5+random.NormFloat64())
 		for range 500 {
-			trials[i].impostors = append(trials[i].impostors, float32(random.NormFloat64()))
+			attempts[i].impostors = append(attempts[i].impostors, float32(random.NormFloat64()))
 		}
 	}
-	c, err := calibrate(trials, 0)
+	c, err := calibrate(attempts, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,10 +73,10 @@ func TestCalibrationGivesTheChanceOfAStrangersScore(t *testing.T) {
 			t.Errorf("%g deviations score %g, want %g", z, got, want)
 		}
 	}
-	if math.Abs(float64(c.Stranger)-(6-1.96)) > 0.2 {
+	if math.Abs(float64(c.Stranger)-(5-2.17)) > 0.2 {
 		t.Errorf("strangers score under %g", c.Stranger)
 	}
-	if _, err := calibrate(trials, inference.View(1)); err == nil {
-		t.Error("a view without trials was calibrated")
+	if _, err := calibrate(attempts, inference.View(1)); err == nil {
+		t.Error("a view without attempts was calibrated")
 	}
 }

@@ -18,8 +18,8 @@ const (
 	// The feature map gives a hundred times the numbers to learn from that the identity does. In a turned face, it
 	// holds the pose that the identity should lose.
 	mapWeight, turnedMapWeight = 1, 0.5
-	// On other people, weights part of the way to the tuned ones do best. Turned photos are few, and learnt by heart.
-	turnedTuning, farTuning = 0.65, 0.95
+	// On other people, weights part of the way to the tuned ones do best. Equal shares take the memory of one.
+	turnedTuning, farTuning = 0.7, 0.7
 )
 
 // tuner teaches the embedder to give, for a far or turned face, what it gives for a close and frontal one.

@@ -6,14 +6,15 @@ import (
 	"edged/inference/lknr"
 )
 
-// viewPlan is a view's settings and the samples that it learns from. The figures were chosen on held-out people.
+// viewPlan is a view's settings and the samples that it learns from. The figures were chosen on people who
+// were held out of the tuning and of the fit, but for kin, which was chosen on families.
 type viewPlan struct {
 	inference.ViewWeights
 	// It learns from faces of this range of detail, which is wider than the one it serves.
 	least, most float32
-	// CCA-RBF did no better than the tuned embedding on frontal faces from 27 px, nor on turned ones, of which there
-	// are too few to learn from.
-	resolved bool
+	ridge       float64 // of its metric
+	// kin is the margin of score that holds relatives and children to the promised rate.
+	kin float32
 }
 
 const nearFrom, unbounded = 49, 1e9
@@ -22,13 +23,13 @@ func viewPlans() []viewPlan {
 	type weights = inference.ViewWeights
 	type sizes = []float32
 	return []viewPlan{
-		{weights{Name: "near", From: nearFrom, Clear: true, Weight: 1}, 46, unbounded, false},
-		{weights{Name: "44px", From: 38, Rehearsed: sizes{32}, FromAfar: 0.3, Clear: true, Weight: 0.55}, 29, 64, false},
-		{weights{Name: "32px", From: 27, Rehearsed: sizes{32, 23}, FromAfar: 0.4, Weight: 0.3, Pixels: 0.03}, 23, 48, false},
-		{weights{Name: "24px", From: 19.5, Rehearsed: sizes{23, 16, 32}, FromAfar: 0.6, Weight: 0.12, Pixels: 0.06}, 16.5, 33, true},
-		{weights{Name: "16px", Rehearsed: sizes{16, 23}, FromAfar: 1, Weight: 0.04, Pixels: 0.11}, 0, 23, true},
-		{weights{Name: "turned", Turned: true, From: 40, Weight: 0.15, Pixels: 0.18}, 34, unbounded, false},
-		{weights{Name: "turned, far", Turned: true, Rehearsed: sizes{32}, FromAfar: 0.5, Weight: 0.09, Pixels: 0.27}, 0, 46, false},
+		{weights{Name: "near", From: nearFrom, Clear: true, Weight: 1}, 46, unbounded, 2, 0.9},
+		{weights{Name: "44px", From: 38, Clear: true, Weight: 0.7}, 29, 64, 2, 0.8},
+		{weights{Name: "32px", From: 27, Rehearsed: sizes{32, 23}, FromAfar: 0.3, Weight: 0.45}, 23, 48, 3, 0.6},
+		{weights{Name: "24px", From: 19.5, Rehearsed: sizes{23, 16, 32}, FromAfar: 0.6, Weight: 0.2, Pixels: 0.02, Blend: 0.5}, 16.5, 33, 4, 0.45},
+		{weights{Name: "16px", Rehearsed: sizes{16, 23}, FromAfar: 1, Weight: 0.07, Pixels: 0.04, Blend: 1}, 0, 23, 4, 0.3},
+		{weights{Name: "turned", Turned: true, From: 40, Weight: 0.25, Pixels: 0.045}, 34, unbounded, 3, 0.3},
+		{weights{Name: "turned, far", Turned: true, Rehearsed: sizes{32}, FromAfar: 0.8, Weight: 0.12, Pixels: 0.08}, 0, 46, 4, 0.3},
 	}
 }
 
@@ -37,8 +38,11 @@ const turnOverlap = 4
 
 // teaches reports whether a sample is from the view's embedder and of about its size.
 func (v *viewPlan) teaches(s *sample) bool {
+	if s.Kind == spoilt {
+		return false
+	}
 	if s.Kind == rehearsed {
-		return v.resolved && s.Detail == v.Rehearsed[0]
+		return v.Blend > 0 && s.Detail == v.Rehearsed[0]
 	}
 	return s.Embedder == v.embedder() && v.spans(s)
 }

@@ -13,7 +13,7 @@ import (
 // This takes about a minute, and ten times that under the race detector.
 func TestTrainingGivesAPackThatRecognisesAndIsReproducible(t *testing.T) {
 	o := Options{Free: []string{writePeople(t, LeastPeople)}, Seed: 7, Version: 9, Lessons: 1, Cache: t.TempDir(), Progress: quiet}
-	trained, rows, err := Train(t.Context(), o, testmodel.Pack(t))
+	trained, rows, err := Train(t.Context(), o, testmodel.Pack(t).Networks, testmodel.Load(t))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,7 +33,7 @@ func TestTrainingGivesAPackThatRecognisesAndIsReproducible(t *testing.T) {
 	if !packs["new"] || !packs["current"] {
 		t.Errorf("the report compares only %v", packs)
 	}
-	again, _, err := Train(t.Context(), o, testmodel.Pack(t))
+	again, _, err := Train(t.Context(), o, testmodel.Pack(t).Networks, testmodel.Load(t))
 	if err != nil || !bytes.Equal(again.Encode(), trained.Encode()) {
 		t.Errorf("a second run, from the cache, gives another pack: %v", err)
 	}

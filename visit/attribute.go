@@ -69,7 +69,7 @@ func (c claim) earnsBack(alone gallery.Match, bars inference.LikenessBars) bool 
 	case c.bothFrontal && !c.small && c.frontalLikeness >= bars.Same:
 		return true
 	}
-	return c.likeness >= bars.Same+poorLookMargin*(1-bars.Same)
+	return c.likeness >= bars.SamePoor
 }
 
 // leansTo returns the person whom a match speaks for, also if too weakly for a name.

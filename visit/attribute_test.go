@@ -9,7 +9,7 @@ import (
 )
 
 func TestAttribute(t *testing.T) {
-	bars := inference.LikenessBars{Same: 0.5, Other: 0.3, OtherTurned: 0.1}
+	bars := inference.LikenessBars{Same: 0.5, SamePoor: 0.625, Other: 0.3, OtherTurned: 0.1}
 	frontal := func(person string, followed bool, likeness float32) claim {
 		return claim{person: person, followed: followed, likeness: likeness, frontalLikeness: likeness, bothFrontal: true}
 	}

@@ -74,8 +74,6 @@ const (
 	followedBonus = 0.1
 	// A look bears a name out with this score. One stranger in 800 reaches it.
 	confirmingScore = 2.9
-	// After a gap, a turned or small face must be more alike than others, by this share of the way to being identical.
-	poorLookMargin = 0.25
 	// Nobody moves by more sizes a second than this, beyond their reach, or comes back larger or smaller by more than this factor.
 	fastestWalk, mostResizing = 8, 3
 	// A visit remembers this many of its latest looks, and its best one, to tell whether the next is of the same person.

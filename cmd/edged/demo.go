@@ -118,7 +118,7 @@ func sheetColumn(model *inference.Model, seen event.News) demo.Column {
 		return column
 	}
 	if f, err := model.InCrop(seen.Crop); err == nil {
-		column.Frontal = model.Frontalize(seen.Crop, f)
+		column.Frontal, _ = model.Frontalize(seen.Crop, f)
 		column.Detail = fmt.Sprintf("%.0f px, turned %.0f°", f.Size(), max(f.Yaw, -f.Yaw))
 	}
 	return column

@@ -20,7 +20,7 @@ type enrollCmd struct {
 
 	From  string `placeholder:"FOLDER" help:"Enrol each FOLDER/Name.jpg and FOLDER/Name/*.jpg."`
 	Face  uint8  `placeholder:"N" help:"In a group photo, the Nth face from the left."`
-	Force bool   `help:"Enrol a face that resembles someone else, or not this person."`
+	Force bool   `help:"Enrol a poor photo, or a face that resembles someone else or not this person."`
 }
 
 // Validate is called by the parser.
@@ -59,6 +59,9 @@ func (c *enrollCmd) Run(ctx context.Context, app *app) error {
 				api.Person
 			}{path, person}
 			printing = app.printf(result, "Enrolled %s from %s (%s)", person.Name, oneLine(path), counted(len(person.Photos), "photo", "photos"))
+			if person.LooksLike != "" {
+				app.warnf("%s looks like %s; where the two cannot be told apart, both are unclear", person.Name, person.LooksLike)
+			}
 		}
 		progress(i+1, len(batch))
 	}

@@ -44,7 +44,11 @@ func (c *frontalizeCmd) Run(ctx context.Context, app *app) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Photo, withAdvice(service.PhotoRefusal(err, p.Reduction)))
 	}
-	if err := app.writePicture(c.Output, model.Frontalize(p, subject)); err != nil {
+	frontal, err := model.Frontalize(p, subject)
+	if err != nil {
+		return fmt.Errorf("%s: %w", c.Photo, err)
+	}
+	if err := app.writePicture(c.Output, frontal); err != nil {
 		return err
 	}
 	result := struct {

@@ -19,7 +19,7 @@ type modelTrainCmd struct {
 	Folders     []string `arg:"" optional:"" name:"folder" help:"Folders with a folder of photos for each person. Only statistics over many people reach the pack."`
 	Free        []string `required:"" sep:"none" placeholder:"FOLDER" help:"Like a folder, but its terms let the pack keep patches of its faces. It needs frontal, three-quarter and profile views."`
 	Output      string   `short:"o" required:"" placeholder:"FILE" help:"The pack to write."`
-	Version     int      `placeholder:"N" help:"The pack's version; by default one above the pack in use."`
+	Version     int      `placeholder:"N" help:"The pack's version; by default one above the pack in use and the built-in one."`
 	Seed        uint64   `default:"1" help:"The same photos and seed give the same pack."`
 	Lessons     uint8    `default:"12" help:"How often the embedder is shown each photo, far or turned. It takes most of the time; 0 leaves the embedder as published."`
 	Cache       string   `placeholder:"DIR" help:"Where features are kept between runs; by default in the user's cache folder."`
@@ -30,13 +30,17 @@ func (c *modelTrainCmd) Run(ctx context.Context, app *app) error {
 	if c.Version < 0 || c.Version > pack.MaxVersion {
 		return fmt.Errorf("--version is a whole number from 1 to %d", pack.MaxVersion)
 	}
-	current, err := c.currentPack(ctx, app)
+	files, err := app.networks(ctx)
+	if err != nil {
+		return err
+	}
+	inUse, current, err := c.packInUse(ctx, app)
 	if err != nil {
 		return err
 	}
 	o := train.Options{Folders: c.Folders, Free: c.Free, Seed: c.Seed, Lessons: int(c.Lessons), Version: c.Version, Cache: c.Cache, Progress: app.progress}
 	if o.Version == 0 {
-		o.Version = current.Version + 1
+		o.Version = inUse + 1
 	}
 	if o.Cache == "" {
 		dir, err := networks.CacheDir()
@@ -49,7 +53,7 @@ func (c *modelTrainCmd) Run(ctx context.Context, app *app) error {
 	var rows []train.Row
 	// The file is opened first, so that a bad path does not cost a run.
 	err = app.writeFile(c.Output, packFile(), func(w io.Writer) error {
-		if trained, rows, err = train.Train(ctx, o, current); err != nil {
+		if trained, rows, err = train.Train(ctx, o, files, current); err != nil {
 			return err
 		}
 		encode := trained.Encode
@@ -76,21 +80,15 @@ func (c *modelTrainCmd) Run(ctx context.Context, app *app) error {
 	return nil
 }
 
-// currentPack is the pack in use. The built-in part is retrained just when it no longer loads, so it is not tried.
-func (c *modelTrainCmd) currentPack(ctx context.Context, app *app) (*pack.Pack, error) {
-	sources, err := app.packSources(inference.Options{})
-	if err != nil {
-		return nil, err
+// packInUse returns the version to beat and the model. The built-in part is retrained just when it no longer loads, so it is not tried.
+func (c *modelTrainCmd) packInUse(ctx context.Context, app *app) (version int, m *inference.Model, err error) {
+	if version, err = builtin.Version(); err != nil || c.TrainedOnly {
+		return version, nil, err
 	}
-	if !c.TrainedOnly {
-		selected, err := ota.Select(ctx, sources)
-		return selected.Pack, err
+	if m, err = app.model(ctx, inference.Options{}); err != nil {
+		return 0, nil, err
 	}
-	files, err := app.networks(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return builtin.Pack(files)
+	return max(version, m.Version()), m, nil
 }
 
 func printHeldOut(app *app, rows []train.Row) error {

@@ -49,7 +49,7 @@ type EnrollOptions struct {
 	Face int
 	// At instead picks the face at a point, in the upright photo's own pixels.
 	At *image.Point
-	// Force enrols a face that resembles someone else, or that does not resemble this person.
+	// Force enrols a poor photo, or a face that resembles someone else or does not resemble this person.
 	Force bool
 }
 
@@ -78,6 +78,8 @@ type Person struct {
 	// Until is when the person is erased.
 	Until time.Time `json:"until,omitzero"`
 	Muted bool      `json:"muted,omitempty"`
+	// LooksLike is set by an enrolment: somebody else whom the new photo could be taken for.
+	LooksLike string `json:"looks_like,omitempty"`
 }
 
 // Photo stands for one stored crop.

@@ -87,6 +87,7 @@ interface Person {
   groups?: string[];
   until?: string;
   muted?: boolean;
+  looks_like?: string;
 }
 
 interface Imported {

@@ -13,7 +13,7 @@ import (
 
 // refusal gives a code to the errors that are the caller's to mend. Others pass as they are.
 func refusal(err error) error {
-	if _, resembles := errors.AsType[*gallery.ResemblesError](err); resembles {
+	if errors.As(err, new(*gallery.ResemblesError)) || errors.As(err, new(*gallery.PoorPhotoError)) {
 		return api.Refusal(api.CodeNeedsForce, err)
 	}
 	for _, kind := range []struct {

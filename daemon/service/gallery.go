@@ -146,7 +146,9 @@ func (g *Gallery) EnrollAll(ctx context.Context, batch []Enrolment, o api.Enroll
 		return gallery.Enrolment{Name: batch[i].Name, Photo: p, Pick: o.Face, Force: o.Force}, nil
 	}
 	return g.store.EnrollAll(ctx, len(batch), load, func(i int, enrolled gallery.Enrolled, err error) {
-		done(i, personOf(enrolled.Person), PhotoRefusal(err, reductions[i]))
+		person := personOf(enrolled.Person)
+		person.LooksLike = enrolled.LooksLike
+		done(i, person, PhotoRefusal(err, reductions[i]))
 	})
 }
 

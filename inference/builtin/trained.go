@@ -6,7 +6,6 @@ import (
 	_ "embed" // For the trained part.
 
 	"edged/inference/networks"
-	"edged/internal/testkit/standin"
 )
 
 //go:embed trained.bin
@@ -16,4 +15,4 @@ var trained []byte
 const StandIn = false
 
 // Networks are the files that the built-in pack needs.
-func Networks() networks.Sources { return append(standin.Networks(), networks.Makers()[3]) }
+func Networks() networks.Sources { return networks.Makers() }

@@ -56,25 +56,21 @@ func multiquadric(squaredDistances []float32) {
 	}
 }
 
-// Corrector applies an RBF that was fitted to what CCA leaves unexplained, to one vector at a time.
-type Corrector struct {
+// Network is an RBF made ready for the device: it maps one vector at a time, in float32.
+type Network struct {
 	centres *subspace.Centres
 	weights *subspace.Projection
 }
 
-// NewCorrector prepares an RBF whose output is as long as its input.
-func NewCorrector(centres subspace.Samples, weights *subspace.Projection) *Corrector {
-	return &Corrector{subspace.NewCentres(centres), weights}
+// NewNetwork prepares an RBF from its centres and its W.
+func NewNetwork(centres subspace.Samples, weights *subspace.Projection) *Network {
+	return &Network{subspace.NewCentres(centres), weights}
 }
 
-// Correct adds W φ(centres, c) to c.
-func (r *Corrector) Correct(c []float32) {
-	scratch := make([]float32, r.centres.Len()+len(c))
-	phi, correction := scratch[len(c):], scratch[:len(c)]
-	r.centres.SquaredDistances(phi, c)
+// Apply sets dst to W φ(centres, c).
+func (n *Network) Apply(dst, c []float32) {
+	phi := make([]float32, n.centres.Len())
+	n.centres.SquaredDistances(phi, c)
 	multiquadric(phi)
-	r.weights.Apply(correction, phi)
-	for i, v := range correction {
-		c[i] += v
-	}
+	n.weights.Apply(dst, phi)
 }

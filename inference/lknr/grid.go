@@ -1,13 +1,3 @@
-// Package lknr predicts a frontal picture from a posed one, after Arianpour, Ghofrani and Amindavar, "Locally
-// Kernel-based Nonlinear Regression for Face Recognition".
-//
-// For each patch, with training pairs of posed patches Xp and frontal patches X0,
-//
-//	R = κ(Xp, Xp)    s = κ(Xp, probe patch)    frontal patch = X0 (R + λI)⁻¹ s
-//
-// and overlapping patches are averaged. One patch over the whole picture is GKNR; the linear kernel gives LLR.
-// The paper has no λ, without which R is near singular. Fit computes X0 (R + λI)⁻¹ once; a Frontaliser only multiplies.
-// The package knows nothing of faces: a picture is a vector of square planes whose parts already correspond.
 package lknr
 
 // Grid cuts a picture of Channels planes, each Side × Side, into patches.

@@ -58,7 +58,9 @@ func LoadTuned(g Graph, t Tuning, shares ...float32) ([]*Network, error) {
 	networks, shared := make([]*Network, len(shares)), packed{}
 	for i, share := range shares {
 		var err error
-		if networks[i], err = load(kernel.Active(), g, t.Times(share), shared.interleavedStage); err != nil {
+		if first := slices.Index(shares, share); first < i {
+			networks[i] = networks[first]
+		} else if networks[i], err = load(kernel.Active(), g, t.Times(share), shared.interleavedStage); err != nil {
 			return nil, err
 		}
 	}

@@ -71,6 +71,9 @@ func halfExponent(values []float32) int {
 
 func powerOfTwo(exponent int) float32 { return float32(math.Ldexp(1, exponent)) }
 
+// Checksum is equal for equal matrices.
+func (m Matrix) Checksum() uint64 { return m.checksum }
+
 // Floats decodes the values into a new slice.
 func (m Matrix) Floats() []float32 {
 	if m.precision != Float16 {

@@ -56,15 +56,27 @@ func (l Linear) Table() Samples {
 	return FromRows(&joined)
 }
 
+// Shift returns the Table of the map y = x − mean, which has no weights.
+func Shift(mean []float32) Samples {
+	table := NewSamples(len(mean), 1)
+	for i, v := range mean {
+		table.Values[i] = -v
+	}
+	return table
+}
+
 // Projection applies a Linear to one vector at a time, in float32.
 type Projection struct {
-	matrix *kernel.Matrix
+	matrix *kernel.Matrix // nil in a Shift
 	bias   []float32
 	inputs int
 }
 
 // NewProjection prepares a map from its Table.
 func NewProjection(table Samples) *Projection {
+	if table.Dim == 1 {
+		return &Projection{bias: table.Values, inputs: table.Len()}
+	}
 	p := &Projection{bias: make([]float32, table.Len()), inputs: table.Dim - 1}
 	weights := make([]float32, 0, table.Len()*p.inputs)
 	for i := range p.bias {
@@ -79,7 +91,11 @@ func (p *Projection) Dims() (outputs, inputs int) { return len(p.bias), p.inputs
 
 // Apply sets dst to the image of x.
 func (p *Projection) Apply(dst, x []float32) {
-	p.matrix.Apply(dst, x)
+	if p.matrix == nil {
+		copy(dst, x[:p.inputs])
+	} else {
+		p.matrix.Apply(dst, x)
+	}
 	for i, b := range p.bias {
 		dst[i] += b
 	}

@@ -8,8 +8,8 @@ import (
 	"edged/internal/kernel"
 )
 
-// A trial is one held-out probe against all held-out enrolment photos.
-type trial struct {
+// An attempt is one held-out probe against all held-out enrolment photos.
+type attempt struct {
 	fair      bool // its embedder has not been tuned on the person
 	light     Light
 	source    int
@@ -18,10 +18,10 @@ type trial struct {
 	impostors []float32 // raw scores
 }
 
-func (t *trial) enrolled() bool { return !math.IsNaN(float64(t.genuine)) }
+func (t *attempt) enrolled() bool { return !math.IsNaN(float64(t.genuine)) }
 
 // Public sets list some people twice. Two folders whose mean identities are this alike are taken for one person.
-const twice = 0.7
+const twice = 0.55
 
 // lineup is the held-out people, each enrolled from one photo.
 type lineup struct {
@@ -29,7 +29,7 @@ type lineup struct {
 	views    []subspace.Samples // their templates' vectors
 }
 
-func newLineup(d *inference.Describer, heldOut []*sample) *lineup {
+func newLineup(d inference.Describer, heldOut []*sample) *lineup {
 	l := &lineup{views: make([]subspace.Samples, d.Views())}
 	for _, own := range groupBy(heldOut, personOf) {
 		template, photo := enrol(d, own)
@@ -55,11 +55,11 @@ func (l *lineup) rawScores(parts []inference.Part) []float32 {
 	return raw
 }
 
-// runTrials tries all photos of the held-out people. The copies of a photo that fall into one view make one probe,
+// runAttempts tries all photos of the held-out people. The copies of a photo that fall into one view make one probe,
 // since on a device a face is always looked at more than once.
-func (s *space) runTrials(c *corpus, d *inference.Describer, heldOut []*sample) (trials []trial) {
+func (s *space) runAttempts(c *corpus, d inference.Describer, heldOut []*sample) (attempts []attempt) {
 	l := newLineup(d, heldOut)
-	for person, own := range groupBy(where(heldOut, func(x *sample) bool { return x.Kind != rehearsed }), personOf) {
+	for person, own := range groupBy(where(heldOut, func(x *sample) bool { return x.Kind == closeUp || x.Kind == filmed }), personOf) {
 		strangers := make([]bool, len(l.enrolled))
 		for i, e := range l.enrolled {
 			strangers[i] = e.person != person && cosine(s.ofPerson[person], s.ofPerson[e.person]) < twice
@@ -71,7 +71,7 @@ func (s *space) runTrials(c *corpus, d *inference.Describer, heldOut []*sample) 
 			for _, x := range copies {
 				e.Add(looks[x])
 			}
-			t := trial{light: copies[0].Light, source: c.people[person].source, probe: d.Conclude(&e), genuine: float32(math.NaN())}
+			t := attempt{light: copies[0].Light, source: c.people[person].source, probe: d.Conclude(&e), genuine: float32(math.NaN())}
 			t.fair = !taught(person) || copies[0].Embedder == inference.Published
 			raw := l.rawScores(t.probe.Parts)
 			t.impostors, t.probe.Parts = raw[:0], nil
@@ -82,14 +82,14 @@ func (s *space) runTrials(c *corpus, d *inference.Describer, heldOut []*sample) 
 					t.genuine = raw[i]
 				}
 			}
-			trials = append(trials, t)
+			attempts = append(attempts, t)
 		}
 	}
-	return trials
+	return attempts
 }
 
 // enrol returns the template of the photo that was rehearsed, and one of its samples, or nil if there is none.
-func enrol(d *inference.Describer, own []*sample) (inference.Template, *sample) {
+func enrol(d inference.Describer, own []*sample) (inference.Template, *sample) {
 	rehearsals := where(own, func(x *sample) bool { return x.Kind == rehearsed })
 	if len(rehearsals) == 0 {
 		return nil, nil
