@@ -10,7 +10,7 @@ const (
 	CodeInvalid      Code = "invalid"       // a bad photo, name, backup, pack or parameter
 	CodeNotFound     Code = "not_found"     // no such person, photo, visit, camera or pin
 	CodeSeveralFaces Code = "several_faces" // pick one of Error.Faces
-	CodeNeedsForce   Code = "needs_force"   // the face resembles someone else, or not this person
+	CodeNeedsForce   Code = "needs_force"   // the photo is poor, or the face resembles someone else or not this person
 	CodeConflict     Code = "conflict"      // a name in use, nothing to roll back to, updates off
 	CodeTooLarge     Code = "too_large"
 	CodeBusy         Code = "busy"        // try again shortly

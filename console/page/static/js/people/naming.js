@@ -45,7 +45,8 @@ export function addNaming(dialog, { person, before }, enrol) {
     try {
       const enrolled = await enrol(input.value, force, to);
       dialog.close();
-      toast(outcome(enrolled, to));
+      const alike = ` They look like ${enrolled.looks_like}. Where the two cannot be told apart, both are unclear.`;
+      toast(outcome(enrolled, to) + (enrolled.looks_like ? alike : ""));
     } catch (problem) {
       reset();
       // Not the form's own button, so that a second Enter cannot insist by accident.
