@@ -64,8 +64,8 @@ func (d *daemon) serveEdit(ctx context.Context, request editRequest) (*daemon, e
 	}
 	if refused != nil {
 		// What cannot start now would keep the daemon from starting after a reboot, too.
-		d.layers.Store(before)
 		err = before.Save()
+		d.layers.Store(before)
 		var failed error
 		if next, failed = next.restart(ctx); failed != nil && ctx.Err() == nil {
 			err = errors.Join(err, failed)
@@ -110,7 +110,8 @@ func (d *daemon) restart(ctx context.Context) (*daemon, error) {
 
 // useAreas hands new zones and masks to the watchers, which take them between two frames.
 func (d *daemon) useAreas(settings configs.Settings) {
-	for i, c := range d.cameras {
+	for _, c := range d.cameras {
+		i := slices.IndexFunc(settings.Cameras, func(s configs.Camera) bool { return s.Name == c.settings.Name })
 		c.areas.Store(new(settings.Cameras[i].Areas()))
 		c.areasChanged.Store(true)
 	}

@@ -47,6 +47,21 @@ func TestChangedSettingsApplyAtOnceAndAfterARestart(t *testing.T) {
 	}
 }
 
+func TestMasksStayWithTheirCameraWhenTheListIsReordered(t *testing.T) {
+	r := newRig(t, t.TempDir())
+	r.Settings.Cameras[0].Source = "/dev/video-none"
+	r.start()
+	plain, masked := tree{"name": "plain", "source": "push"}, tree{"name": "masked", "source": "push", "masks": [][][]int{{{0, 0}, {1, 0}, {1, 1}}}}
+	for _, cameras := range [][]tree{{plain, masked}, {masked, plain}} {
+		r.call(http.MethodPatch, "/api/settings", tree{"cameras": cameras}, nil)
+		for _, c := range r.status().Cameras {
+			if c.Name == "camera" || (len(c.Areas.Masks) == 1) != (c.Name == "masked") {
+				t.Errorf("%s has %v", c.Name, c.Areas)
+			}
+		}
+	}
+}
+
 func TestSettingsThatCannotStartChangeNothing(t *testing.T) {
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)

@@ -7,13 +7,15 @@ const notice = /** @type {HTMLElement} */ (form.querySelector("[role=alert]"));
 /** @param {string} token */
 async function signIn(token) {
   const headers = { Authorization: `Bearer ${encodeURIComponent(token)}` };
-  const answer = await fetch("api/session", { method: "POST", headers });
+  const signal = AbortSignal.timeout(15_000);
+  const answer = await fetch("api/session", { method: "POST", headers, signal });
   if (answer.status === 401) {
     localStorage.removeItem("token");
     throw new Error("That token is not this device's, or it has been renewed.");
   }
   if (!answer.ok) throw new Error(`Not signed in: ${(await answer.json()).error}.`);
-  if (!(await fetch(".", { method: "HEAD" })).ok) throw new Error("Allow cookies for this page, then try again.");
+  if (!(await fetch(".", { method: "HEAD", signal })).ok)
+    throw new Error("Allow cookies for this page, then try again.");
   localStorage.setItem("token", token);
   if (location.pathname.endsWith("/signin")) location.replace(".");
   else location.reload();
@@ -21,7 +23,8 @@ async function signIn(token) {
 
 /** @param {Error} [problem] */
 function showForm(problem) {
-  notice.textContent = problem instanceof TypeError ? "The device does not answer." : (problem?.message ?? "");
+  const silent = problem instanceof TypeError || problem instanceof DOMException;
+  notice.textContent = silent ? "The device does not answer." : (problem?.message ?? "");
   notice.hidden = !problem;
   form.hidden = false;
   input.select();

@@ -226,12 +226,25 @@ test("two browsers keep each other's shapes and see each other's names", async (
   await other.page.getByRole("button", { name: /^Ada L\./ }).waitFor();
 });
 
-test("a camera says how it is aimed, and stays chosen after a reload", async (t) => {
+test("a camera that was found stays chosen after a reload, and says how it is aimed", async (t) => {
   const { owner } = await household(t, "desktop");
   const { page, camera } = owner;
   await owner.press("Skip");
-  const { cameras } = (await owner.api("settings")).values;
-  await owner.api("settings", "PATCH", JSON.stringify({ cameras: [...cameras, { name: "back", source: camera.url }] }));
+  // The device's search is tested in a network of its own, so here its answers are given.
+  await page.route("**/cameras/search", (route) => route.fulfill({ json: [{ name: "X1", source: camera.url }] }));
+  await page.route("**/cameras/streams", (route) => {
+    const admitted = route.request().postDataJSON().username === "admin";
+    return route.fulfill({ json: admitted ? [{ name: "back", source: camera.url }] : [] });
+  });
+  await owner.open("Settings");
+  await owner.press("Add");
+  await owner.press("Search the network");
+  await owner.dialog.getByLabel("User name").fill("admin");
+  await inspect(page, "found");
+  await owner.press("Ask it");
+  await owner.press("Use");
+  await owner.save();
+  await owner.open("Live");
   await owner.press("back");
   await page.reload();
   await page.getByRole("button", { name: "back", pressed: true }).waitFor();

@@ -36,12 +36,12 @@ function usualDeadline(method, body) {
   return method === "GET" ? 8000 : 30_000;
 }
 
-let contact = new AbortController();
+/** What ends each request that is under way. @type {Set<() => void>} */
+const underWay = new Set();
 
 /** Fails every request under way, however far off its deadline is. */
 export function giveUpRequests() {
-  contact.abort();
-  contact = new AbortController();
+  for (const end of underWay) end();
 }
 
 /**
@@ -52,10 +52,17 @@ export function giveUpRequests() {
  * @param {(response: Response) => Answer | Promise<Answer>} read
  */
 async function exchange(method, path, { body, signal, headers, within = usualDeadline(method, body) }, read) {
+  // Not AbortSignal.any, which phones that stay on iOS 16 lack.
+  const ending = new AbortController();
+  const end = () => ending.abort();
+  const deadline = setTimeout(end, within);
+  underWay.add(end);
+  signal?.addEventListener("abort", end);
   try {
+    signal?.throwIfAborted();
     const response = await fetch(`api/${path}`, {
       method,
-      signal: AbortSignal.any([AbortSignal.timeout(within), contact.signal, ...(signal ? [signal] : [])]),
+      signal: ending.signal,
       headers: { ...headers, Authorization: `Bearer ${localStorage.getItem("token") ?? ""}` },
       body: body instanceof Blob ? body : JSON.stringify(body),
     });
@@ -68,12 +75,24 @@ async function exchange(method, path, { body, signal, headers, within = usualDea
     if (problem instanceof ApiError) throw problem;
     const doubt = method === "GET" ? "" : ", so this may not have been done";
     throw new ApiError("offline", `the device does not answer${doubt}`);
+  } finally {
+    clearTimeout(deadline);
+    underWay.delete(end);
+    signal?.removeEventListener("abort", end);
   }
 }
 
 /** @param {string} method @param {string} path @param {Extras} [extras] */
 export function send(method, path, extras = {}) {
-  return exchange(method, path, extras, (response) => response);
+  return exchange(method, path, extras, () => {});
+}
+
+/** Follows a stream until it ends. @param {string} path @param {AbortSignal} signal @param {() => void} heard */
+export function listen(path, signal, heard) {
+  return exchange("GET", path, { signal, within: longWork }, async (response) => {
+    const stream = response.body?.getReader();
+    while (stream && !(await stream.read()).done) heard();
+  });
 }
 
 /**

@@ -1,6 +1,6 @@
 // Keeps the page up to date, knows how old it is, and asks nothing of the device while the page is hidden.
 
-import { ask, giveUpRequests, longWork, send } from "./api.js";
+import { ask, giveUpRequests, listen } from "./api.js";
 
 /** @param {number} milliseconds */
 export function sleep(milliseconds) {
@@ -144,12 +144,11 @@ export class Device extends EventTarget {
     document.addEventListener("visibilitychange", end, { signal });
     let silence = setTimeout(end, streamSilence);
     try {
-      const stream = (await send("GET", "events", { signal, within: longWork })).body?.getReader();
-      while (stream && !(await stream.read()).done) {
+      await listen("events", signal, () => {
         clearTimeout(silence);
         silence = setTimeout(end, streamSilence);
         this.visitsChanged();
-      }
+      });
     } finally {
       end();
     }

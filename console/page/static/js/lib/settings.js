@@ -2,6 +2,9 @@
 
 import { ask, url } from "./api.js";
 
+/** Stands for a password that the device has, and keeps it when it is sent back. */
+export const kept = "***";
+
 /**
  * Makes changes from the settings as they are at this moment, and resolves once they are in use.
  * @param {(values: SettingsValues) => object} edit returns the changes, shaped as the values

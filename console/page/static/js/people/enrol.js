@@ -66,6 +66,7 @@ class FaceChooser {
   /** @param {HTMLElement} another gets another picture @param {Person} [person] */
   constructor(another, person) {
     this.dialog = new Dialog(person ? `Add a photo of ${person.name}` : "Enrol a person");
+    this.dialog.closed.then(() => this.#looking.abort());
     this.dialog.body.append(this.#stage.element, this.#strip, this.#hint);
     this.#naming = addNaming(this.dialog, { person, before: another }, (...how) => this.#enrol(...how));
   }
@@ -78,7 +79,7 @@ class FaceChooser {
   async look(take, suggest) {
     this.#looking.abort();
     this.#looking = new AbortController();
-    const signal = AbortSignal.any([this.#looking.signal, this.dialog.signal]);
+    const { signal } = this.#looking;
     this.#show([], -1);
     this.#hint.textContent = "";
     this.#image.hidden = true;

@@ -3,6 +3,7 @@
 import { ask } from "../lib/api.js";
 import { button } from "../lib/controls.js";
 import { fill, h, item } from "../lib/dom.js";
+import { kept } from "../lib/settings.js";
 import { sentence } from "../lib/words.js";
 
 /** @param {import("./form.js").Form} form */
@@ -27,6 +28,7 @@ export function cameraFinder(form) {
   function offerStreams({ name, source: address }) {
     async function list() {
       const body = { address, username: form.get("username"), password: form.get("password") };
+      if (body.password === kept) throw new Error("type this camera’s password; the saved one is for another address");
       /** @type {FoundCamera[]} */
       const streams = await ask("POST", "settings/cameras/streams", { body, signal });
       showNearby(...streams.map(offer));

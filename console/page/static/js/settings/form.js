@@ -4,7 +4,7 @@ import { ask, url } from "../lib/api.js";
 import { button, confirmThen, Dialog, field, toast } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { jpegAddress } from "../lib/photos.js";
-import { changeSettings } from "../lib/settings.js";
+import { changeSettings, kept } from "../lib/settings.js";
 import { sentence } from "../lib/words.js";
 
 /**
@@ -29,8 +29,6 @@ import { sentence } from "../lib/words.js";
  * @property {(values: SettingsValues, before: SettingsValues, after: SettingsValues) => object} [follow] gives the
  * changes that an item's change calls for elsewhere
  */
-
-const kept = "***";
 
 /** @param {SettingsValues} values @param {string} path @returns {SettingsValues[string]} */
 export function valueAt(values, path) {
