@@ -19,5 +19,6 @@ test-console: $(PAGE)/node_modules ## Try the web page in Chromium; SCREENSHOTS=
 	$(GO_BUILD) -o bin/test/console/edged ./cmd/edged
 	cd $(PAGE) && EDGED_BINARY='$(abspath bin/test/console/edged)' SCREENSHOTS='$(abspath $(SCREENSHOTS))' npm test --silent
 
+# playwright-core stays at 1.64: later ones send a command that Firefox 153 lacks.
 test-console-firefox: ## The same in Debian's firefox-esr
 	TEST_BROWSER=firefox-esr $(MAKE) test-console

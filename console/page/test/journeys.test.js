@@ -131,6 +131,8 @@ const journeys = {
   },
 
   async "a name stays text"(owner) {
+    await owner.press("Close");
+    await owner.press(/^Finn/);
     await owner.press("Rename");
     await owner.dialog.getByLabel("Name").fill(markup);
     await owner.press("Rename");

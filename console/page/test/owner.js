@@ -6,6 +6,9 @@ import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import { inspect, patience, portrait } from "./rig.js";
 
+/** The hash of the empty rule that Playwright adds to Firefox for a screenshot, which the page rightly blocks. */
+const screenshotStyle = "sha256-YjaKGiklmzC6wjXA513HAMmzus8VE61XCOT+SmwNZWA=";
+
 export const screens = {
   phone: { viewport: { width: 375, height: 740 }, isMobile: true, hasTouch: true },
   desktop: { viewport: { width: 1280, height: 860 } },
@@ -41,7 +44,7 @@ export class Owner {
 
   /** @param {string | RegExp} text */
   sees(text) {
-    return this.page.getByText(text).first().waitFor();
+    return this.page.getByText(text).filter({ visible: true }).first().waitFor();
   }
 
   /** @param {string} button @param {Buffer} buffer */
@@ -123,11 +126,11 @@ export class Owner {
     });
     page.setDefaultTimeout(patience);
     page.on("pageerror", (error) => faults.push(error.message));
-    page.on(
-      "console",
-      (message) =>
-        /Content.Security.Policy: The|Content Security Policy/.test(message.text()) && faults.push(message.text()),
-    );
+    page.on("console", (message) => {
+      const said = message.text();
+      if (/Content Security Policy|violates the following/.test(said) && !said.includes(screenshotStyle))
+        faults.push(said);
+    });
     page.on("request", (sent) => {
       const { protocol, origin } = new URL(sent.url());
       if (protocol.startsWith("http") && !sent.isNavigationRequest() && origin !== new URL(page.url()).origin)
