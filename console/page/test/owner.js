@@ -125,12 +125,9 @@ export class Owner {
       assert.deepEqual(faults, []);
     });
     page.setDefaultTimeout(patience);
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (message) => {
-      const said = message.text();
-      if (/Content Security Policy|violates the following/.test(said) && !said.includes(screenshotStyle))
-        faults.push(said);
-    });
+    const note = (/** @type {string} */ fault) => fault.includes(screenshotStyle) || faults.push(fault);
+    page.on("pageerror", (error) => note(error.message));
+    page.on("console", (message) => /Content Security Policy/.test(message.text()) && note(message.text()));
     page.on("request", (sent) => {
       const { protocol, origin } = new URL(sent.url());
       if (protocol.startsWith("http") && !sent.isNavigationRequest() && origin !== new URL(page.url()).origin)

@@ -54,6 +54,8 @@ export async function groupPhoto(browser, names, { side = 320, sideways = false 
       const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
       pen.fillStyle = "#999";
       pen.fillRect(0, 0, 640, 360);
+      pen.fillStyle = "#bbb"; // a speck of fine detail, for withNoise
+      for (let i = 0; i < 64; i++) if ((i + (i >> 3)) % 2) pen.fillRect(i % 8, i >> 3, 1, 1);
       if (sideways) pen.setTransform(0, 1, -1, 0, 500, 20);
       for (const [i, src] of sources.entries()) {
         const image = Object.assign(new Image(), { src });
@@ -68,6 +70,14 @@ export async function groupPhoto(browser, names, { side = 320, sideways = false 
   return Buffer.from(drawn, "base64");
 }
 
+/** Alters a JPEG's finest detail, since a camera without noise counts as frozen after a minute. @param {Buffer} jpeg */
+function withNoise(jpeg) {
+  const noisy = Buffer.from(jpeg);
+  const finestStep = noisy.indexOf("ffdb", 0, "hex") + 68; // the last of the first quantisation table
+  noisy.writeUInt8(noisy.readUInt8(finestStep) + Math.floor(4 * Math.random()), finestStep);
+  return noisy;
+}
+
 /** An MJPEG camera that repeats its frame. It also notes what is posted to it, as a webhook's server. @param {Buffer} frame */
 export async function startCamera(frame) {
   let sent = 0;
@@ -80,7 +90,7 @@ export async function startCamera(frame) {
     response.writeHead(200, { "Content-Type": "multipart/x-mixed-replace; boundary=frame" });
     const timer = setInterval(() => {
       response.write(`--frame\r\nContent-Type: image/jpeg\r\nContent-Length: ${camera.frame.length}\r\n\r\n`);
-      response.write(camera.frame);
+      response.write(withNoise(camera.frame));
       response.write("\r\n");
       sent++;
     }, 150);
