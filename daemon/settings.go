@@ -48,7 +48,7 @@ func (d *daemon) serveEdit(ctx context.Context, request editRequest) (*daemon, e
 	}
 	if err != nil {
 		request.done <- err
-		return d, nil
+		return d, nil //nolint:nilerr // The refusal is the caller's; the daemon runs on.
 	}
 	d.layers.Store(after)
 	if before.OnlyShapesDiffer(after) {

@@ -68,11 +68,13 @@ func (c settingsControls) Try(ctx context.Context, changes map[string]any, part,
 func (d *daemon) tryCamera(ctx context.Context, settings configs.Camera) (trial api.Trial, err error) {
 	frame, err := d.borrowFrame(ctx, settings)
 	note := ""
-	if frame != nil {
+	switch {
+	case err != nil:
+	case frame != nil:
 		note = "; it is in use, so a new size or shape shows only once saved"
-	} else if err == nil && configs.IsPush(settings.Source.Reveal()) {
+	case configs.IsPush(settings.Source.Reveal()):
 		err = errors.New("this camera shows what is posted to it, so save it and post a picture")
-	} else if err == nil {
+	default:
 		frame, err = service.TakeFrame(ctx, settings, d.Settings.Data)
 	}
 	if err != nil {

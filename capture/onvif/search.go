@@ -95,7 +95,7 @@ func readMatch(packet []byte, from net.IP) (capture.Found, bool) {
 		name, _ := url.PathUnescape(rest[:strings.IndexAny(rest+" ", " \t\r\n")])
 		return name
 	}
-	for _, address := range strings.Fields(match.Addresses) {
+	for address := range strings.FieldsSeq(match.Addresses) {
 		if service, ok := onHost(address, from.String(), "http", "https"); ok {
 			return capture.Found{Name: cmp.Or(scope("name"), scope("hardware"), "Network camera"), Source: service}, true
 		}
