@@ -156,6 +156,21 @@ func (s stock) lostAs(enrolled *roster, wanted ...string) (marks []string) {
 	return marks
 }
 
+// tombstones erases those who had a name and are not enrolled, so that a fleet does not put them back.
+func (s stock) tombstones(enrolled *roster, name string, local bool) ledger {
+	found, stones := ledger{}, ledger{}
+	for _, r := range s.people {
+		found.add(r)
+	}
+	lost := s.lostAs(enrolled, name)
+	for mark, r := range found {
+		if enrolled.records[mark] == nil && (slices.Contains(lost, mark) || slices.Contains(lost, found.root(mark))) {
+			stones.add(r.tombstone(local))
+		}
+	}
+	return stones
+}
+
 // stockAside lists the people in all files that were set aside.
 func (f *folder) stockAside() (all stock, err error) {
 	paths, err := f.setAside()

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -39,7 +40,7 @@ func (f *fixture) parcels() (all []parcel) {
 		}
 		all = append(all, p)
 	}
-	slices.SortFunc(all, func(a, b parcel) int { return bytes.Compare([]byte(a.record.Mark()), []byte(b.record.Mark())) })
+	slices.SortFunc(all, func(a, b parcel) int { return strings.Compare(a.record.Mark(), b.record.Mark()) })
 	return all
 }
 
@@ -359,4 +360,18 @@ func TestAMergeIntoSomeoneErasedLosesNobody(t *testing.T) {
 	a.lists("Ada")
 	a.sees(people.Ada, "Ada")
 	a.sees(people.Ben, "unknown")
+}
+
+func TestErasingSomeoneLostToDamageTravels(t *testing.T) {
+	a, b := inFleet(withPeople(t, people.Ada, people.Ben)), inFleet(withPeople(t))
+	meet(a, b)
+	b.spoil(flip(a.traces("Ben")["crop 0"]))
+	if b = b.reopen(); b.Verify(t.Context()) == nil {
+		t.Fatal("no damage was found")
+	}
+	_, err := b.Remove("Ben")
+	must(t, err)
+	meet(a, b)
+	a.lists("Ada")
+	b.lists("Ada")
 }

@@ -2,6 +2,8 @@ package gallery
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"edged/internal/names"
 )
@@ -26,10 +28,13 @@ func (g *Gallery) Remove(who string) (p Person, err error) {
 				gone.cover(s.people.records[mark])
 			}
 			c.remove = []string{p.ID}
-		} else if p.Name = who; !s.damage.lists(who) {
-			if left, problem := g.folder.stockAside(); len(left.lostAs(s.people, who)) == 0 {
+		} else {
+			p.Name = who
+			left, problem := g.folder.stockAside()
+			if c.records = left.tombstones(s.people, who, !s.shared); len(c.records) == 0 && !s.damage.lists(who) {
 				return cmp.Or(problem, err)
 			}
+			gone.marks = slices.Collect(maps.Keys(c.records))
 		}
 		gone.names = append(gone.names, p.Name)
 		return g.erase(s, c, gone)

@@ -51,7 +51,7 @@ func (l ledger) join(theirs *Record) *Record {
 		return theirs // It was erased before this device joined, and joining loses nobody.
 	}
 	// An end date erased it here. That holds for all, unless another device had changed the date, or merged the entry.
-	holds := false
+	var holds bool
 	if head := l[mine.Into]; head == mine {
 		date := Join(&Record{Person: mine.Person, Edits: mine.Edits}, theirs).Until
 		holds = date.Equal(mine.Until) && theirs.Edits.Into <= mine.Edits.Into
