@@ -15,6 +15,7 @@ import (
 const (
 	cropsPerStep    = 32
 	messagesPerStep = 256
+	latestKept      = 64
 )
 
 const (
@@ -37,6 +38,8 @@ type exchange struct {
 	gallery *gallery.Gallery
 	// stored hears how each attempt to store went.
 	stored func(error)
+	// latest are the marks of the records that this device gave last.
+	latest *[]string
 
 	changed <-chan struct{}
 	records map[string]*gallery.Record // as of changed
@@ -52,8 +55,8 @@ type exchange struct {
 	retryGap time.Duration
 }
 
-func newExchange(l *link, g *gallery.Gallery, stored func(error)) *exchange {
-	e := &exchange{link: l, gallery: g, stored: stored, tried: map[string]uint64{}, lacking: map[string][]string{}, retryGap: firstRetry}
+func newExchange(l *link, g *gallery.Gallery, latest *[]string, stored func(error)) *exchange {
+	e := &exchange{link: l, gallery: g, latest: latest, stored: stored, tried: map[string]uint64{}, lacking: map[string][]string{}, retryGap: firstRetry}
 	for rank := range e.open {
 		e.open[rank] = map[string]bool{}
 	}
@@ -244,6 +247,17 @@ func (e *exchange) give(mine, held *gallery.Record, b *batch) {
 		}
 	}
 	b.give = append(b.give, e.link.message(e.link.record(mark), joined))
+	*e.latest = append((*e.latest)[max(0, len(*e.latest)+1-latestKept):], mark)
+}
+
+// repeatLatest is for a device that missed these records, on a node of a cluster that has not retained them.
+func (e *exchange) repeatLatest() (messages []broker.Message) {
+	for _, mark := range slices.Compact(slices.Sorted(slices.Values(*e.latest))) {
+		if _, heard := e.link.versions(mark); e.records[mark].Travels() {
+			messages = append(messages, e.link.message(e.link.record(mark), gallery.Join(e.records[mark], heard)))
+		}
+	}
+	return messages
 }
 
 func (e *exchange) clearing(p photo) broker.Message {

@@ -33,7 +33,9 @@ type Fleet struct {
 	topics   topics
 	roll     *roll
 	entities *entities
-	serial   int64
+	// serial and latest outlast a session, and belong to Run.
+	serial int64
+	latest []string
 
 	mu sync.Mutex
 	// linkProblem is why the broker cannot be used, and galleryProblem why what it has cannot be taken in.

@@ -38,7 +38,7 @@ type link struct {
 	held, heard map[string]*gallery.Record
 	marks       map[string]string // by topic
 	touched     map[string]bool
-	photos      map[string][]byte // by topic, for those that are being fetched
+	photos      map[string][]byte // by topic, for those that are listened for; nil until one comes
 	statuses    map[string]status // the broker's, by topic
 }
 
@@ -48,7 +48,7 @@ func dial(ctx context.Context, settings configs.MQTT, t topics, r *roll, device 
 		topics: t, session: rand.Text(), roll: r, other: other,
 		news: make(chan struct{}, 1), flowing: make(chan struct{}, 1), echoed: make(chan string, 8),
 		held: map[string]*gallery.Record{}, heard: map[string]*gallery.Record{}, marks: map[string]string{},
-		touched: map[string]bool{}, statuses: map[string]status{},
+		touched: map[string]bool{}, statuses: map[string]status{}, photos: map[string][]byte{},
 	}
 	client := broker.Client{ID: broker.NewClientID("edged-fleet"), Receive: l.receive, EmptyOversized: true}
 	if device != "" {
@@ -199,30 +199,36 @@ func (l *link) readRecords(ctx context.Context) error {
 	return nil
 }
 
-// fetch returns those of the crops that the broker has, by face.
-func (l *link) fetch(ctx context.Context, photos []photo) (map[string][]byte, error) {
+// listenFor subscribes to crops, and keeps those that come until they are fetched. It returns their topics.
+func (l *link) listenFor(ctx context.Context, photos []photo) (topics []string, err error) {
 	if len(photos) == 0 {
 		return nil, nil
 	}
-	var filters []string
 	l.mu.Lock()
-	l.photos = map[string][]byte{}
 	for _, p := range photos {
-		filters = append(filters, l.photo(p))
-		l.photos[l.photo(p)] = nil
+		topic := l.photo(p)
+		if topics = append(topics, topic); l.photos[topic] == nil {
+			l.photos[topic] = nil
+		}
 	}
 	l.mu.Unlock()
-	if err := l.read(ctx, filters...); err != nil {
+	return topics, l.read(ctx, topics...)
+}
+
+// fetch returns those of the crops that the broker has, by face.
+func (l *link) fetch(ctx context.Context, photos []photo) (map[string][]byte, error) {
+	topics, err := l.listenFor(ctx, photos)
+	if len(topics) == 0 || err != nil {
 		return nil, err
 	}
 	crops := map[string][]byte{}
 	l.mu.Lock()
 	for i, p := range photos {
-		crops[p.Face] = l.photos[filters[i]]
+		crops[p.Face] = l.photos[topics[i]]
+		delete(l.photos, topics[i])
 	}
-	l.photos = nil
 	l.mu.Unlock()
-	return crops, l.conn.Unsubscribe(ctx, filters...)
+	return crops, l.conn.Unsubscribe(ctx, topics...)
 }
 
 func (l *link) read(ctx context.Context, filters ...string) error {

@@ -161,6 +161,13 @@ func TestAClusterThatLosesANode(t *testing.T) {
 		doors[i].enrolAtSize(fmt.Sprint("Person ", i))
 	}
 	agree(t, doors...)
+	defer func() {
+		for _, d := range doors {
+			if t.Failed() {
+				t.Logf("%s has %q, and knows %+v", d.with.Device, d.names(), d.Devices())
+			}
+		}
+	}()
 
 	must(t, nodes[0].Process.Kill())
 	began, cpu := time.Now(), processorTime()
@@ -172,8 +179,6 @@ func TestAClusterThatLosesANode(t *testing.T) {
 	agree(t, doors...)
 	t.Logf("all agree %.1f s after the kill, with %.2f s of the devices' processor time", time.Since(began).Seconds(), (processorTime() - cpu).Seconds())
 
-	for _, d := range doors {
-		d.stop()
-	}
+	// The others stay on: a node that survives may have failed to retain what was sent around the kill.
 	newDoor(t, "late", key, "mqtt://"+addresses[2]).start().comesTo("Person 0", "Person 2", "Person 3")
 }

@@ -28,8 +28,8 @@ type session struct {
 	said   status
 	saidAt time.Time
 
-	choresAt time.Time
-	// differences are the others' digests that differed from ours at the last chores, with ours.
+	choresAt, comparedAt time.Time
+	// differences are the others' digests that differed from ours at comparedAt, with ours.
 	differences map[string][2]digest
 	rereadAt    time.Time
 	rereadGap   time.Duration
@@ -41,7 +41,7 @@ func (f *Fleet) converse(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s := &session{Fleet: f, link: l, exchange: newExchange(l, f.options.Gallery, f.setIntake), choresAt: nextChores(), rereadGap: choreGap}
+	s := &session{Fleet: f, link: l, exchange: newExchange(l, f.options.Gallery, &f.latest, f.setIntake), choresAt: nextChores(), rereadGap: choreGap}
 	f.entities.resign()
 	err = s.serve(ctx)
 	if ctx.Err() != nil && !s.saidAt.IsZero() && s.sayGoodbye(ctx) == nil {
@@ -71,7 +71,7 @@ func (s *session) serve(ctx context.Context) error {
 	tick := time.NewTicker(statusGap / 2)
 	defer tick.Stop()
 	for ctx.Err() == nil {
-		for _, step := range []func(context.Context) error{s.exchange.step, s.tellStatus, s.tellHomeAssistant, s.answerWants, s.doChores} {
+		for _, step := range []func(context.Context) error{s.exchange.step, s.tellStatus, s.tellHomeAssistant, s.answerWants, s.doChores, s.rereadIfApart} {
 			if err := step(ctx); err != nil {
 				return err
 			}
@@ -107,6 +107,10 @@ func (s *session) tellStatus(ctx context.Context) error {
 	asksAgain := len(now.Wants) > 0 && s.exchange.triedAt.After(s.saidAt)
 	if reflect.DeepEqual(now, before) && !displaced && !asksAgain && since < heartbeat {
 		return nil
+	}
+	// A node of a cluster may pass on a message that it fails to retain, so the answer is awaited live.
+	if _, err := s.link.listenFor(ctx, now.Wants); err != nil {
+		return err
 	}
 	return s.say(ctx, now)
 }
@@ -173,15 +177,29 @@ func (s *session) doChores(ctx context.Context) error {
 		}
 	}
 	// Even with nothing to send, the echo finds an ACL that has changed.
-	if err := s.link.send(ctx, missing...); err != nil || !s.staysApart() {
+	return s.link.send(ctx, missing...)
+}
+
+func (s *session) rereadIfApart(ctx context.Context) error {
+	if time.Since(s.comparedAt) < choreGap || s.exchange.busy() {
+		return nil
+	}
+	if s.comparedAt = time.Now(); !s.staysApart() {
+		return nil
+	}
+	s.saidAt = s.saidAt.Add(-heartbeat) // The other may have missed this device's status too.
+	defer s.exchange.reconsiderAll()
+	if err := s.link.readDevices(ctx); err != nil {
 		return err
 	}
-	defer s.exchange.reconsiderAll()
-	return s.link.readRecords(ctx)
+	if err := s.link.readRecords(ctx); err != nil {
+		return err
+	}
+	return s.link.send(ctx, s.exchange.repeatLatest()...)
 }
 
 // staysApart reports whether to read the broker again, because a device that should agree has differed in the
-// same way for a while. A broker under load drops messages without a word.
+// same way for a while. A broker under load, or one that loses a node, drops messages without a word.
 func (s *session) staysApart() (stuck bool) {
 	differences := map[string][2]digest{}
 	for _, other := range online(s.roll.statuses()) {

@@ -33,3 +33,8 @@ lint-python: $(PYTHON_LINT)/installed ## Run ruff and mypy
 
 test-home-assistant: $(HOME_ASSISTANT)/installed ## Try discovery, restarts and removals in the real Home Assistant (needs Python 3.14)
 	$(GO) test -tags $(TAGS),proof -count=1 -v ./report -run '^TestRealHomeAssistant$$' -home-assistant $(HOME_ASSISTANT)/bin/python
+
+.PHONY: fleet-home-assistant
+
+fleet-home-assistant: $(HOME_ASSISTANT)/installed ## Try the fleet's presence sensors in the real Home Assistant
+	$(FLEET_PROOF) '^TestRealHomeAssistant$$' -home-assistant $(HOME_ASSISTANT)/bin/python

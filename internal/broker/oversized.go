@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"io"
 	"net"
 	"slices"
@@ -27,7 +28,7 @@ func trim(socket net.Conn) *trimmed {
 func (t *trimmed) Read(p []byte) (int, error) {
 	for {
 		n, err := t.packet.Read(p)
-		if err != io.EOF {
+		if !errors.Is(err, io.EOF) {
 			return n, err
 		} else if n > 0 {
 			return n, nil

@@ -16,9 +16,10 @@ const refreshEvery = 1500;
  */
 function deviceList(signal, verdict) {
   const list = h("div", "stack");
+  const line = (/** @type {FleetDevice} */ d) => item(d.device, detailsOf(d), verdict(d));
   const show = redrawer(list, (/** @type {Fleet} */ { problem, devices }) => [
     problem && h("p", { className: "notice bad", role: "alert" }, sentence(problem)),
-    devices.length > 0 && h("ul", "card list", ...devices.map((d) => item(d.device, detailsOf(d), verdict(d)))),
+    devices.length > 0 && h("div", "card", h("ul", "list", ...devices.map(line))),
     !problem && devices.length === 0 && emptyState("fleet", "No fleet", "This device has no fleet.key_file."),
   ]);
   async function refresh() {
