@@ -6,6 +6,9 @@ import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import { inspect, patience, portrait } from "./rig.js";
 
+/** The hash of the empty rule that Playwright adds to Firefox for a screenshot, which the page rightly blocks. */
+const screenshotStyle = "sha256-YjaKGiklmzC6wjXA513HAMmzus8VE61XCOT+SmwNZWA=";
+
 export const screens = {
   phone: { viewport: { width: 375, height: 740 }, isMobile: true, hasTouch: true },
   desktop: { viewport: { width: 1280, height: 860 } },
@@ -41,7 +44,7 @@ export class Owner {
 
   /** @param {string | RegExp} text */
   sees(text) {
-    return this.page.getByText(text).first().waitFor();
+    return this.page.getByText(text).filter({ visible: true }).first().waitFor();
   }
 
   /** @param {string} button @param {Buffer} buffer */
@@ -122,12 +125,9 @@ export class Owner {
       assert.deepEqual(faults, []);
     });
     page.setDefaultTimeout(patience);
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on(
-      "console",
-      (message) =>
-        /Content.Security.Policy: The|Content Security Policy/.test(message.text()) && faults.push(message.text()),
-    );
+    const note = (/** @type {string} */ fault) => fault.includes(screenshotStyle) || faults.push(fault);
+    page.on("pageerror", (error) => note(error.message));
+    page.on("console", (message) => /Content Security Policy/.test(message.text()) && note(message.text()));
     page.on("request", (sent) => {
       const { protocol, origin } = new URL(sent.url());
       if (protocol.startsWith("http") && !sent.isNavigationRequest() && origin !== new URL(page.url()).origin)
