@@ -1,7 +1,6 @@
 // The owner's main journeys, in order, on a phone and on a desktop. Run them with `make test-console`.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { Owner, screens } from "./owner.js";
 import { groupPhoto, inspect, nextVersion, portrait, startBrowser, startCamera, startDaemon, until } from "./rig.js";
@@ -148,8 +147,7 @@ const journeys = {
 
   async "a backup brings back someone who was removed"(owner) {
     await owner.open("People");
-    const [download] = await Promise.all([owner.page.waitForEvent("download"), owner.press("Back up")]);
-    const backup = readFileSync(await download.path());
+    const backup = await owner.download("Back up");
     await owner.press(/^Ada/);
     await owner.press("Remove");
     await owner.press("Remove");
@@ -163,8 +161,7 @@ const journeys = {
   },
 
   async "a restore that erases names whom, and can be cancelled"(owner) {
-    const [download] = await Promise.all([owner.page.waitForEvent("download"), owner.press("Back up")]);
-    const backup = readFileSync(await download.path());
+    const backup = await owner.download("Back up");
     owner.daemon.command("people", "rename", "Ada", "Ada L.");
     const askToErase = async () => {
       await owner.upload("Restore", backup);

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import { inspect, patience, portrait } from "./rig.js";
@@ -87,6 +88,28 @@ export class Owner {
   /** The name that the daemon gives a built-in photo. @param {string} photo */
   async identify(photo) {
     return (await this.api("identify", "POST", portrait(photo))).faces[0].name;
+  }
+
+  /** Presses a button and returns the file that it saves. @param {string} button */
+  async download(button) {
+    if (!process.env.TEST_BROWSER?.startsWith("firefox")) {
+      const [saved] = await Promise.all([this.page.waitForEvent("download"), this.press(button)]);
+      return readFileSync(await saved.path());
+    }
+    // Firefox tells its driver of no download from a blob, so the file is taken as the page hands it over.
+    const taken = await this.page.evaluateHandle(() => {
+      const create = URL.createObjectURL;
+      /** @type {Promise<Blob>} */
+      const file = new Promise((resolve) => {
+        URL.createObjectURL = (blob) => {
+          if (blob instanceof Blob && !blob.type.startsWith("image/")) resolve(blob);
+          return create(blob);
+        };
+      });
+      return { file };
+    });
+    await this.press(button);
+    return Buffer.from(await taken.evaluate(async ({ file }) => [...new Uint8Array(await (await file).arrayBuffer())]));
   }
 
   async save() {

@@ -1,7 +1,6 @@
 // The Visits tab: keeping pictures, naming a stranger, and a list that holds still.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { Owner, screens } from "./owner.js";
 import { groupPhoto, inspect, portrait, startBrowser, startCamera, startDaemon, until } from "./rig.js";
@@ -73,13 +72,8 @@ test("a stranger who comes back is named, with their earlier visits", async (t) 
   await page.getByText("Filters").click();
   await page.getByLabel("Person").selectOption("Finn");
   await until(async () => (await cards.count()) === 2, "only Finn's are shown");
-  const [table] = await Promise.all([page.waitForEvent("download"), owner.press("CSV")]);
-  assert.equal(
-    readFileSync(await table.path(), "utf8")
-      .match(/,known,\w+/g)
-      ?.join(""),
-    ",known,Finn,known,Finn",
-  );
+  const table = String(await owner.download("CSV"));
+  assert.equal(table.match(/,known,\w+/g)?.join(""), ",known,Finn,known,Finn");
   await owner.press("Daily table");
   await page.getByRole("rowheader", { name: "Finn" }).first().waitFor();
   await inspect(page, "days");
