@@ -10,6 +10,8 @@ import { inspect, patience, portrait } from "./rig.js";
 /** The hash of the empty rule that Playwright adds to Firefox for a screenshot, which the page rightly blocks. */
 const screenshotStyle = "sha256-YjaKGiklmzC6wjXA513HAMmzus8VE61XCOT+SmwNZWA=";
 
+const inFirefox = process.env.TEST_BROWSER?.startsWith("firefox");
+
 export const screens = {
   phone: { viewport: { width: 375, height: 740 }, isMobile: true, hasTouch: true },
   desktop: { viewport: { width: 1280, height: 860 } },
@@ -19,6 +21,7 @@ export const screens = {
 export class Owner {
   /** The page's errors, and its requests to other hosts. @type {string[]} */
   faults = [];
+  #pressedAt = Number.NaN;
 
   /**
    * @param {import("playwright-core").Page} page
@@ -40,7 +43,13 @@ export class Owner {
   /** Presses a button of the topmost dialog, or else of the page. @param {string | RegExp} name */
   async press(name) {
     const within = (await this.dialog.count()) > 0 ? this.dialog : this.page;
-    await within.getByRole("button", { name, exact: true }).first().click();
+    const control = within.getByRole("button", { name, exact: true }).first();
+    const box = await control.boundingBox();
+    // The page takes two presses at one place within half a second for a double click.
+    const middle = box ? box.y + box.height / 2 : Number.NaN;
+    if (Math.abs(middle - this.#pressedAt) < 20) await this.page.waitForTimeout(500);
+    this.#pressedAt = middle;
+    await control.click();
   }
 
   /** @param {string | RegExp} text */
@@ -59,7 +68,8 @@ export class Owner {
     const isUpload = (/** @type {import("playwright-core").Request} */ request) => request.method() !== "GET";
     await this.page.route(path, (route) => isUpload(route.request()) || route.continue());
     await Promise.all([this.page.waitForRequest(isUpload), this.press(name)]);
-    await Promise.all([this.page.waitForEvent("requestfailed", isUpload), this.press("Cancel")]);
+    // In Firefox no failure is reported for a request that the test holds, so only the outcome is checked there.
+    await Promise.all([inFirefox || this.page.waitForEvent("requestfailed", isUpload), this.press("Cancel")]);
     await this.page.unroute(path);
     await this.dialog.waitFor({ state: "detached" });
   }
@@ -92,7 +102,7 @@ export class Owner {
 
   /** Presses a button and returns the file that it saves. @param {string} button */
   async download(button) {
-    if (!process.env.TEST_BROWSER?.startsWith("firefox")) {
+    if (!inFirefox) {
       const [saved] = await Promise.all([this.page.waitForEvent("download"), this.press(button)]);
       return readFileSync(await saved.path());
     }

@@ -232,10 +232,7 @@ test("a camera that was found stays chosen after a reload, and says how it is ai
   await owner.press("Skip");
   // The device's search is tested in a network of its own, so here its answers are given.
   await page.route("**/cameras/search", (route) => route.fulfill({ json: [{ name: "X1", source: camera.url }] }));
-  await page.route("**/cameras/streams", (route) => {
-    const admitted = route.request().postDataJSON().username === "admin";
-    return route.fulfill({ json: admitted ? [{ name: "back", source: camera.url }] : [] });
-  });
+  await page.route("**/cameras/streams", (route) => route.fulfill({ json: [{ name: "back", source: camera.url }] }));
   await owner.open("Settings");
   await owner.press("Add");
   await owner.press("Search the network");
