@@ -15,7 +15,7 @@ import (
 )
 
 // pastVisit plays a whole visit to the monitor and the history.
-func (r *rig) pastVisit(id string, who people.Person, view people.View, decision event.Decision, nearest api.Person) {
+func (r *rig) pastVisit(id string, who people.Person, view people.Shot, decision event.Decision, nearest api.Person) {
 	p, now := who.Picture(view), time.Now()
 	n := event.News{
 		Change: event.Change{Visit: id, Camera: "front"}, Candidate: nearest.ID, Score: 3,

@@ -129,7 +129,7 @@ func (r *rig) film(frame *picture.Picture) {
 func TestTheViewIsSmallAndThePictureIsWhole(t *testing.T) {
 	r := start(t)
 	r.film(picture.NewGrey(1280, 720))
-	view := decoded[api.View](r.expect(200, "GET /api/cameras/front/view", ""))
+	view := decoded[api.Scene](r.expect(200, "GET /api/cameras/front/view", ""))
 	small := must(jpeg.DecodeConfig(strings.NewReader(string(view.JPEG))))
 	whole := must(jpeg.DecodeConfig(strings.NewReader(r.expect(200, "GET /api/cameras/front/picture", "").body)))
 	if view.Width != 1280 || view.Faces == nil || small.Width != 960 || whole.Width != 1280 {

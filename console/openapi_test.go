@@ -77,7 +77,7 @@ func wireTypes() map[string]any {
 		"PastVisit": api.PastVisit{}, "HistoryPage": api.HistoryPage{}, "Day": api.Day{}, "DaysPage": api.DaysPage{},
 		"Error": api.Error{}, "Health": api.Health{}, "Photo": api.Photo{}, "Person": api.Person{},
 		"Naming": api.Naming{}, "Imported": api.Imported{}, "Face": api.Face{}, "Identified": api.Identified{},
-		"View": api.View{}, "Visit": api.Visit{}, "Event": event.Event{}, "Change": event.Change{}, "Zone": area.Zone{}, "Areas": area.Set{},
+		"View": api.Scene{}, "Visit": api.Visit{}, "Event": event.Event{}, "Change": event.Change{}, "Zone": area.Zone{}, "Areas": area.Set{},
 		"Camera": api.Camera{}, "Broker": api.Broker{}, "Pin": api.Pin{}, "Status": api.Status{},
 		"Amendment": api.Amendment{}, "Merging": api.Merging{}, "Fleet": api.Fleet{}, "FleetDevice": api.FleetDevice{},
 		"Trial": api.Trial{}, "FoundCamera": api.FoundCamera{}, "CameraLogin": api.CameraLogin{}, "Aim": api.Aim{}, "AimFinding": api.AimFinding{},

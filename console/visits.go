@@ -141,7 +141,7 @@ func (h *handlers) notThisPerson(find cropSource) handler {
 
 func (h *handlers) addView(find cropSource) handler {
 	return h.storing(find, api.StoredAsPhoto, func(r *http.Request, who string, crop *picture.Picture) (api.Person, error) {
-		return h.History.AddView(r.Context(), who, crop)
+		return h.History.AddConfirmed(r.Context(), who, crop)
 	})
 }
 

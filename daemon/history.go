@@ -14,7 +14,8 @@ func (d *daemon) startHistory(context.Context) error {
 		return nil
 	}
 	options := history.Options{Dir: d.Settings.Data, Gallery: d.gallery, Log: d.Log}
-	if d.Replay == nil || d.Record {
+	// Without the console's settings, a shorter keep from the file would erase visits, or one that is off would be on.
+	if (d.Replay == nil || d.Record) && d.layers.Load().Problem() == "" {
 		options.Record = &d.Settings.History
 	}
 	d.history = history.New(options)

@@ -20,16 +20,16 @@ const (
 // figure is a built-in person's head on a painted body.
 type figure struct {
 	person people.Person
-	view   people.View
+	view   people.Shot
 	// colour is already multiplied by cover, so that scaling leaves no fringe.
 	colour, cover *picture.Picture
 }
 
-func newFigure(person people.Person, view people.View) *figure {
+func newFigure(person people.Person, view people.Shot) *figure {
 	img := image.NewRGBA(image.Rect(0, 0, people.Side, figureHeight))
 	jumper := []color.RGBA{rgb(0xb5452f), rgb(0xd9a032), rgb(0x2d7f86), rgb(0x5b6e3a), rgb(0x7a4a8c), rgb(0x34507f)}[slices.Index(people.All(), person)]
 	// A turned body is narrower, and its neckline is lower at the front than at the nape.
-	turn := map[people.View]float32{people.Left: -1, people.Right: 1}[view]
+	turn := map[people.Shot]float32{people.Left: -1, people.Right: 1}[view]
 	body := func(points ...float32) []float32 {
 		for i := 0; i < len(points); i += 2 {
 			x, y := points[i], points[i+1]

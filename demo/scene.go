@@ -82,7 +82,7 @@ func (s *Scene) render() picture.Frame {
 }
 
 // walk returns the view that a visitor shows after some seconds, and where their figure is.
-func walk(seconds float64, fromRight bool) (people.View, picture.Affine) {
+func walk(seconds float64, fromRight bool) (people.Shot, picture.Affine) {
 	const eyeLevel = 0.46 * Height
 	marks := []struct {
 		seconds, x, faceSize float64

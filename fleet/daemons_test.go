@@ -121,7 +121,7 @@ func (d *device) time(what string, done func() bool) {
 func TestRealDaemons(t *testing.T) {
 	b, key := mosquitto.Start(t, asShipped()...), NewKeyFile()
 	front, back := newDevice(t, "front", key, b.URL), newDevice(t, "back", key, b.URL)
-	for i, view := range []people.View{people.Smiling, people.Smiling, people.Left} { // Ada stays in view.
+	for i, view := range []people.Shot{people.Smiling, people.Smiling, people.Left} { // Ada stays in view.
 		back.write(fmt.Sprintf("film/%04d.jpg", i), people.Ada.JPEG(view))
 	}
 	front.start()

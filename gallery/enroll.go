@@ -112,7 +112,7 @@ func (g *Gallery) AddCounterExamplePhoto(ctx context.Context, who string, photo 
 // addition is a face on its way into the gallery. The slow work on it is done before the lock is taken.
 type addition struct {
 	who            string // a clean name; for a counter-example or a view, an ID
-	view           bool
+	confirmed      bool
 	counter, force bool
 	jpeg           []byte
 
@@ -195,7 +195,7 @@ func (s *state) saveUnlessEmpty(c change) error {
 func (s *state) add(a *addition, c *change) (Enrolled, error) {
 	p, known := s.people.named(a.who)
 	switch {
-	case a.counter, a.view:
+	case a.counter, a.confirmed:
 		var err error
 		if p, err = s.people.find(a.who); err != nil {
 			return Enrolled{}, err

@@ -98,14 +98,14 @@ func (f *fixture) reopen(edits ...func(*Options)) *fixture {
 	return openAt(f.tb, o)
 }
 
-func (f *fixture) enroll(name string, p people.Person, v people.View) Enrolled {
+func (f *fixture) enroll(name string, p people.Person, v people.Shot) Enrolled {
 	f.tb.Helper()
 	e, err := f.Enroll(f.tb.Context(), Enrolment{Name: name, Photo: p.Picture(v)})
 	must(f.tb, err)
 	return e
 }
 
-func (f *fixture) crop(p people.Person, v people.View) *picture.Picture {
+func (f *fixture) crop(p people.Person, v people.Shot) *picture.Picture {
 	f.tb.Helper()
 	photo := p.Picture(v)
 	face, err := f.Index().Model().Subject(photo, 0)

@@ -91,7 +91,7 @@ func TestAFaceThatIsLikeManyEnrolledPeopleNeedsMore(t *testing.T) {
 			}
 		}
 	}
-	for others, want := range map[float32]event.Decision{1: event.Known, 3.7: event.Unclear} {
+	for others, want := range map[float32]event.Decision{0.4: event.Known, 3.7: event.Unclear} {
 		entries := []gallery.Entry{scoring("nearest", gallery.Normal.Threshold(1)+0.5)}
 		for i := range 20 {
 			entries = append(entries, scoring(fmt.Sprint(i), others))

@@ -33,7 +33,7 @@ func masked(m *inference.Model, p *picture.Picture) *picture.Picture {
 
 func TestPoorPhotosAreRefusedWithTheCause(t *testing.T) {
 	g, front := withPeople(t), people.Ada.Picture(people.Front)
-	tiny := front.Fit(24)
+	tiny := front.Fit(32)
 	for flaw, photo := range map[inference.Flaw]*picture.Picture{inference.Dark: dimmed(front, 9), inference.Blurred: tiny.Scaled(tiny.Bounds(), 200, 200)} {
 		_, err := g.Enroll(t.Context(), Enrolment{Name: "Ada", Photo: photo})
 		if poor, ok := errors.AsType[*PoorPhotoError](err); !ok || poor.Flaw != flaw {

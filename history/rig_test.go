@@ -114,7 +114,7 @@ func (r *rig) visit(c call) string {
 	return id
 }
 
-func (r *rig) crop(who people.Person, view people.View) *picture.Picture {
+func (r *rig) crop(who people.Person, view people.Shot) *picture.Picture {
 	p := who.Picture(view)
 	return inference.Crop(p, must(testmodel.Load(r.t).Subject(p, 0)).Box)
 }

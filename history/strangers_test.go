@@ -12,7 +12,7 @@ import (
 
 func TestAStrangersVisitsAreGroupedAndNamedOneByOne(t *testing.T) {
 	r := newRig(t)
-	come := func(days int, who people.Person, view people.View) string {
+	come := func(days int, who people.Person, view people.Shot) string {
 		return r.visit(call{ago: time.Duration(days) * day, decision: event.Unknown, crop: r.crop(who, view)})
 	}
 	first, other, second := come(4, people.Finn, people.Front), come(3, people.Esha, people.Front), come(2, people.Finn, people.Smiling)

@@ -19,7 +19,9 @@ func (m *Model) Frontalize(p *picture.Picture, f *face.Face) (*picture.Picture, 
 	if f.Turn() < face.TurnedFrom {
 		return drawn, nil
 	}
-	if found := m.Find(drawn); len(found) == 0 || m.Look(drawn, &found[0], false).Likeness(m.Look(p, f, false)) < m.likeness.Same {
+	// A drawing is half guessed. Those of three-quarter views mostly reach this, and those of profiles do not.
+	bar := (3*m.likeness.Other + m.likeness.Same) / 4
+	if found := m.Find(drawn); len(found) == 0 || m.Look(drawn, &found[0], false).Likeness(m.Look(p, f, false)) < bar {
 		return nil, ErrNoFrontalView
 	}
 	return drawn, nil

@@ -76,7 +76,7 @@ func TestAStrangerInPoorLightIsUnclearAndSaysWhy(t *testing.T) {
 	for i := range dark.Planes[1].Pix {
 		dark.Planes[1].Pix[i], dark.Planes[2].Pix[i] = 128, 128
 	}
-	small := people.Finn.Picture(people.Front).Fit(60)
+	small := people.Finn.Picture(people.Front).Fit(44)
 	for flaw, p := range map[inference.Flaw]*picture.Picture{inference.Dark: dark, inference.Blurred: small.Scaled(small.Bounds(), 300, 300)} {
 		d := m.Describe(p, &m.Find(p)[0])
 		if match := ix.Match(d, gallery.Normal); match.Decision != event.Unclear || d.Flaw != flaw {
@@ -178,7 +178,7 @@ func TestPortraitRefusesWithTheReason(t *testing.T) {
 
 func TestTheFrontalViewOfATurnedFaceIsMostLikeItsOwner(t *testing.T) {
 	m := testmodel.Load(t)
-	view := func(who people.Person, v people.View) []float32 {
+	view := func(who people.Person, v people.Shot) []float32 {
 		p := who.Picture(v)
 		var sampler picture.Sampler
 		var flat picture.Floats

@@ -38,7 +38,7 @@ const (
 	leastLighting, silhouette = 40, 10
 	mostClearTurn             = 40
 	// A photo with less detail than a face of this size is as like a stranger's as like its owner's.
-	leastPortraitDetail = 18
+	leastPortraitDetail = 23
 )
 
 // quality is how well a face was seen.

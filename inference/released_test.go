@@ -56,7 +56,7 @@ func TestTemplatesChangeOnlyWithTheModelsID(t *testing.T) {
 	for i, v := range testindex.Entry(t, m, people.Ada, people.Front).Template {
 		sums[i%len(sums)] += v
 	}
-	want := [...]float32{0, 0, 0, 0}
+	want := [...]float32{-1.551, -2.146, -2.955, 7.779}
 	if !strings.HasSuffix(m.ID(), "-t2") || !slices.EqualFunc(sums[:], want[:], func(a, b float32) bool { return max(a-b, b-a) < 0.01 }) {
 		t.Errorf("model %s gives a template with the sums %v", m.ID(), sums)
 	}

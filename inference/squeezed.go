@@ -6,7 +6,7 @@ import "edged/inference/face"
 const Squeezed Flaw = "squeezed or stretched"
 
 func (l Look) doubtingShape(f *face.Face) Look {
-	if l.Flaw.Clear() && f.Squeezed() {
+	if (l.Flaw.Clear() || l.Flaw == Blurred) && f.Squeezed() {
 		l.Flaw = Squeezed
 	}
 	return l

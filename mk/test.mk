@@ -29,8 +29,12 @@ vet: ## Run go vet for amd64, arm64 and armv7
 test-go: ## Run the Go tests
 	$(GO) test -tags $(TAGS) -count=1 -timeout 20m ./...
 
-test-race: ## Run the Go tests under the race detector
-	CGO_ENABLED=1 $(GO) test -tags $(TAGS) -timeout 30m -race ./...
+# The others compute on one goroutine, or test the built program, which the detector does not watch.
+CONCURRENT := ./capture/... ./console/... ./daemon ./device/... ./fleet/... ./gallery ./history ./inference ./ota ./report/... ./visit \
+	./internal/boltfile ./internal/broker ./internal/parallel
+
+test-race: ## Run the tests of concurrent code under the race detector
+	CGO_ENABLED=1 $(GO) test -tags $(TAGS) -timeout 30m -race $(CONCURRENT)
 
 # Anyone but root gets a second user from their range in /etc/subuid.
 AS_ROOT = unshare --mount $(if $(filter 0,$(shell id -u)),,--map-root-user --map-auto)

@@ -20,7 +20,7 @@ import (
 // Example is one person of the exam.
 type Example struct {
 	Portrait *picture.Picture   // Frontal, to enrol.
-	Views    []*picture.Picture // Other pictures of the same person.
+	Others   []*picture.Picture // Other pictures of the same person.
 }
 
 // The pass marks; the first two are shares of the pictures. They stop a broken pack, and leave
@@ -69,7 +69,7 @@ func sitExam(ctx context.Context, m *inference.Model, examples []Example) (resul
 	everyone := gallery.NewIndex(m, entries, true)
 	for i, example := range examples {
 		others := gallery.NewIndex(m, slices.Delete(slices.Clone(entries), i, i+1), true)
-		for _, view := range example.Views {
+		for _, view := range example.Others {
 			if err := ctx.Err(); err != nil {
 				return marks{}, err
 			}

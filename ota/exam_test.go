@@ -9,12 +9,12 @@ import (
 	"edged/internal/testkit/packs"
 )
 
-func examplesOf(who []people.Person, views ...people.View) []Example {
+func examplesOf(who []people.Person, views ...people.Shot) []Example {
 	examples := make([]Example, len(who))
 	for i, p := range who {
 		examples[i].Portrait = p.Picture(people.Front)
 		for _, view := range views {
-			examples[i].Views = append(examples[i].Views, p.Picture(view))
+			examples[i].Others = append(examples[i].Others, p.Picture(view))
 		}
 	}
 	return examples

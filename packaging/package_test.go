@@ -31,7 +31,7 @@ func output(t *testing.T, cmd *exec.Cmd) string {
 // photos saves two views of Ada, and returns their folder.
 func photos(t *testing.T) string {
 	dir := t.TempDir()
-	for name, view := range map[string]people.View{"front.jpg": people.Front, "smiling.jpg": people.Smiling} {
+	for name, view := range map[string]people.Shot{"front.jpg": people.Front, "smiling.jpg": people.Smiling} {
 		if err := os.WriteFile(filepath.Join(dir, name), people.Ada.JPEG(view), 0o600); err != nil {
 			t.Fatal(err)
 		}

@@ -123,7 +123,7 @@ func (s *space) crossValidate(ctx context.Context, o Options, c *corpus, fold in
 func seal(p *pack.Pack) error {
 	var photos [][]byte
 	for _, shot := range []struct {
-		view people.View
+		view people.Shot
 		side int
 	}{{people.Front, 192}, {people.Smiling, 64}, {people.Left, 192}} {
 		photo, err := people.Ada.Picture(shot.view).Fit(shot.side).JPEG(90)

@@ -27,7 +27,7 @@ func writePeople(t *testing.T, count int) string {
 		if err := os.Mkdir(dir, 0o700); err != nil {
 			t.Fatal(err)
 		}
-		for n, view := range []people.View{people.Front, people.Smiling, people.Left, people.Profile} {
+		for n, view := range []people.Shot{people.Front, people.Smiling, people.Left, people.Profile} {
 			mixed, other := upper.Picture(view).Fit(192).RGBA(), lower.Picture(view).Fit(192).RGBA()
 			for k := range mixed.Pix {
 				share := min(max(float64(k/mixed.Stride-96)/16, 0), 1)

@@ -243,7 +243,7 @@ type stay struct {
 func randomStays(random *rand.Rand, frames int) (stays []stay) {
 	for place := range 2 {
 		for from, turn := random.IntN(10), 0; from+25 < frames; turn++ {
-			who, view := people.All()[place+turn%3*2], []people.View{people.Smiling, people.Left, people.Right}[random.IntN(3)]
+			who, view := people.All()[place+turn%3*2], []people.Shot{people.Smiling, people.Left, people.Right}[random.IntN(3)]
 			to := from + 14 + random.IntN(12)
 			stays = append(stays, stay{actor: actor{who, view, 55 + 140*place, 75, 56 + random.IntN(14)}, from: from, to: to})
 			from = to + 5 + random.IntN(15)

@@ -21,7 +21,7 @@ const frameTime = 100 * time.Millisecond
 // actor is a head at a place on the stage.
 type actor struct {
 	who        people.Person
-	view       people.View
+	view       people.Shot
 	x, y, size int
 }
 

@@ -97,7 +97,7 @@ func TestAFarStrangerWhoStaysTenMinutesGetsNoName(t *testing.T) {
 	s.w, s.h = 128, 96
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 300 {
-		view := []people.View{people.Front, people.Smiling}[random.IntN(2)]
+		view := []people.Shot{people.Front, people.Smiling}[random.IntN(2)]
 		s.hold(20, actor{people.Finn, view, 60 + random.IntN(5), 46 + random.IntN(3), 17 + random.IntN(3)})
 	}
 	s.expect(t, "unclear")

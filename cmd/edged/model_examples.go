@@ -11,7 +11,7 @@ func examples() ([]ota.Example, error) {
 	var all []ota.Example
 	for _, p := range people.All() {
 		views := []*picture.Picture{p.Picture(people.Smiling), p.Picture(people.Left), p.Picture(people.Right)}
-		all = append(all, ota.Example{Portrait: p.Picture(people.Front), Views: views})
+		all = append(all, ota.Example{Portrait: p.Picture(people.Front), Others: views})
 	}
 	return all, nil
 }

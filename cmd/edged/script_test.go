@@ -47,7 +47,7 @@ func runScripts(t *testing.T, dir string) {
 func photoCommand(ts *testscript.TestScript, _ bool, args []string) {
 	canvas := picture.NewCanvas(max(1, len(args)-2)*people.Side, people.Side, color.Gray{Y: 128})
 	for i, person := range args[2:] {
-		canvas.Paste(image.Rect(i*people.Side, 0, (i+1)*people.Side, people.Side), people.Person(person).Picture(people.View(args[1])))
+		canvas.Paste(image.Rect(i*people.Side, 0, (i+1)*people.Side, people.Side), people.Person(person).Picture(people.Shot(args[1])))
 	}
 	data, err := canvas.Picture().JPEG(92)
 	ts.Check(err)

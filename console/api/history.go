@@ -26,8 +26,8 @@ type Recorder interface {
 	VisitCrop(ctx context.Context, visit string) (*picture.Picture, error)
 	// Correct records that a visit shows a person or, with not, that it does not. stored may be empty.
 	Correct(ctx context.Context, visit, who string, not bool, stored Stored) error
-	// AddView adds a visit's crop to a person's photos, however turned or far it is.
-	AddView(ctx context.Context, who string, crop *picture.Picture) (Person, error)
+	// AddConfirmed adds a visit's crop to a person's photos, however turned or far it is.
+	AddConfirmed(ctx context.Context, who string, crop *picture.Picture) (Person, error)
 	// FollowGallery returns once the history has erased whoever was erased from the gallery.
 	FollowGallery(ctx context.Context) error
 	// Fate says into whom an ID was merged, if anyone, and whether it was erased.

@@ -28,8 +28,8 @@ type Identified struct {
 	Faces []Face `json:"faces"`
 }
 
-// View is one frame of a camera with the faces in it.
-type View struct {
+// Scene is one frame of a camera with the faces in it.
+type Scene struct {
 	// Width and Height are the frame's, which the boxes refer to. The JPEG may be smaller.
 	Width  int    `json:"width"`
 	Height int    `json:"height"`

@@ -43,7 +43,7 @@ type Camera struct {
 type Shot struct {
 	taken chan struct{}
 	// Preview returns the frame at screen size with its faces.
-	Preview func() (api.View, error)
+	Preview func() (api.Scene, error)
 	// JPEG returns the whole frame.
 	JPEG func() ([]byte, error)
 }
@@ -64,12 +64,12 @@ func (c *Camera) Observed(frame *picture.Picture, w Watcher) {
 
 func (c *Camera) fill(shot *Shot, frame *picture.Picture, sightings []visit.Sighting) {
 	kept := frame.Crop(frame.Bounds())
-	preview := api.View{Width: kept.W, Height: kept.H, Faces: make([]api.Face, len(sightings))}
+	preview := api.Scene{Width: kept.W, Height: kept.H, Faces: make([]api.Face, len(sightings))}
 	for i, sighting := range sightings {
 		preview.Faces[i] = FaceOf(sighting)
 	}
 	copying := time.Since(c.lastShot)
-	shot.Preview = sync.OnceValues(func() (_ api.View, err error) {
+	shot.Preview = sync.OnceValues(func() (_ api.Scene, err error) {
 		start := time.Now()
 		small := kept
 		if max(kept.W, kept.H) > previewSide {

@@ -138,9 +138,9 @@ func (h History) Correct(_ context.Context, visit, who string, not bool, stored 
 	return historyRefusal(h.visits.Correct(visit, history.Correction{Person: who, Not: not, Stored: string(stored)}))
 }
 
-// AddView implements [api.Recorder].
-func (h History) AddView(ctx context.Context, who string, crop *picture.Picture) (api.Person, error) {
-	person, err := h.people.AddView(ctx, who, crop)
+// AddConfirmed implements [api.Recorder].
+func (h History) AddConfirmed(ctx context.Context, who string, crop *picture.Picture) (api.Person, error) {
+	person, err := h.people.AddConfirmed(ctx, who, crop)
 	return personOf(person), orRefusal(err, api.CodeConflict)
 }
 

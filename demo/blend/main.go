@@ -29,8 +29,8 @@ func sitters() map[people.Person][]string {
 	}
 }
 
-func shots() map[people.View]string {
-	return map[people.View]string{
+func shots() map[people.Shot]string {
+	return map[people.Shot]string{
 		people.Front:   "neutral_front.jpg",
 		people.Smiling: "smiling_front.jpg",
 		people.Left:    "neutral_left_3quarter.jpg",
@@ -46,7 +46,7 @@ func main() {
 		os.Exit(2)
 	}
 	for _, person := range people.All() {
-		for _, view := range people.Views() {
+		for _, view := range people.Shots() {
 			if err := blend(os.Args[1], os.Args[2], person, view); err != nil {
 				fmt.Fprintln(os.Stderr, "blend:", err)
 				os.Exit(1)
@@ -55,7 +55,7 @@ func main() {
 	}
 }
 
-func blend(london, out string, person people.Person, view people.View) error {
+func blend(london, out string, person people.Person, view people.Shot) error {
 	var photos []*picture.Picture
 	for _, sitter := range sitters()[person] {
 		path := filepath.Join(london, sitter, shots()[view])

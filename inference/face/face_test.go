@@ -55,7 +55,7 @@ func TestAFaceIsFoundOnceAtAnySizeAndPlace(t *testing.T) {
 
 func TestYawHasThePicturesSign(t *testing.T) {
 	finder := newFinder(t)
-	for view, want := range map[people.View]float32{people.Front: 0, people.Left: -45, people.Right: 45, people.Profile: -65} {
+	for view, want := range map[people.Shot]float32{people.Front: 0, people.Left: -45, people.Right: 45, people.Profile: -65} {
 		faces := finder.Find(people.Ben.Picture(view))
 		if len(faces) != 1 {
 			t.Fatalf("%s: %d faces", view, len(faces))

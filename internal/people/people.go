@@ -32,20 +32,20 @@ const (
 // All returns everybody.
 func All() []Person { return []Person{Ada, Ben, Cleo, Dan, Esha, Finn} }
 
-// View is a pose and expression. Left and right are the picture's.
-type View string
+// Shot is a pose and expression. Left and right are the picture's.
+type Shot string
 
-// Everybody has these views. Front is the one to enrol.
+// Everybody has these shots. Front is the one to enrol.
 const (
-	Front   View = "front"
-	Smiling View = "smiling"
-	Left    View = "left"    // turned by about 45°
-	Right   View = "right"   // turned by about 45°
-	Profile View = "profile" // turned left by about 90°
+	Front   Shot = "front"
+	Smiling Shot = "smiling"
+	Left    Shot = "left"    // turned by about 45°
+	Right   Shot = "right"   // turned by about 45°
+	Profile Shot = "profile" // turned left by about 90°
 )
 
-// Views returns every view, Front first.
-func Views() []View { return []View{Front, Smiling, Left, Right, Profile} }
+// Views returns every shot, Front first.
+func Shots() []Shot { return []Shot{Front, Smiling, Left, Right, Profile} }
 
 // Side is the width and height of every picture. The face is about 150 pixels across.
 const Side = 400
@@ -53,13 +53,13 @@ const Side = 400
 // Name returns the name as a plain string.
 func (p Person) Name() string { return string(p) }
 
-// JPEG returns a view as a file. It panics for a person or view that this package does not name.
-func (p Person) JPEG(v View) []byte {
+// JPEG returns a shot as a file. It panics for a person or shot that this package does not name.
+func (p Person) JPEG(v Shot) []byte {
 	return must(photos.ReadFile("photos/" + string(p) + "-" + string(v) + ".jpg"))
 }
 
-// Picture returns a view, which the caller may change.
-func (p Person) Picture(v View) *picture.Picture {
+// Picture returns a shot, which the caller may change.
+func (p Person) Picture(v Shot) *picture.Picture {
 	return picture.FromImage(must(jpeg.Decode(bytes.NewReader(p.JPEG(v)))))
 }
 

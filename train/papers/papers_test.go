@@ -53,7 +53,7 @@ func likeORL(t *testing.T, who func(folder, photo int) int) string {
 	for folder := range 4 {
 		for i := range 8 {
 			crop := image.Rect(110, 80, 290, 300).Add(image.Pt(random.IntN(12), random.IntN(12)))
-			photo := people.All()[who(folder, i)].Picture(people.Views()[i%2]).Scaled(crop, 92, 112)
+			photo := people.All()[who(folder, i)].Picture(people.Shots()[i%2]).Scaled(crop, 92, 112)
 			save(t, filepath.Join(dir, fmt.Sprint("s", folder), fmt.Sprint(i, ".jpg")), photo)
 		}
 	}
@@ -99,9 +99,9 @@ func likePoseSets(t *testing.T) string {
 	dir, random := t.TempDir(), rand.New(rand.NewPCG(3, 4))
 	write := func(p people.Person, shots []shot) {
 		for i, s := range shots {
-			v := []people.View{people.Left, people.Right}[i%2]
+			v := []people.Shot{people.Left, people.Right}[i%2]
 			if s.angle == frontal {
-				v = people.Views()[s.sitting]
+				v = people.Shots()[s.sitting]
 			}
 			crop := image.Rect(50, 50, 350, 350).Add(image.Pt(random.IntN(9), random.IntN(9)))
 			save(t, s.path, p.Picture(v).Scaled(crop, 128, 128))

@@ -39,14 +39,14 @@ type study struct {
 	// People below london are London's, and the others Pointing'04's.
 	london, people int
 	near, far      probeSet
-	farTraining    []*view
-	frontals       map[frontalKey]*view
+	farTraining    []*sitting
+	frontals       map[frontalKey]*sitting
 }
 
 // probeSet is the photos at one size. A shot in which no face was found has no view, and counts as a miss.
 type probeSet struct {
 	shots []*shot
-	views []*view
+	views []*sitting
 }
 
 type frontalKey struct {
@@ -92,7 +92,7 @@ func loadStudy(ctx context.Context, o PoseOptions) (*study, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	s := &study{networks: o.Networks, london: londoners, people: londoners + others, frontals: map[frontalKey]*view{}}
+	s := &study{networks: o.Networks, london: londoners, people: londoners + others, frontals: map[frontalKey]*sitting{}}
 	s.near.shots = slices.Concat(london, pointing)
 	far, err := collect(ctx, o.Progress("Finding faces"), len(s.near.shots), func(i int) ([]*shot, error) {
 		return s.openAndFilm(ctx, s.near.shots[i], o.Find, rand.New(rand.NewPCG(uint64(i), 3)))
@@ -152,27 +152,27 @@ func (s *study) foldOf(person int) int {
 // training is the views of London's people outside one fold.
 type training struct {
 	study                *study
-	frontal, turned, far []*view
+	frontal, turned, far []*sitting
 	// farBank is fitted once, for the methods that share it.
 	farBank func() (farBank, error)
 }
 
 func (s *study) training(fold int) *training {
-	pick := func(views []*view, keep func(*view) bool) []*view {
-		return filter(views, func(v *view) bool { return v.person < s.london && s.foldOf(v.person) != fold && keep(v) })
+	pick := func(views []*sitting, keep func(*sitting) bool) []*sitting {
+		return filter(views, func(v *sitting) bool { return v.person < s.london && s.foldOf(v.person) != fold && keep(v) })
 	}
 	t := &training{
 		study:   s,
-		frontal: pick(s.near.views, func(v *view) bool { return v.angle == frontal }),
-		turned:  pick(s.near.views, func(v *view) bool { return v.angle != frontal }),
-		far:     pick(s.farTraining, func(*view) bool { return true }),
+		frontal: pick(s.near.views, func(v *sitting) bool { return v.angle == frontal }),
+		turned:  pick(s.near.views, func(v *sitting) bool { return v.angle != frontal }),
+		far:     pick(s.farTraining, func(*sitting) bool { return true }),
 	}
 	t.farBank = sync.OnceValues(t.fitFarBank)
 	return t
 }
 
-func (s *study) probes(set probeSet, fold int) []*view {
-	return filter(set.views, func(v *view) bool { return s.foldOf(v.person) == fold && v.angle != frontal })
+func (s *study) probes(set probeSet, fold int) []*sitting {
+	return filter(set.views, func(v *sitting) bool { return s.foldOf(v.person) == fold && v.angle != frontal })
 }
 
 func filter[T any](all []T, keep func(T) bool) []T {
@@ -180,8 +180,8 @@ func filter[T any](all []T, keep func(T) bool) []T {
 }
 
 // fronts returns, for each view, the frontal photo of the same sitting, mirrored if the view is.
-func (t *training) fronts(views []*view) []*view {
-	fronts := make([]*view, len(views))
+func (t *training) fronts(views []*sitting) []*sitting {
+	fronts := make([]*sitting, len(views))
 	for i, v := range views {
 		fronts[i] = t.study.frontals[frontalKey{v.person, v.sitting, v.face.Mirrored}]
 	}
@@ -190,7 +190,7 @@ func (t *training) fronts(views []*view) []*view {
 
 // galleryFor is London's neutral frontal photos, or for Pointing'04 the frontal photos of the other day.
 // The key's person is the first in the gallery.
-func (s *study) galleryFor(probe *view) (first frontalKey, end int) {
+func (s *study) galleryFor(probe *sitting) (first frontalKey, end int) {
 	if probe.person < s.london {
 		return frontalKey{0, 0, probe.face.Mirrored}, s.london
 	}
@@ -198,7 +198,7 @@ func (s *study) galleryFor(probe *view) (first frontalKey, end int) {
 }
 
 // named returns the probes that a recogniser names rightly.
-func (s *study) named(r recogniser, probes []*view) (right []*shot) {
+func (s *study) named(r recogniser, probes []*sitting) (right []*shot) {
 	if len(probes) == 0 {
 		return nil
 	}
@@ -206,7 +206,7 @@ func (s *study) named(r recogniser, probes []*view) (right []*shot) {
 	for i, probe := range probes {
 		first, end := s.galleryFor(probe)
 		if _, made := galleries[first]; !made {
-			var enrolled []*view
+			var enrolled []*sitting
 			for key := first; key.person < end; key.person++ {
 				enrolled = append(enrolled, s.frontals[key])
 			}

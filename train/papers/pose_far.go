@@ -39,7 +39,7 @@ func (t *training) fitFarBank() (b farBank, err error) {
 	return b, err
 }
 
-func (b farBank) turn(views []*view) subspace.Samples { return b.bank(stack(views, warpedPixels)) }
+func (b farBank) turn(views []*sitting) subspace.Samples { return b.bank(stack(views, warpedPixels)) }
 
 func farLKNR(t *training) (recogniser, error) {
 	b, err := t.farBank()
@@ -48,13 +48,13 @@ func farLKNR(t *training) (recogniser, error) {
 	}
 	fisher, err := t.fisherWith(b.virtual, t.far)
 	return recogniser{
-		probes:  func(views []*view) subspace.Samples { return fisher(b.turn(views)) },
-		gallery: func(views []*view) subspace.Samples { return fisher(stack(views, warpedPixels)) },
+		probes:  func(views []*sitting) subspace.Samples { return fisher(b.turn(views)) },
+		gallery: func(views []*sitting) subspace.Samples { return fisher(stack(views, warpedPixels)) },
 	}, err
 }
 
-func superResolving(t *training, pixels func(*view) []float32) (recogniser, error) {
-	return t.fitCCARBF(stack(t.far, pixels), func(views []*view) subspace.Samples { return stack(views, pixels) }, pixels)
+func superResolving(t *training, pixels func(*sitting) []float32) (recogniser, error) {
+	return t.fitCCARBF(stack(t.far, pixels), func(views []*sitting) subspace.Samples { return stack(views, pixels) }, pixels)
 }
 
 func farBoth(t *training) (recogniser, error) {
@@ -71,8 +71,8 @@ func farSum(t *training) (recogniser, error) {
 		return recogniser{}, err
 	}
 	b, err := superResolving(t, warpedPixels)
-	joined := func(first, second func([]*view) subspace.Samples) func([]*view) subspace.Samples {
-		return func(views []*view) (both subspace.Samples) {
+	joined := func(first, second func([]*sitting) subspace.Samples) func([]*sitting) subspace.Samples {
+		return func(views []*sitting) (both subspace.Samples) {
 			x, y := directions(first(views)), directions(second(views))
 			for i := range views {
 				both.Append(x.Row(i), y.Row(i))
@@ -85,7 +85,7 @@ func farSum(t *training) (recogniser, error) {
 
 // fitCCARBF maps small faces, given for training and as a function for probes, to the coherent features of the close
 // frontal photo. As in the product, the RBF corrects what CCA alone predicts.
-func (t *training) fitCCARBF(small subspace.Samples, ofProbes func([]*view) subspace.Samples, pixels func(*view) []float32) (recogniser, error) {
+func (t *training) fitCCARBF(small subspace.Samples, ofProbes func([]*sitting) subspace.Samples, pixels func(*sitting) []float32) (recogniser, error) {
 	lowSpace, err := subspace.Principal(weighted(small), eigenfaces)
 	if err != nil {
 		return recogniser{}, err
@@ -104,11 +104,11 @@ func (t *training) fitCCARBF(small subspace.Samples, ofProbes func([]*view) subs
 	centres := someOf(near.Apply(low), farCentres)
 	rbf, err := ccarbf.Approximate(near.Apply(low), cl.Minus(toHigh.Apply(high)), centres, farTau)
 	return recogniser{
-		probes: func(views []*view) subspace.Samples {
+		probes: func(views []*sitting) subspace.Samples {
 			x := lowSpace.Apply(weighted(ofProbes(views)))
 			return toLow.Apply(x).Minus(rbf.Apply(near.Apply(x)))
 		},
-		gallery: func(views []*view) subspace.Samples {
+		gallery: func(views []*sitting) subspace.Samples {
 			return toHigh.Apply(highSpace.Apply(weighted(stack(views, pixels))))
 		},
 	}, err

@@ -82,7 +82,7 @@ func applying(bank *lknr.Bank, corrects bool) (frontalise, error) {
 
 // recogniser gives probes and gallery photos features that are compared by their angle.
 type recogniser struct {
-	probes, gallery func([]*view) subspace.Samples
+	probes, gallery func([]*sitting) subspace.Samples
 }
 
 // poseMethod is one row. It is fitted to the views of the training people.
@@ -134,7 +134,7 @@ func fitFisher(faces subspace.Samples, people []int) (func(subspace.Samples) sub
 	return func(faces subspace.Samples) subspace.Samples { return features.Apply(weighted(faces)) }, nil
 }
 
-func peopleOf(views []*view) []int {
+func peopleOf(views []*sitting) []int {
 	people := make([]int, len(views))
 	for i, v := range views {
 		people[i] = v.person
@@ -142,16 +142,16 @@ func peopleOf(views []*view) []int {
 	return people
 }
 
-func fisherAlone(fitted []*view, pixels func(*view) []float32) (recogniser, error) {
+func fisherAlone(fitted []*sitting, pixels func(*sitting) []float32) (recogniser, error) {
 	fisher, err := fitFisher(stack(fitted, pixels), peopleOf(fitted))
-	features := func(views []*view) subspace.Samples { return fisher(stack(views, pixels)) }
+	features := func(views []*sitting) subspace.Samples { return fisher(stack(views, pixels)) }
 	return recogniser{features, features}, err
 }
 
 func (t *training) warpAlone() (recogniser, error) { return fisherAlone(t.frontal, warpedPixels) }
 
 // frontalising is the paper's pipeline: a virtual frontal view, then a Fisher space fitted on frontal photos.
-func frontalising(r regression, pixels func(*view) []float32) func(*training) (recogniser, error) {
+func frontalising(r regression, pixels func(*sitting) []float32) func(*training) (recogniser, error) {
 	return func(t *training) (recogniser, error) {
 		turn, err := t.fitBank(r, t.turned, pixels)
 		if err != nil {
@@ -159,18 +159,18 @@ func frontalising(r regression, pixels func(*view) []float32) func(*training) (r
 		}
 		fisher, err := fitFisher(stack(t.frontal, pixels), peopleOf(t.frontal))
 		return recogniser{
-			probes:  func(views []*view) subspace.Samples { return fisher(partWay(turn, views, pixels)) },
-			gallery: func(views []*view) subspace.Samples { return fisher(stack(views, pixels)) },
+			probes:  func(views []*sitting) subspace.Samples { return fisher(partWay(turn, views, pixels)) },
+			gallery: func(views []*sitting) subspace.Samples { return fisher(stack(views, pixels)) },
 		}, err
 	}
 }
 
-func (t *training) fitBank(r regression, posed []*view, pixels func(*view) []float32) (frontalise, error) {
+func (t *training) fitBank(r regression, posed []*sitting, pixels func(*sitting) []float32) (frontalise, error) {
 	return r.fit(stack(posed, pixels), stack(t.fronts(posed), pixels))
 }
 
 // partWay stands in for banks at 15° and 30°, of which London has no photos: it applies that share of the 45° bank's change.
-func partWay(turn frontalise, views []*view, pixels func(*view) []float32) subspace.Samples {
+func partWay(turn frontalise, views []*sitting, pixels func(*sitting) []float32) subspace.Samples {
 	posed := stack(views, pixels)
 	turned := turn(posed)
 	for i, v := range posed.Values {
@@ -182,10 +182,10 @@ func partWay(turn frontalise, views []*view, pixels func(*view) []float32) subsp
 
 // unseen frontalises each training view with a bank that lacks its person, so that what is fitted to the results
 // meets the errors that a stranger's will have.
-func (t *training) unseen(r regression, posed []*view) (subspace.Samples, error) {
+func (t *training) unseen(r regression, posed []*sitting) (subspace.Samples, error) {
 	virtual := subspace.NewSamples(len(posed), len(posed[0].warped))
 	for part := range folds {
-		inPart := func(v *view) bool { return v.person/folds%folds == part }
+		inPart := func(v *sitting) bool { return v.person/folds%folds == part }
 		if !slices.ContainsFunc(posed, inPart) {
 			continue
 		}
@@ -195,7 +195,7 @@ func (t *training) unseen(r regression, posed []*view) (subspace.Samples, error)
 		}
 		for i, v := range posed {
 			if inPart(v) {
-				copy(virtual.Row(i), turn(stack([]*view{v}, warpedPixels)).Values)
+				copy(virtual.Row(i), turn(stack([]*sitting{v}, warpedPixels)).Values)
 			}
 		}
 	}
@@ -203,7 +203,7 @@ func (t *training) unseen(r regression, posed []*view) (subspace.Samples, error)
 }
 
 // fisherWith fits the Fisher space to the frontal photos and to virtual frontal views of the posed ones.
-func (t *training) fisherWith(virtual subspace.Samples, posed []*view) (func(subspace.Samples) subspace.Samples, error) {
+func (t *training) fisherWith(virtual subspace.Samples, posed []*sitting) (func(subspace.Samples) subspace.Samples, error) {
 	faces := stack(t.frontal, warpedPixels)
 	faces.Values = append(faces.Values, virtual.Values...)
 	return fitFisher(faces, peopleOf(slices.Concat(t.frontal, posed)))
@@ -221,7 +221,7 @@ func bestLKNR(t *training) (recogniser, error) {
 	}
 	fisher, err := t.fisherWith(virtual, t.turned)
 	return recogniser{
-		probes:  func(views []*view) subspace.Samples { return fisher(partWay(turn, views, warpedPixels)) },
-		gallery: func(views []*view) subspace.Samples { return fisher(stack(views, warpedPixels)) },
+		probes:  func(views []*sitting) subspace.Samples { return fisher(partWay(turn, views, warpedPixels)) },
+		gallery: func(views []*sitting) subspace.Samples { return fisher(stack(views, warpedPixels)) },
 	}, err
 }

@@ -17,15 +17,15 @@ const pictureDims = 24
 
 // pairs are neutral three-quarter views with their frontal photos, warped, with levels from 0 to 255.
 type pairs struct {
-	views          []*view
+	views          []*sitting
 	posed, frontal subspace.Samples
 }
 
 // plainPairs returns the training pairs and the probes of the first fold.
 func (s *study) plainPairs(p *painter) (fitted, probes pairs) {
 	t := s.training(0)
-	paint := func(views []*view) pairs {
-		views = filter(views, func(v *view) bool { return v.sitting == 0 })
+	paint := func(views []*sitting) pairs {
+		views = filter(views, func(v *sitting) bool { return v.sitting == 0 })
 		return pairs{views, stack(views, p.warp), stack(t.fronts(views), p.warp)}
 	}
 	return paint(t.turned), paint(s.probes(s.near, 0))

@@ -13,8 +13,8 @@ import (
 // grids are scaled to match.
 const paperSide, side = 160, 32
 
-// view is one reading of a shot, as planar RGB.
-type view struct {
+// sitting is one reading of a shot, as planar RGB.
+type sitting struct {
 	*shot
 	face *face.Face
 	// warped is in the mean frontal shape; aligned is only moved, turned and scaled. Both have even contrast.
@@ -23,10 +23,10 @@ type view struct {
 	product []float32
 }
 
-func warpedPixels(v *view) []float32  { return v.warped }
-func alignedPixels(v *view) []float32 { return v.aligned }
+func warpedPixels(v *sitting) []float32  { return v.warped }
+func alignedPixels(v *sitting) []float32 { return v.aligned }
 
-func productPixels(v *view) []float32 { return v.product }
+func productPixels(v *sitting) []float32 { return v.product }
 
 func sideOf(faces subspace.Samples) int { return int(math.Round(math.Sqrt(float64(faces.Dim) / 3))) }
 
@@ -42,13 +42,13 @@ func (s *study) newPainter(side int) *painter {
 	return &painter{side: side, flattener: face.NewFlattener(s.meanShape, side), finder: s.networks.NewFinder()}
 }
 
-func (p *painter) warp(v *view) []float32 {
+func (p *painter) warp(v *sitting) []float32 {
 	var flat picture.Floats
 	p.finder.Flatten(&flat, p.flattener, v.photo, v.face)
 	return flat.Pix
 }
 
-func (p *painter) align(v *view) []float32 {
+func (p *painter) align(v *sitting) []float32 {
 	var aligned picture.Floats
 	aligned.Resize(p.side, p.side)
 	pitch := face.AlignedSide / float32(p.side)
@@ -57,11 +57,11 @@ func (p *painter) align(v *view) []float32 {
 }
 
 // views returns a view for each reading of each shot.
-func (s *study) views(shots []*shot) (views []*view) {
+func (s *study) views(shots []*shot) (views []*sitting) {
 	p, products := s.newPainter(side), s.newPainter(inference.FlatSide)
 	for _, shot := range shots {
 		for _, f := range shot.readings {
-			v := &view{shot: shot, face: f}
+			v := &sitting{shot: shot, face: f}
 			v.product = inference.NewPatch(products.warp(v), v.angle == threeQuarter).Values
 			v.warped, v.aligned = evenContrast(p.warp(v)), evenContrast(p.align(v))
 			views = append(views, v)

@@ -11,7 +11,7 @@ import (
 )
 
 // Entry enrols one view of a built-in person.
-func Entry(tb testing.TB, m *inference.Model, who people.Person, view people.View) gallery.Entry {
+func Entry(tb testing.TB, m *inference.Model, who people.Person, view people.Shot) gallery.Entry {
 	tb.Helper()
 	crop, err := m.Portrait(who.Picture(view), 0)
 	if err != nil {

@@ -36,7 +36,7 @@ func TestAViewJoinsOnlyThePersonWhomItIsMostLike(t *testing.T) {
 		{"Cleo", "Cleo", far(people.Cleo.Picture(people.Front))},
 		{"Ada", "", far(people.Ada.Picture(people.Smiling))},
 	} {
-		if _, err := g.AddView(t.Context(), c.who, c.crop); (err == nil) != (c.refusal == "") || err != nil && !strings.Contains(err.Error(), c.refusal) {
+		if _, err := g.AddConfirmed(t.Context(), c.who, c.crop); (err == nil) != (c.refusal == "") || err != nil && !strings.Contains(err.Error(), c.refusal) {
 			t.Errorf("for %s: got %v, want %q", c.who, err, c.refusal)
 		}
 	}
