@@ -81,7 +81,7 @@ func TestAFaceThatIsLikeManyEnrolledPeopleNeedsMore(t *testing.T) {
 	m := testmodel.Load(t)
 	probe, ada := describe(t, m, people.Ada), testindex.Entry(t, m, people.Ada, people.Front)
 	scoring := func(person string, score float32) gallery.Entry {
-		for share := float32(0); ; share += 0.002 {
+		for share := float32(-1); ; share += 0.002 {
 			template := slices.Clone(ada.Template)
 			for i := range template {
 				template[i] *= share

@@ -20,7 +20,7 @@ func (m *Model) Frontalize(p *picture.Picture, f *face.Face) (*picture.Picture, 
 		return drawn, nil
 	}
 	// A drawing is half guessed. Those of three-quarter views mostly reach this, and those of profiles do not.
-	bar := (3*m.likeness.Other + m.likeness.Same) / 4
+	bar := (4*m.likeness.Other + m.likeness.Same) / 5
 	if found := m.Find(drawn); len(found) == 0 || m.Look(drawn, &found[0], false).Likeness(m.Look(p, f, false)) < bar {
 		return nil, ErrNoFrontalView
 	}
