@@ -102,7 +102,7 @@ func (s *space) fitClarity(c *corpus, e inference.Embedder, random *rand.Rand) e
 	}
 	// Covered faces are few, and least squares would shrink their answers towards the bare ones'.
 	covered := where(seen, func(x *sample) bool { return x.Cover != Bare })
-	balanced := append(covered, some(where(seen, func(x *sample) bool { return x.Cover == Bare }), 3*len(covered)+LeastPeople, random)...)
+	balanced := slices.Concat(covered, some(where(seen, func(x *sample) bool { return x.Cover == Bare }), 3*len(covered)+LeastPeople, random))
 	cover, err := subspace.Regress(gather(balanced, reducedOf), gather(balanced, func(x *sample) []float32 {
 		return []float32{float32(x.Cover & Mask), float32(x.Cover & Shades / Shades)}
 	}), 4*ridge)

@@ -39,11 +39,12 @@ func Layers(g Graph) (chain []Layer, at []int, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	layers, side, pad := ordered(results)[1:], g.W, 0
+	layers, side := ordered(results)[1:], g.W
 	for i, l := range layers {
 		if l.op != opConv && l.op != opDepthwise || slices.Index(layers, l.in) != i-1 {
 			return nil, nil, fmt.Errorf("the network's layer %.100q cannot be tuned", l.name)
 		}
+		var pad int
 		side, pad = l.window.fit(side)
 		chain = append(chain, Layer{l.weights, l.op == opDepthwise, l.window.size, l.window.stride, pad, side, slices.Index(layers, l.residual)})
 	}

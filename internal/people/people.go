@@ -44,7 +44,7 @@ const (
 	Profile Shot = "profile" // turned left by about 90°
 )
 
-// Views returns every shot, Front first.
+// Shots returns every shot, Front first.
 func Shots() []Shot { return []Shot{Front, Smiling, Left, Right, Profile} }
 
 // Side is the width and height of every picture. The face is about 150 pixels across.
