@@ -33,8 +33,8 @@ const (
 	leastLead = 1.0
 	// If the next person could be named too, they are twins or one person twice, and light or pose would pick the name.
 	leadOverTwin = 3.0
-	// Look-alikes seldom have this much to spare. Such a face is refused only by a counter-example that it is clearly more like.
-	ampleSpare = 2.0
+	// Look-alikes seldom have this much to spare. Such a face is refused only by a counter-example that leads it.
+	ampleSpare, counterLead = 2.0, 0.25
 )
 
 // Match finds the nearest person and decides.
@@ -63,7 +63,7 @@ func (ix *Index) Match(d inference.Descriptor, s Strictness) Match {
 		if ix.model.Stranger(&d, r.raw) {
 			m.Decision = event.Unknown
 		}
-	case score(r.counter) > own+leastLead, score(r.counter) > own-leastLead && spare < ampleSpare:
+	case score(r.counter) > own+counterLead, score(r.counter) > own-leastLead && spare < ampleSpare:
 		m.Doubt = CounterExample
 	case rival > own-leastLead, rival > threshold && rival > own-leadOverTwin:
 		m.Doubt = TwoCandidates

@@ -1,6 +1,9 @@
 package inference
 
 import (
+	"fmt"
+	"strings"
+
 	"edged/inference/face"
 	"edged/inference/lknr"
 	"edged/inference/pack"
@@ -55,7 +58,11 @@ func NewDescriber(t pack.Trained, o Options) (d Describer, err error) {
 	return d, err
 }
 
-func newScorer(w *Weights, o Options) (*Scorer, error) {
+func newScorer(w *stored, o Options) (*Scorer, error) {
+	small := func(name string) bool { return !strings.HasPrefix(name, "view/") || strings.HasSuffix(name, "/fisher") }
+	if err := w.decode(small); err != nil {
+		return nil, err
+	}
 	var s shapes
 	d := &Scorer{identityLength: w.Identity.Len(), wiring: w.Wiring, likeness: w.Likeness, coveredPenalty: w.CoveredPenalty}
 	d.identity = s.projection(w.Identity, d.identityLength, w.Wiring.EmbeddingLength)
@@ -73,7 +80,10 @@ func newScorer(w *Weights, o Options) (*Scorer, error) {
 		d.pixelLength = max(d.pixelLength, w.Views[i].Fisher.Len())
 	}
 	for i := range w.Views {
-		d.views = append(d.views, d.newView(&w.Views[i], w.Layout, o, &s))
+		if err := w.decode(func(name string) bool { return strings.HasPrefix(name, fmt.Sprintf("view/%d/", i)) }); err != nil {
+			return nil, err
+		}
+		d.views, w.Views[i] = append(d.views, d.newView(&w.Views[i], w.Layout, o, &s)), ViewWeights{}
 	}
 	if s.wrong {
 		return nil, errShape
@@ -94,8 +104,8 @@ type Look struct {
 	Flaw   Flaw
 	Weight float32 // how much a look of this view tells, up to 1
 
-	unfit        Flaw
-	detail, size float32
+	quality
+	size float32
 	vector       []float32
 	identity     []float32 // of length one, in the metric of the first view
 }
@@ -111,8 +121,8 @@ func (d Describer) Suits(f Features) bool {
 // Interpret applies LKNR and CCA-RBF to one face's features, as its size and pose call for.
 func (d Describer) Interpret(f Features) Look {
 	q := d.qualityOf(f)
-	l := Look{Turned: f.Turn >= face.TurnedFrom, detail: q.detail, size: f.Size}
-	l.View = d.viewOf(l.Turned, l.detail)
+	l := Look{Turned: f.Turn >= face.TurnedFrom, size: f.Size}
+	l.View = d.viewOf(l.Turned, q.detail)
 	v := &d.views[l.View]
 	l.Weight, l.vector, l.identity = v.weight, make([]float32, d.Width()-2), make([]float32, d.identityLength)
 
@@ -125,7 +135,7 @@ func (d Describer) Interpret(f Features) Look {
 	patch := NewPatch(f.Flat, l.Turned)
 	d.describePixels(l.vector[d.identityLength:], v, patch, f.Turn)
 	q.dark = f.Lighting < leastLighting || patch.brightness() < silhouette
-	l.Flaw, l.unfit = d.flawOf(f, q), q.unfit()
+	l.Flaw, l.quality = d.flawOf(f, q), q
 	// A frontal face that the networks doubt is often a profile that the mesh misread.
 	const doubtfulWeight = 0.04
 	if f.Doubtful && !l.Turned {

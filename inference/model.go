@@ -8,6 +8,7 @@ package inference
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -34,18 +35,9 @@ type Model struct {
 
 // Load checks a pack and prepares it for use.
 func Load(p *pack.Pack, o Options) (*Model, error) {
-	graphs, err := networks.Read(slices.Concat(p.Networks, p.Lent))
-	if err != nil {
-		return nil, err
-	}
 	w, err := readWeights(p.Trained, o)
 	if err != nil {
 		return nil, err
-	}
-	if w.Layout == releasedLayout {
-		if err := w.upgradeReleased(graphs.Embedder); err != nil {
-			return nil, err
-		}
 	}
 	mean := w.MeanShape
 	m := &Model{
@@ -55,13 +47,29 @@ func Load(p *pack.Pack, o Options) (*Model, error) {
 	if variant := o.Variant(); variant != 0 {
 		m.id += fmt.Sprint("-ablated-", variant)
 	}
+	if m.Networks, err = w.loadNetworks(slices.Concat(p.Networks, p.Lent)); err != nil {
+		return nil, err
+	}
 	if m.Scorer, err = newScorer(w, o); err != nil {
 		return nil, err
 	}
-	if m.Networks, err = LoadNetworks(graphs, w.Fittings); err != nil {
+	return m, nil
+}
+
+func (w *stored) loadNetworks(files pack.Networks) (*Networks, error) {
+	graphs, err := networks.Read(files)
+	if err == nil && w.Layout == releasedLayout {
+		err = w.upgradeReleased(graphs.Embedder)
+	}
+	if err != nil {
 		return nil, err
 	}
-	return m, nil
+	fittings, err := w.fittings()
+	if err != nil {
+		return nil, err
+	}
+	defer runtime.GC() // the graphs' memory then serves the matrices
+	return LoadNetworks(graphs, fittings)
 }
 
 // Steps returns the steps between a face and its look, which only training needs apart.
@@ -147,6 +155,7 @@ func (m *Model) TemplateAndDescriptor(crop *picture.Picture) (Template, Descript
 		e.Add(look)
 	}
 	d := m.Conclude(&e)
-	d.Unfit = look.unfit
+	look.masked = m.qualityOf(near[0]).masked // as the template has it; the tuned embedder sees masks on some blurred faces
+	d.Unfit = look.unfit()
 	return m.template(crop, f, near), d, nil
 }

@@ -139,10 +139,17 @@ func tuningMatrix(layer int) string { return fmt.Sprint("tuning/", layer) }
 
 var errShape = errors.New("the shapes of its matrices do not fit")
 
-// readWeights decodes what the options need. A matrix that is absent stays empty.
-func readWeights(t pack.Trained, o Options) (*Weights, error) {
-	var w Weights
-	if err := json.Unmarshal(t.Blobs[SettingsBlob], &w); err != nil {
+// stored is a pack's Weights, whose matrices are decoded a few at a time: all at once, they would set the peak of memory.
+type stored struct {
+	Weights
+	from    pack.Trained
+	waiting map[string]*subspace.Samples
+}
+
+// readWeights prepares what the options need.
+func readWeights(t pack.Trained, o Options) (*stored, error) {
+	w := stored{from: t}
+	if err := json.Unmarshal(t.Blobs[SettingsBlob], &w.Weights); err != nil {
 		return nil, fmt.Errorf("its settings cannot be read: %w", err)
 	}
 	if w.Layout < releasedLayout || w.Layout > layout {
@@ -163,22 +170,43 @@ func readWeights(t pack.Trained, o Options) (*Weights, error) {
 			w.Views[i].Folded = make([]subspace.Samples, len(w.Banks))
 		}
 	}
-	tables, changes := w.tables(o.Variant()), make([]subspace.Samples, max(w.TunedLayers, 0))
-	for i := range changes {
-		tables[tuningMatrix(i)] = &changes[i]
-	}
-	for name, table := range tables {
-		if m, ok := t.Matrices[cmp.Or(w.Copies[name], name)]; ok {
-			*table = subspace.Samples{Dim: m.Cols, Values: m.Floats()}
-		}
-		if slices.ContainsFunc(table.Values, func(v float32) bool { return !(v > -math.MaxFloat32 && v < math.MaxFloat32) }) {
-			return nil, fmt.Errorf("its matrix %s holds a value that is not a number", name)
-		}
-	}
-	for _, change := range changes {
-		w.Tuning.Changes = append(w.Tuning.Changes, change.Values)
-	}
+	w.waiting = w.tables(o.Variant())
 	return &w, nil
+}
+
+// decode fills in the wanted matrices. One that is absent stays empty.
+func (w *stored) decode(wanted func(name string) bool) (err error) {
+	for name, table := range w.waiting {
+		if wanted(name) && err == nil {
+			*table, err = w.matrix(name)
+			delete(w.waiting, name)
+		}
+	}
+	return err
+}
+
+func (w *stored) matrix(name string) (subspace.Samples, error) {
+	m := w.from.Matrices[cmp.Or(w.Copies[name], name)]
+	table := subspace.Samples{Dim: m.Cols, Values: m.Floats()}
+	if w.from.Release != nil {
+		w.from.Release()
+	}
+	if slices.ContainsFunc(table.Values, func(v float32) bool { return !(v > -math.MaxFloat32 && v < math.MaxFloat32) }) {
+		return table, fmt.Errorf("its matrix %s holds a value that is not a number", name)
+	}
+	return table, nil
+}
+
+// fittings returns them with their matrices, of which it keeps none but the refiner's.
+func (w *stored) fittings() (Fittings, error) {
+	err := w.decode(func(name string) bool { return strings.HasPrefix(name, "refiner/") })
+	f := w.Fittings
+	for i := 0; i < w.TunedLayers && err == nil; i++ {
+		var change subspace.Samples
+		change, err = w.matrix(tuningMatrix(i))
+		f.Tuning.Changes = append(f.Tuning.Changes, change.Values)
+	}
+	return f, err
 }
 
 // shapes prepares tables and remembers whether any had the wrong shape.

@@ -2,6 +2,9 @@
 
 TEST_PACKAGES += ffmpeg mosquitto qemu-user shellcheck gcc libc6-dev
 
+# Property tests draw the same cases each time. RAPID_SEED=0 draws new ones.
+export RAPID_SEED ?= 1
+
 LINT_VERSION := 2.12.2
 # An installed linter of version 2, the first with `fmt`, spares the minutes of building one.
 LINT = $(if $(shell golangci-lint fmt --help >/dev/null 2>&1 && echo yes),golangci-lint,\

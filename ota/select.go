@@ -80,7 +80,6 @@ func (from Sources) choose(ctx context.Context, c choice) (Selected, error) {
 	if err != nil {
 		return Selected{}, err
 	}
-	defer builtin.Release()
 	return from.load(ctx, p, update.OriginBuiltIn)
 }
 

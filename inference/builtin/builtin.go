@@ -13,7 +13,7 @@ func Pack(networks pack.Networks) (*pack.Pack, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the built-in model: %w", err)
 	}
-	t.Format = pack.Format
+	t.Format, t.Release = pack.Format, release
 	return &pack.Pack{Networks: networks, Trained: t}, nil
 }
 

@@ -2,5 +2,5 @@
 
 package builtin
 
-// Release does nothing on this system.
-func Release() {}
+// release does nothing on this system.
+func release() {}

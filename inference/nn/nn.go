@@ -50,13 +50,13 @@ func Load(g Graph) (*Network, error) { return LoadFor(kernel.Active(), g) }
 
 // LoadFor is Load for one of [kernel.Available].
 func LoadFor(set kernel.Set, g Graph) (*Network, error) {
-	return load(set, g, nil, interleavedStage)
+	return load(set, g, Tuning{}.adding(0), interleavedStage)
 }
 
-func load(set kernel.Set, g Graph, t Tuning, interleaved layout) (*Network, error) {
+func load(set kernel.Set, g Graph, tune func([]result) error, interleaved layout) (*Network, error) {
 	results, err := g.fused()
 	if err == nil {
-		err = t.addTo(results)
+		err = tune(results)
 	}
 	if err != nil {
 		return nil, err

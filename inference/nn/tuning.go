@@ -12,17 +12,6 @@ import (
 // then one row for the bias. An empty Tuning changes nothing, and an empty entry leaves its layer alone.
 type Tuning [][]float32
 
-// Times returns a share of the tuning, or nil if that is nothing.
-func (t Tuning) Times(share float32) (part Tuning) {
-	for i := 0; i < len(t) && share != 0; i++ {
-		part = append(part, make([]float32, len(t[i])))
-		for k, v := range t[i] {
-			part[i][k] = share * v
-		}
-	}
-	return part
-}
-
 // Layer is one convolution of a chain, as training sees it. It computes activation(filter(input) + residual).
 type Layer struct {
 	kernel.Weights // inputs are ordered by row, column and channel
@@ -61,7 +50,7 @@ func LoadTuned(g Graph, t Tuning, shares ...float32) ([]*Network, error) {
 		var err error
 		if first := slices.Index(shares, share); first < i {
 			networks[i] = networks[first]
-		} else if networks[i], err = load(kernel.Active(), g, t.Times(share), shared.interleavedStage); err != nil {
+		} else if networks[i], err = load(kernel.Active(), g, t.adding(share), shared.interleavedStage); err != nil {
 			return nil, err
 		}
 	}
@@ -87,8 +76,12 @@ func (p packed) interleavedStage(set kernel.Set, l *layer) (stage, *layer) {
 	return p[key], l.in
 }
 
-func (t Tuning) addTo(results []result) error {
-	if len(t) == 0 {
+func (t Tuning) adding(share float32) func([]result) error {
+	return func(results []result) error { return t.addTo(results, share) }
+}
+
+func (t Tuning) addTo(results []result, share float32) error {
+	if len(t) == 0 || share == 0 {
 		return nil
 	}
 	layers := ordered(results)[1:]
@@ -99,7 +92,7 @@ func (t Tuning) addTo(results []result) error {
 	}
 	for i, l := range layers {
 		if len(t[i]) > 0 {
-			l.weights = l.weights.Plus(t[i])
+			l.weights = l.weights.Plus(t[i], share)
 		}
 	}
 	return nil

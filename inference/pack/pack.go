@@ -34,6 +34,8 @@ type Trained struct {
 	Version  int // Rises with each release of a model.
 	Matrices map[string]Matrix
 	Blobs    map[string][]byte
+	// Release, if set, lets the matrices' bytes leave memory until they are read again.
+	Release func()
 }
 
 // Pack is a whole model: the unit of an update.

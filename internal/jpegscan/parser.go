@@ -112,10 +112,16 @@ func (p *parser) take(marker byte, segment []byte) bool {
 			p.restartGap = int(binary.BigEndian.Uint16(segment))
 		}
 	case markerQuantisation:
-		for table := segment; len(table) >= 65 && table[0] < 4; table = table[65:] {
-			p.steps[table[0]] = int32(table[1])
+		// Only whole tables are kept. One of 16-bit steps gives no outline.
+		for table := segment; len(table) > 0 && table[0]&^0x13 == 0; {
+			length := 65 + 64*int(table[0]>>4)
+			if length > len(table) {
+				break
+			} else if table[0] < 4 {
+				p.steps[table[0]] = int32(table[1])
+			}
+			p.kept, table = appendSegment(p.kept, marker, table[:length]), table[length:]
 		}
-		fallthrough
 	case markerJFIF, markerAdobe:
 		p.kept = appendSegment(p.kept, marker, segment)
 	}

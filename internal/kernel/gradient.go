@@ -1,7 +1,5 @@
 package kernel
 
-import "slices"
-
 // The kernels that training needs beside the layers themselves. Channels come in whole pairs of vectors.
 
 // Gate sets dst to src, times the channel's slope wherever before is negative. With before as src that is PReLU, and
@@ -90,9 +88,12 @@ func productsGo(a *productsArgs) {
 	}
 }
 
-// Plus returns the layer with a change added: In rows for the values, then one for the bias.
-func (w Weights) Plus(change []float32) Weights {
-	sum := slices.Clone(change)
+// Plus returns the layer with a share of a change added: In rows for the values, then one for the bias.
+func (w Weights) Plus(change []float32, share float32) Weights {
+	sum := make([]float32, len(change))
+	for i, v := range change {
+		sum[i] = share * v
+	}
 	for i, v := range w.Values {
 		sum[i] += v
 	}

@@ -74,7 +74,7 @@ func (n *Network) Tuning() nn.Tuning { return n.tuning }
 // pack makes a layer run with its tuning as it now is.
 func (n *Network) pack(i int) {
 	l := &n.layers[i]
-	w := l.Plus(n.tuning[i])
+	w := l.Plus(n.tuning[i], 1)
 	w.Slope = nil // a Pass needs the values before the activation
 	l.filter.pack(n.set, l, w)
 }
