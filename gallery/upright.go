@@ -53,10 +53,10 @@ func turnedUpright(model *inference.Model, crop *picture.Picture) *picture.Pictu
 	return best
 }
 
-// uprightness is the detector's score of a crop's face, or 0 if the eyes are more than 45° from level.
+// uprightness is the detector's score of a crop's face, or 0 if the mesh sees no face there or the eyes are more than 45° from level.
 func uprightness(model *inference.Model, crop *picture.Picture) float32 {
 	f, err := model.InCrop(crop)
-	if err != nil {
+	if err != nil || f.Presence < 0.5 {
 		return 0
 	}
 	left, right := f.Points[0], f.Points[1]
