@@ -14,7 +14,7 @@ $(PAGE)/node_modules: $(PAGE)/package-lock.json
 lint-console: $(PAGE)/node_modules ## Lint and type-check the web page
 	cd $(PAGE) && npm run --silent lint
 
-test-console: TAGS := $(TAGS),recordpins
+test-console: override TAGS := $(TAGS),recordpins
 test-console: $(PAGE)/node_modules ## Try the web page in Chromium; SCREENSHOTS=DIR keeps pictures
 	$(GO_BUILD) -o bin/test/console/edged ./cmd/edged
 	cd $(PAGE) && EDGED_BINARY='$(abspath bin/test/console/edged)' SCREENSHOTS='$(abspath $(SCREENSHOTS))' npm test --silent

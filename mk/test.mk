@@ -35,9 +35,12 @@ test-go: ## Run the Go tests
 # The others compute on one goroutine, or test the built program, which the detector does not watch.
 CONCURRENT := ./capture/... ./console/... ./daemon ./device/... ./fleet/... ./gallery ./history ./inference ./ota ./report/... ./visit \
 	./internal/boltfile ./internal/broker ./internal/parallel
+# Watching arithmetic on private memory would take most of the time.
+UNWATCHED := edged/internal/kernel $(addprefix edged/inference/,nn networks pack subspace face) github.com/x448/float16 \
+	image/... github.com/kovidgoyal/imaging/... compress/...
 
 test-race: ## Run the tests of concurrent code under the race detector
-	CGO_ENABLED=1 $(GO) test -tags $(TAGS) -timeout 30m -race $(CONCURRENT)
+	CGO_ENABLED=1 $(GO) test -tags $(TAGS) -timeout 30m -race $(UNWATCHED:%=-gcflags=%=-race=false) $(CONCURRENT)
 
 # Anyone but root gets a second user from their range in /etc/subuid.
 AS_ROOT = unshare --mount $(if $(filter 0,$(shell id -u)),,--map-root-user --map-auto)
