@@ -40,7 +40,6 @@ func Identify(ix *gallery.Index, p *picture.Picture, r Rules) []Sighting {
 }
 
 // identifyFace also looks at the mirror image, unless the first look is too far from the threshold for that to matter.
-// A poor look's low score is too noisy to say so.
 func identifyFace(ix *gallery.Index, p *picture.Picture, f *face.Face, r Rules) (sighting Sighting) {
 	var e inference.Evidence
 	var flaw inference.Flaw
@@ -52,7 +51,7 @@ func identifyFace(ix *gallery.Index, p *picture.Picture, f *face.Face, r Rules) 
 		if sighting = (Sighting{Box: f.Box, Yaw: f.Yaw, Match: m}); m.Decision == event.Unclear {
 			sighting.Reason = reason(m, d.Flaw)
 		}
-		if m.Decision == event.Known && m.Spare >= ampleSpare || m.Score < hopelessScore && d.Flaw == inference.Flawless {
+		if m.Decision == event.Known && m.Spare >= ampleSpare || m.Score < hopelessScore {
 			break
 		}
 	}
