@@ -105,9 +105,9 @@ type Look struct {
 	Weight float32 // how much a look of this view tells, up to 1
 
 	quality
-	size float32
-	vector       []float32
-	identity     []float32 // of length one, in the metric of the first view
+	size     float32
+	vector   []float32
+	identity []float32 // of length one, in the metric of the first view
 }
 
 // Likeness is the cosine between two looks of any views: near 0 for different people.

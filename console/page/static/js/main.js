@@ -1,25 +1,25 @@
 // The frame of the page: its tabs, the device's health, and the age of what is shown.
 
-import { fleetView } from "./fleet/view.js";
+import { fleetTab } from "./fleet/tab.js";
 import { send, takeTokenFromLink } from "./lib/api.js";
 import { button, confirmThen, guardDoubleClicks } from "./lib/controls.js";
 import { badge, emptyState, fill, h, icon, redrawer } from "./lib/dom.js";
 import { Device, pageAge } from "./lib/feeds.js";
 import { duration, sentence } from "./lib/words.js";
-import { liveView } from "./live/view.js";
-import { peopleView } from "./people/view.js";
-import { settingsView } from "./settings/view.js";
-import { systemView } from "./system/view.js";
-import { visitsView } from "./visits/view.js";
+import { liveTab } from "./live/tab.js";
+import { peopleTab } from "./people/tab.js";
+import { settingsTab } from "./settings/tab.js";
+import { systemTab } from "./system/tab.js";
+import { visitsTab } from "./visits/tab.js";
 
 /** A view draws itself and keeps itself fresh until its signal aborts. */
 const views = /** @type {const} */ ([
-  { id: "live", title: "Live", symbol: "camera", draw: liveView },
-  { id: "visits", title: "Visits", symbol: "clock", draw: visitsView },
-  { id: "people", title: "People", symbol: "people", draw: peopleView },
-  { id: "fleet", title: "Fleet", symbol: "fleet", draw: fleetView },
-  { id: "settings", title: "Settings", symbol: "sliders", draw: settingsView },
-  { id: "system", title: "System", symbol: "pulse", draw: systemView },
+  { id: "live", title: "Live", symbol: "camera", draw: liveTab },
+  { id: "visits", title: "Visits", symbol: "clock", draw: visitsTab },
+  { id: "people", title: "People", symbol: "people", draw: peopleTab },
+  { id: "fleet", title: "Fleet", symbol: "fleet", draw: fleetTab },
+  { id: "settings", title: "Settings", symbol: "sliders", draw: settingsTab },
+  { id: "system", title: "System", symbol: "pulse", draw: systemTab },
 ]);
 
 /** @param {Status | undefined} status @returns {[import("./lib/dom.js").Tone, string]} */

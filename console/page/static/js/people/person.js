@@ -1,6 +1,6 @@
 // One person: their photos and counter-examples, their name and traits, and removal.
 
-import { showReceipts } from "../fleet/view.js";
+import { showReceipts } from "../fleet/tab.js";
 import { ask, send, url } from "../lib/api.js";
 import { button, complain, confirmThen, Dialog, field, toast } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";

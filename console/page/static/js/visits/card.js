@@ -55,7 +55,7 @@ const tones = /** @type {const} */ ({ known: "good", unknown: "warn", unclear: "
 
 /** @param {PastVisit} visit @param {string} arrival */
 export function visitSummary(visit, arrival) {
-  const name = h("strong", "grow clip", h("bdi", "", titleOf(visit)));
+  const name = h("strong", "grow", h("bdi", "", titleOf(visit)));
   const time = h("time", { className: "muted small nowrap", dateTime: visit.began }, arrival);
   const heading = h("div", "row", name, time, badge(tones[visit.decision], visit.decision));
   return facePath(visit) ? [heading, triptych(visit)] : [heading];

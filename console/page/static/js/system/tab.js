@@ -11,7 +11,7 @@ import { pauseItem } from "./pause.js";
 /** @import { Device } from "../lib/feeds.js" */
 
 /** @param {Device} device @param {AbortSignal} signal */
-export function systemView(device, signal) {
+export function systemTab(device, signal) {
   /**
    * An element that follows one part of the status.
    * @template Part

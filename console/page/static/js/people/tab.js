@@ -15,7 +15,7 @@ const pageSize = 60;
 const searchFrom = 12;
 
 /** @param {import("../lib/feeds.js").Device} _device @param {AbortSignal} signal */
-export function peopleView(_device, signal) {
+export function peopleTab(_device, signal) {
   /** @type {Person[]} */
   let people = [];
   let shown = pageSize;

@@ -46,7 +46,7 @@ function standing({ shares, current, confirmed }) {
 }
 
 /** @param {unknown} _ @param {AbortSignal} signal */
-export function fleetView(_, signal) {
+export function fleetTab(_, signal) {
   const hint = h("p", "muted small", "These devices share one gallery: enrol once, erase once.");
   return h("div", "stack", h("div", "", h("h1", "", "Fleet"), hint), deviceList(signal, standing));
 }

@@ -17,7 +17,7 @@ import { inUse, steadyList, withoutNewcomers } from "./steady.js";
 const pageSize = "30";
 
 /** @param {Device} device @param {AbortSignal} signal */
-export function visitsView(device, signal) {
+export function visitsTab(device, signal) {
   let daily = false;
   let stranger = "";
   /** Where each page up to this one starts. @type {string[]} */

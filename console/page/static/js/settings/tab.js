@@ -60,7 +60,7 @@ const cards = [
 ];
 
 /** @param {import("../lib/feeds.js").Device} device @param {AbortSignal} signal */
-export function settingsView(device, signal) {
+export function settingsTab(device, signal) {
   const panels = h("div", "panels");
   const show = redrawer(panels, (/** @type {SettingsState} */ state) => cards.map((card) => drawCard(state, ...card)));
   const reload = keepFresh(signal, 3000, async () => show(await ask("GET", "settings", { signal })));

@@ -9,7 +9,7 @@ import { Stage } from "../lib/stage.js";
 import { capitalised, duration, nameOf, sentence, sizeAndPose, toneOf } from "../lib/words.js";
 import { enrolFromCamera } from "../people/enrol.js";
 import { guide } from "../settings/guide.js";
-import { latestVisits } from "../visits/view.js";
+import { latestVisits } from "../visits/tab.js";
 import { aimCard } from "./aim.js";
 import { AreaEditor } from "./areas.js";
 
@@ -19,7 +19,7 @@ import { AreaEditor } from "./areas.js";
 const liveFor = 3000;
 
 /** @param {Device} device @param {AbortSignal} signal */
-export function liveView(device, signal) {
+export function liveTab(device, signal) {
   const switcher = h("div", "row wrap");
   const watched = h("div");
   let name = localStorage.getItem("camera") ?? "";
