@@ -248,6 +248,11 @@ test("a camera that was found stays chosen after a reload, and says how it is ai
   const far = await groupPhoto(browser, ["Ada-front", "Ben-front", "Cleo-front"], { side: 64 });
   camera.frame = far;
   await until(async () => (await page.locator(".live .box").count()) === 3, "all are in view");
+  const atTheBack = (/** @type {Visit} */ visit) => visit.camera === "back";
+  await until(
+    async () => (await owner.api("visits")).filter(atTheBack).length >= 3,
+    "each has stayed long enough for a visit",
+  );
   camera.frame = scenes.empty;
   await owner.sees("move the camera closer");
   await owner.sees("Faces are well lit.");
