@@ -16,7 +16,6 @@ const FlatSide = 40
 type Features struct {
 	Embedder  Embedder
 	Embedding []float32 // at length one
-	Length    float32   // that the embedding had
 	Map       []float32 // the last feature map, which shows blur and masks
 	Flat      []float32 // the face in the mean shape: planar RGB, 0 to 255
 	Size      float32
@@ -50,7 +49,7 @@ func (n Extractor) Extract(p *picture.Picture, f *face.Face, e Embedder, flipped
 	outputs := w.embedders[e].Run(w.aligned.Pix, n.wiring.Side, n.wiring.Side)
 	features.Embedding, features.Map = slices.Clone(outputs[0]), slices.Clone(outputs[1])
 	features.Doubtful = f.Inside(p) < 0.9 || !f.Certain()
-	features.Length = subspace.Normalise(features.Embedding)
+	subspace.Normalise(features.Embedding)
 	return features
 }
 

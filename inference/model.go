@@ -155,7 +155,7 @@ func (m *Model) TemplateAndDescriptor(crop *picture.Picture) (Template, Descript
 		e.Add(look)
 	}
 	d := m.Conclude(&e)
-	look.masked = m.qualityOf(near[0]).masked // as the template has it; the tuned embedder sees masks on some blurred faces
+	look.masked = m.qualityOf(near[0]).masked // as the template's penalty reads it
 	d.Unfit = look.unfit()
 	return m.template(crop, f, near), d, nil
 }

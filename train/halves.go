@@ -30,15 +30,14 @@ func (h halves) floats() []float32 {
 // outputs are those of one pass of the embedder. Its fields are exported for the cache.
 type outputs struct {
 	Embedding, Map halves
-	Length         float32
 }
 
 func outputsOf(f inference.Features) outputs {
-	return outputs{toHalves(f.Embedding), toHalves(f.Map), f.Length}
+	return outputs{toHalves(f.Embedding), toHalves(f.Map)}
 }
 
 // in returns the features with these outputs.
 func (o outputs) in(f inference.Features) inference.Features {
-	f.Embedding, f.Map, f.Length = o.Embedding.floats(), o.Map.floats(), o.Length
+	f.Embedding, f.Map = o.Embedding.floats(), o.Map.floats()
 	return f
 }

@@ -38,7 +38,7 @@ func Principal(x Samples, dims int) (Linear, error) {
 	const powerSteps = 3
 	for range powerSteps {
 		var err error
-		inside := x.times(basis.transposed(0, dims, nil))
+		inside := x.times(basis.transposed())
 		if basis, err = orthonormal(FromRows(Covariance(inside, x))); err != nil {
 			return Linear{}, err
 		}

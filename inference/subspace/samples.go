@@ -92,7 +92,7 @@ func FromRows(m mat.Matrix) Samples {
 }
 
 // Products returns, for each vector of s, its products with every vector of o.
-func (s Samples) Products(o Samples) Samples { return s.times(o.transposed(0, o.Len(), nil)) }
+func (s Samples) Products(o Samples) Samples { return s.times(o.transposed()) }
 
 // times is the matrix product, on all cores.
 func (s Samples) times(o Samples) Samples {
@@ -114,22 +114,8 @@ func addProduct(sum, a, b Samples) {
 	group.Wait()
 }
 
-// transposed returns the columns of a run of rows, less their means if given.
-func (s Samples) transposed(from, to int, mean []float64) Samples {
-	const strip = 16 // rows at a time, so that each cache line written is filled at once
-	out := NewSamples(s.Dim, to-from)
-	for first := from; first < to; first += strip {
-		for k := range s.Dim {
-			var centre float32
-			if mean != nil {
-				centre = float32(mean[k])
-			}
-			for i := first; i < min(first+strip, to); i++ {
-				out.Values[k*out.Dim+i-from] = s.Values[i*s.Dim+k] - centre
-			}
-		}
-	}
-	return out
+func (s Samples) transposed() Samples {
+	return Samples{s.Len(), kernel.Transposed(s.Values, s.Len(), s.Dim)}
 }
 
 // centred returns a run of rows less the mean.
@@ -151,7 +137,7 @@ func Covariance(a, b Samples) *mat.Dense {
 	sum := make([]float64, a.Dim*b.Dim)
 	for from := 0; from < a.Len(); from += block {
 		to := min(from+block, a.Len())
-		for i, v := range a.transposed(from, to, meanA).times(b.centred(from, to, meanB)).Values {
+		for i, v := range a.centred(from, to, meanA).transposed().times(b.centred(from, to, meanB)).Values {
 			sum[i] += float64(v) / float64(a.Len())
 		}
 	}
